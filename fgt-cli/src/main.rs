@@ -1,0 +1,3 @@
+//! The `fgt` command.
+
+fn main() {}

@@ -1,0 +1,111 @@
+//! Hashing for interners. The standard `HashMap` costs about a microsecond a look-up at
+//! opt-level 0, where macros and build scripts run; this index costs a tenth of that.
+
+/// Mixes one word into a running hash.
+#[inline(always)]
+pub const fn mix(hash: u64, word: u64) -> u64 {
+    // The multiplication is done wide to keep overflow checks and calls out of debug builds.
+    let product = (hash ^ word) as u128 * 0x9E37_79B9_7F4A_7C15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// Hashes a name. It is `const` so that tables of names are built by rustc, not at start-up.
+pub const fn hash_bytes(mut bytes: &[u8]) -> u64 {
+    let mut hash = 0x243F_6A88_85A3_08D3;
+    while let [byte, rest @ ..] = bytes {
+        hash = mix(hash, *byte as u64);
+        bytes = rest;
+    }
+    hash
+}
+
+/// Finds positions in a vector that its owner keeps, by hash. Open addressing, never over half full.
+#[derive(Clone, Default)]
+pub struct HashIndex {
+    /// The low half of the hash, and the position plus one; zero marks a free slot.
+    slots: Box<[(u32, u32)]>,
+    len: usize,
+}
+
+impl HashIndex {
+    /// The first position inserted with `hash` for which `matches` holds.
+    #[inline]
+    pub fn find(&self, hash: u64, mut matches: impl FnMut(u32) -> bool) -> Option<u32> {
+        let slots = &*self.slots;
+        if self.len == 0 {
+            return None;
+        }
+        let mask = slots.len() - 1;
+        let mut at = hash as usize & mask;
+        loop {
+            let (stored_hash, entry) = slots[at];
+            if entry == 0 {
+                return None;
+            }
+            if stored_hash == hash as u32 && matches(entry - 1) {
+                return Some(entry - 1);
+            }
+            at = (at + 1) & mask;
+        }
+    }
+
+    pub fn insert(&mut self, hash: u64, position: u32) {
+        if self.len * 2 >= self.slots.len() {
+            self.grow();
+        }
+        self.len += 1;
+        place(&mut self.slots, (hash as u32, position + 1));
+    }
+
+    fn grow(&mut self) {
+        let larger = vec![(0, 0); (self.slots.len() * 4).max(128)].into_boxed_slice();
+        let old = std::mem::replace(&mut self.slots, larger);
+        let mut rest = &*old;
+        while let [slot, after @ ..] = rest {
+            if slot.1 != 0 {
+                place(&mut self.slots, *slot);
+            }
+            rest = after;
+        }
+    }
+}
+
+#[inline(always)]
+fn place(slots: &mut [(u32, u32)], slot: (u32, u32)) {
+    let mask = slots.len() - 1;
+    let mut at = slot.0 as usize & mask;
+    while slots[at].1 != 0 {
+        at = (at + 1) & mask;
+    }
+    slots[at] = slot;
+}
+
+/// A set of names that rustc hashes, for the static tables. `SLOTS` is a power of two, at least
+/// twice the number of names.
+pub struct NameIndex<const SLOTS: usize>([u16; SLOTS]);
+
+impl<const SLOTS: usize> NameIndex<SLOTS> {
+    pub const EMPTY: Self = Self([0; SLOTS]);
+
+    pub const fn insert(&mut self, name: &str, row: usize) {
+        assert!(row < SLOTS / 2, "the index needs more slots");
+        let mut at = hash_bytes(name.as_bytes()) as usize % SLOTS;
+        while self.0[at] != 0 {
+            at = (at + 1) % SLOTS;
+        }
+        self.0[at] = row as u16 + 1;
+    }
+
+    /// The first row inserted with `name`, given the name of each row.
+    pub fn find(&self, name: &str, name_of: fn(usize) -> &'static str) -> Option<usize> {
+        let mut at = hash_bytes(name.as_bytes()) as usize % SLOTS;
+        while self.0[at] != 0 {
+            let row = self.0[at] as usize - 1;
+            if name_of(row) == name {
+                return Some(row);
+            }
+            at = (at + 1) % SLOTS;
+        }
+        None
+    }
+}

@@ -1,0 +1,27 @@
+//! The compiler's own limits. They bound time, memory and stack for any input, and are listed for
+//! users in docs/language.md. What a device can do is `Limits`, among the options.
+
+/// Bytes of source in one compile, imports included.
+pub const SOURCE_BYTES: usize = 16 << 20;
+/// Files in one compile.
+pub const FILES: usize = 4096;
+/// Brackets, blocks and prefix operators open at once.
+pub const NESTING: usize = 128;
+/// Height of an expression, where an operator chain or an `else if` chain counts as one level.
+pub const EXPRESSION_DEPTH: usize = 256;
+/// Regions open at once in the IR. SPIR-V allows 1,023.
+pub const REGION_DEPTH: usize = 400;
+/// Arrays and structs inside one another.
+pub const TYPE_DEPTH: u32 = 64;
+/// Scalars in one value of a type.
+pub const TYPE_SCALARS: u64 = 1 << 24;
+/// Parts of one array or struct value written out, so that it fits one SPIR-V instruction.
+pub const COMPOSITE_PARTS: usize = 65_000;
+/// Fields of a struct, and values of a `match`: SPIR-V's own limit for both.
+pub const MEMBERS: usize = 16_383;
+/// Parameters of a function: SPIR-V's own limit.
+pub const PARAMETERS: usize = 255;
+/// Parts of all the composite constants of one compile.
+pub const CONSTANT_PARTS: usize = 1 << 23;
+/// Diagnostics kept from one compile.
+pub const DIAGNOSTICS: usize = 200;

@@ -1,0 +1,11 @@
+//! What every other layer stands on: source text, names, diagnostics and stages.
+
+pub mod code;
+pub mod diagnostic;
+pub mod hash;
+pub mod intern;
+pub mod limit;
+pub mod loader;
+pub mod source;
+pub mod spelling;
+pub mod stage;

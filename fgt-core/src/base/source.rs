@@ -1,0 +1,140 @@
+//! Source files and places in them.
+//!
+//! All files of one compile share one range of offsets, so a `Span` needs no file number.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+/// A range of bytes in a [`SourceMap`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    /// The first byte.
+    pub start: u32,
+    /// One past the last byte.
+    pub end: u32,
+}
+
+impl Span {
+    /// No place: offset 0 belongs to no file.
+    pub const NONE: Span = Span { start: 0, end: 0 };
+
+    /// From the start of `self` to the end of `last`.
+    #[inline(always)]
+    pub const fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+
+    /// Whether this is [`Span::NONE`].
+    #[inline(always)]
+    pub const fn is_none(self) -> bool {
+        self.start == 0
+    }
+}
+
+/// A place in a file as an editor counts it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// From 1.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+    /// Bytes from the start of [`SourceFile::text`].
+    pub offset: u32,
+}
+
+/// One file of a compile.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    path: PathBuf,
+    text: String,
+    start: u32,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl SourceFile {
+    /// The path as the loader knows it, or the name given to inline text.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The text, without a byte-order mark.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The [`Span`] offset of the first byte of the text.
+    pub fn start(&self) -> u32 {
+        self.start
+    }
+
+    /// The line, counted from 1, that holds a [`Span`] offset.
+    pub fn line_number(&self, position: u32) -> u32 {
+        self.line_starts().partition_point(|&start| start <= position - self.start) as u32
+    }
+
+    /// The line and column of a [`Span`] offset.
+    pub fn locate(&self, position: u32) -> Location {
+        let line = self.line_number(position);
+        let offset = position - self.start;
+        let before = &self.text[self.line_offset(line) as usize..offset as usize];
+        Location { line, column: before.chars().count() as u32 + 1, offset }
+    }
+
+    /// Where a line, counted from 1, starts in the text.
+    pub fn line_offset(&self, line: u32) -> u32 {
+        self.line_starts()[line as usize - 1]
+    }
+
+    /// A line, counted from 1, without its line break.
+    pub fn line(&self, line: u32) -> &str {
+        self.text[self.line_offset(line) as usize..].lines().next().unwrap_or("")
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let breaks = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+            std::iter::once(0).chain(breaks).collect()
+        })
+    }
+}
+
+/// The files of one compile, in the order they were read.
+#[derive(Clone, Debug, Default)]
+pub struct SourceMap {
+    files: Vec<SourceFile>,
+}
+
+impl SourceMap {
+    /// Adds a file. Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment.
+    pub fn add(&mut self, path: PathBuf, bytes: &[u8]) -> &SourceFile {
+        let text = String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes));
+        // The gap of one lets an empty span at the end of a file still belong to it.
+        let start = self.files.last().map_or(0, |last| last.start + last.text.len() as u32) + 1;
+        let line_starts = OnceLock::new();
+        self.files.push(SourceFile { path, text: text.into_owned(), start, line_starts });
+        &self.files[self.files.len() - 1]
+    }
+
+    /// Every file. The first is the one that was compiled.
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    /// The position in [`SourceMap::files`] of the file that holds `span`.
+    pub fn file_index(&self, span: Span) -> Option<usize> {
+        self.files.partition_point(|file| file.start <= span.start).checked_sub(1)
+    }
+
+    /// The file that holds `span`.
+    pub fn file(&self, span: Span) -> Option<&SourceFile> {
+        self.file_index(span).map(|index| &self.files[index])
+    }
+
+    /// The text that `span` covers.
+    pub fn text(&self, span: Span) -> &str {
+        let in_file = |file: &SourceFile| {
+            (span.start - file.start) as usize..span.end.saturating_sub(file.start) as usize
+        };
+        self.file(span).and_then(|file| file.text.get(in_file(file))).unwrap_or("")
+    }
+}

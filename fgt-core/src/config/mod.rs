@@ -1,0 +1,123 @@
+//! The options of a compile. Every interface takes them under the same names.
+
+mod limits;
+mod target;
+
+use std::path::PathBuf;
+
+pub use limits::Limits;
+pub use target::{SpirvVersion, Target};
+
+/// How to compile.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The API that will load the modules.
+    pub target: Target,
+    /// An exact SPIR-V version. By default each module has the lowest that it needs.
+    pub spirv: Option<SpirvVersion>,
+    /// Names of constants, and the source text of values that replace theirs. The last one wins.
+    pub define: Vec<(String, String)>,
+    /// Folders to search for imports, after the importing file's own.
+    pub include: Vec<PathBuf>,
+    /// Whether to optimise.
+    pub optimize: bool,
+    /// What to keep for debuggers.
+    pub debug: DebugInfo,
+    /// What the device can do.
+    pub limits: Limits,
+    /// Lets an explicit offset align a vector as its scalar, as `VK_KHR_relaxed_block_layout` does.
+    pub relaxed_offsets: bool,
+    /// Whether storage buffers use the `StorageBuffer` class. By default, from SPIR-V 1.3 on.
+    pub storage_buffer_class: Option<bool>,
+    /// Turns warnings into errors.
+    pub deny_warnings: bool,
+    /// Also runs Khronos' `spirv-val`, found on `PATH`, on every module.
+    pub spirv_val: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            target: Target::Vulkan12,
+            spirv: None,
+            define: Vec::new(),
+            include: Vec::new(),
+            optimize: true,
+            debug: DebugInfo::Names,
+            limits: Limits::default(),
+            relaxed_offsets: false,
+            storage_buffer_class: None,
+            deny_warnings: false,
+            spirv_val: false,
+        }
+    }
+}
+
+/// What a module keeps for debuggers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DebugInfo {
+    /// Nothing.
+    None,
+    /// The names of functions, variables, types and fields.
+    Names,
+    /// Names, lines and the source text, for RenderDoc.
+    Full,
+}
+
+/// Text that names none of an option's values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownValue {
+    /// What was being read, such as `target`.
+    pub what: &'static str,
+    /// The text.
+    pub found: String,
+    /// The names that it could have been.
+    pub expected: Vec<&'static str>,
+}
+
+impl std::fmt::Display for UnknownValue {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let UnknownValue { what, found, expected } = self;
+        write!(out, "unknown {what} `{found}`: expected one of {}", expected.join(", "))
+    }
+}
+
+impl std::error::Error for UnknownValue {}
+
+/// Gives an enum its names, in both directions.
+macro_rules! named {
+    ($type:ident, $what:literal, $($variant:ident = $name:literal),+) => {
+        impl $type {
+            /// Every value.
+            pub const ALL: &[$type] = &[$($type::$variant),+];
+
+            /// The name that every interface uses.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $($type::$variant => $name),+
+                }
+            }
+        }
+
+        impl std::str::FromStr for $type {
+            type Err = $crate::config::UnknownValue;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                match text {
+                    $($name => Ok($type::$variant),)+
+                    _ => Err(Self::Err { what: $what, found: text.into(), expected: vec![$($name),+] }),
+                }
+            }
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                out.write_str(self.name())
+            }
+        }
+    };
+}
+use named;
+
+named!(DebugInfo, "debug level", None = "none", Names = "names", Full = "full");

@@ -1,0 +1,74 @@
+//! What a compile gives back.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::base::diagnostic::Diagnostics;
+use crate::base::source::Span;
+use crate::base::stage::Stage;
+
+/// A compile that succeeded.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compilation {
+    /// One for each stage block, in source order. A library has none.
+    pub shaders: Vec<Shader>,
+    /// The warnings.
+    pub warnings: Diagnostics,
+    /// What the result depends on.
+    pub files: FilesRead,
+    /// How long each phase took, in order.
+    pub timings: Vec<Phase>,
+}
+
+/// One SPIR-V module. Its entry point is `main`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shader {
+    /// The stage.
+    pub stage: Stage,
+    /// The stage block's name, if it has one.
+    pub name: Option<String>,
+    /// The stage block's keyword, in the sources of [`Compilation::warnings`].
+    pub span: Span,
+    /// The module.
+    pub words: Vec<u32>,
+}
+
+impl Shader {
+    /// The module as the contents of a `.spv` file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+}
+
+/// A compile that failed.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The errors, and any warnings.
+    pub diagnostics: Diagnostics,
+    /// What the result depends on.
+    pub files: FilesRead,
+}
+
+/// What a result depends on. Paths are as the loader was given them.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FilesRead {
+    /// The files that the loader supplied.
+    pub read: Vec<PathBuf>,
+    /// The paths where a file was looked for in vain. One that appears there changes the result.
+    pub missing: Vec<PathBuf>,
+    /// The names of the defines that matched a constant.
+    pub defines: Vec<String>,
+}
+
+/// One phase of a compile.
+#[derive(Clone, Copy, Debug)]
+pub struct Phase {
+    /// Such as `parse`.
+    pub name: &'static str,
+    /// The wall-clock time that it took.
+    pub time: Duration,
+}

@@ -1,0 +1,55 @@
+//! What to compile.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use super::FileSystem;
+use crate::base::loader::Loader;
+
+/// A shader file or text, and the way to the files that it imports.
+#[derive(Clone)]
+pub struct Source<'a> {
+    pub(super) path: PathBuf,
+    /// `None` has the loader read `path`.
+    pub(super) bytes: Option<Cow<'a, [u8]>>,
+    pub(super) loader: Option<&'a dyn Loader>,
+    pub(super) shares_defines: bool,
+}
+
+impl<'a> Source<'a> {
+    /// A file. It and its imports are read from disk, unless a [loader](Source::loader) is set.
+    pub fn file(path: impl Into<PathBuf>) -> Source<'a> {
+        static DISK: FileSystem = FileSystem::WORKING_DIRECTORY;
+        Source { path: path.into(), bytes: None, loader: Some(&DISK), shares_defines: false }
+    }
+
+    /// Text that diagnostics call `path`. It can import only through a [loader](Source::loader),
+    /// and imports are looked up as if it stood at `path`.
+    pub fn text(path: impl Into<PathBuf>, text: &'a (impl AsRef<[u8]> + ?Sized)) -> Source<'a> {
+        let bytes = Some(Cow::Borrowed(text.as_ref()));
+        Source { path: path.into(), bytes, loader: None, shares_defines: false }
+    }
+
+    /// Reads files through `loader`.
+    pub fn loader(self, loader: &'a dyn Loader) -> Source<'a> {
+        Source { loader: Some(loader), ..self }
+    }
+
+    /// Says that other files are compiled with the same defines, so that one which matches nothing
+    /// here draws no warning. [`FilesRead::defines`](crate::FilesRead) tells which did match.
+    pub fn sharing_defines(self) -> Source<'a> {
+        Source { shares_defines: true, ..self }
+    }
+}
+
+impl<'a> From<&'a str> for Source<'a> {
+    fn from(text: &'a str) -> Source<'a> {
+        Source::text("shader.fgt", text)
+    }
+}
+
+impl<'a> From<&'a String> for Source<'a> {
+    fn from(text: &'a String) -> Source<'a> {
+        text.as_str().into()
+    }
+}

@@ -1,0 +1,1 @@
+//! The front ends: source text to the syntax tree that the checker reads.

@@ -1,0 +1,22 @@
+//! A shader compiler in pure Rust: `.fgt` source in, validated SPIR-V out.
+
+// Imports point down this list, never up: see docs/architecture.md.
+mod driver;
+
+mod front;
+
+mod sema;
+
+mod types;
+
+mod config;
+
+mod base;
+
+pub use base::code::Code;
+pub use base::diagnostic::{Diagnostic, Diagnostics, Label, Severity, Suggestion};
+pub use base::loader::Loader;
+pub use base::source::{Location, SourceFile, SourceMap, Span};
+pub use base::stage::{Stage, Stages};
+pub use config::{DebugInfo, Limits, Options, SpirvVersion, Target, UnknownValue};
+pub use driver::{Compilation, Failure, FileSystem, FilesRead, Phase, Shader, Source, compile};

@@ -1,0 +1,3 @@
+//! The checker: a syntax tree in, IR out through the builder.
+
+pub mod ast;

@@ -1,0 +1,1 @@
+//! Compiles shaders inside rustc.
