@@ -11,6 +11,8 @@ mod types;
 
 mod config;
 
+mod render;
+
 mod base;
 
 pub use base::code::Code;
@@ -20,3 +22,4 @@ pub use base::source::{Location, SourceFile, SourceMap, Span};
 pub use base::stage::{Stage, Stages};
 pub use config::{DebugInfo, Limits, Options, SpirvVersion, Target, UnknownValue};
 pub use driver::{Compilation, Failure, FileSystem, FilesRead, Phase, Shader, Source, compile};
+pub use render::{Message, Place, Style};

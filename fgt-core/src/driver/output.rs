@@ -43,7 +43,7 @@ impl Shader {
 }
 
 /// A compile that failed.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Failure {
     /// The errors, and any warnings.
@@ -51,6 +51,21 @@ pub struct Failure {
     /// What the result depends on.
     pub files: FilesRead,
 }
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}", self.diagnostics)
+    }
+}
+
+/// `unwrap` and `?` in `main` print this, so it is the readable text too.
+impl std::fmt::Debug for Failure {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "\n{}", self.diagnostics)
+    }
+}
+
+impl std::error::Error for Failure {}
 
 /// What a result depends on. Paths are as the loader was given them.
 #[derive(Clone, Debug, Default)]
