@@ -7,6 +7,10 @@ mod front;
 
 mod sema;
 
+pub mod ir;
+
+mod builtin;
+
 mod types;
 
 mod config;

@@ -112,6 +112,9 @@ impl Diagnostic {
     }
 }
 
+/// A result whose error is one [`Diagnostic`].
+pub type Fallible<T> = Result<T, Box<Diagnostic>>;
+
 /// Makes a boxed [`Diagnostic`] from a [`Code`]'s name, a span and a format string.
 #[doc(hidden)]
 #[macro_export]

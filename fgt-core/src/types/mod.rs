@@ -1,17 +1,17 @@
 //! The types of the IR.
+//!
+//! A value has a *logical* type, which says nothing of bytes. Memory that the host can see has a
+//! *laid-out* twin of it, which stores every offset and stride; `Op::Relayout` goes between the two.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    Bool,
-    I8,
-    I16,
-    I32,
-    I64,
-    U8,
-    U16,
-    U32,
-    U64,
-    F16,
-    F32,
-    F64,
-}
+mod handle;
+mod image;
+mod layout;
+mod name;
+mod scalar;
+mod table;
+
+pub use handle::{Space, Type};
+pub use image::{Dimension, Format, Image};
+pub use layout::{Layout, Placed};
+pub use scalar::{Number, Scalar};
+pub use table::{Address, Array, Length, Member, Role, Struct, TypeKind, Types};

@@ -1,0 +1,153 @@
+//! Entry points and their execution modes.
+
+use spirv::ExecutionMode as Spirv;
+
+use super::{ConstId, Flags, FunctionId, Global};
+use crate::base::intern::Symbol;
+use crate::base::source::Span;
+use crate::base::stage::{Stage, Stages};
+use crate::types::Space;
+
+#[derive(Clone)]
+pub struct EntryPoint {
+    pub stage: Stage,
+    /// Tells it from others of its stage. In SPIR-V it is `main` whatever this is.
+    pub name: Option<Symbol>,
+    pub span: Span,
+    pub doc: Option<Symbol>,
+    /// It has no parameters and no result, and nothing calls it.
+    pub function: FunctionId,
+    /// Three `u32` constants, known or not. Compute, task and mesh stages have it.
+    pub workgroup_size: Option<([ConstId; 3], Span)>,
+    /// Each with its count, or 0 if it takes none. Modes that follow from what the stage uses, such
+    /// as `DepthReplacing`, and those that the target fixes, such as the origin, are not here.
+    pub modes: Vec<(Mode, u32, Span)>,
+}
+
+/// What a stage may or must say about itself.
+pub struct ModeRow {
+    pub mode: Mode,
+    /// As users write it; `(N)` stands for a count.
+    pub spelling: &'static str,
+    pub stages: Stages,
+    /// A stage has at most one mode of a group.
+    pub group: &'static str,
+    pub spirv: Spirv,
+}
+
+macro_rules! modes {
+    ($($group:literal [$($required:ident)*] { $($mode:ident $spelling:literal [$($stage:ident)+] $spirv:ident,)+ })+) => {
+        /// An execution mode of a stage.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Mode {
+            $($(#[doc = concat!("`", $spelling, "`")] $mode,)+)+
+        }
+
+        impl Mode {
+            /// Each group of modes, with the stages that need one of it.
+            pub(crate) const GROUPS: &[(&str, Stages)] =
+                &[$(($group, Stages::of(&[$(Stage::$required),*]))),+];
+            pub(crate) const ROWS: &[ModeRow] = &[$($(ModeRow {
+                mode: Mode::$mode,
+                spelling: $spelling,
+                stages: Stages::of(&[$(Stage::$stage),+]),
+                group: $group,
+                spirv: Spirv::$spirv,
+            },)+)+];
+        }
+    };
+}
+
+modes! {
+    "early tests" [] { EarlyFragmentTests "early_fragment_tests" [Fragment] EarlyFragmentTests, }
+    "depth coverage" [] { PostDepthCoverage "post_depth_coverage" [Fragment] PostDepthCoverage, }
+    "depth range" [] {
+        DepthGreater "depth_greater" [Fragment] DepthGreater,
+        DepthLess "depth_less" [Fragment] DepthLess,
+        DepthUnchanged "depth_unchanged" [Fragment] DepthUnchanged,
+    }
+    "input primitive" [Geometry TessEvaluation] {
+        InputTriangles "input(triangles)" [Geometry TessEvaluation] Triangles,
+        InputPoints "input(points)" [Geometry] InputPoints,
+        InputLines "input(lines)" [Geometry] InputLines,
+        InputLinesAdjacency "input(lines_adjacency)" [Geometry] InputLinesAdjacency,
+        InputTrianglesAdjacency "input(triangles_adjacency)" [Geometry] InputTrianglesAdjacency,
+        InputQuads "input(quads)" [TessEvaluation] Quads,
+        InputIsolines "input(isolines)" [TessEvaluation] Isolines,
+    }
+    "output primitive" [Geometry Mesh] {
+        OutputTriangleStrip "output(triangle_strip)" [Geometry] OutputTriangleStrip,
+        OutputLineStrip "output(line_strip)" [Geometry] OutputLineStrip,
+        OutputTriangles "output(triangles)" [Mesh] OutputTrianglesEXT,
+        OutputLines "output(lines)" [Mesh] OutputLinesEXT,
+        OutputPoints "output(points)" [Geometry Mesh] OutputPoints,
+    }
+    "vertex count" [Geometry Mesh TessControl] {
+        MaxVertices "max_vertices(N)" [Geometry Mesh] OutputVertices,
+        Vertices "vertices(N)" [TessControl] OutputVertices,
+    }
+    "primitive count" [Mesh] { MaxPrimitives "max_primitives(N)" [Mesh] OutputPrimitivesEXT, }
+    "invocation count" [] { Invocations "invocations(N)" [Geometry] Invocations, }
+    "spacing" [] {
+        EqualSpacing "equal_spacing" [TessEvaluation] SpacingEqual,
+        FractionalEvenSpacing "fractional_even_spacing" [TessEvaluation] SpacingFractionalEven,
+        FractionalOddSpacing "fractional_odd_spacing" [TessEvaluation] SpacingFractionalOdd,
+    }
+    "winding" [] {
+        Clockwise "cw" [TessEvaluation] VertexOrderCw,
+        Counterclockwise "ccw" [TessEvaluation] VertexOrderCcw,
+    }
+    "point mode" [] { PointMode "point_mode" [TessEvaluation] PointMode, }
+}
+
+impl Mode {
+    pub(crate) fn row(self) -> &'static ModeRow {
+        &Mode::ROWS[self as usize]
+    }
+
+    pub(crate) fn takes_count(self) -> bool {
+        self.row().spelling.ends_with("(N)")
+    }
+}
+
+impl EntryPoint {
+    /// The length of per-vertex input arrays in tessellation stages: GLSL's `gl_MaxPatchVertices`.
+    pub const PATCH_VERTICES: u32 = 32;
+
+    /// The count of `mode`, or 0, if the stage has that mode.
+    pub fn mode(&self, mode: Mode) -> Option<u32> {
+        self.modes.iter().find(|given| given.0 == mode).map(|given| given.1)
+    }
+
+    /// How many elements this input or output has, if in this stage it has one for each vertex or
+    /// primitive. That is the length of its outermost array.
+    pub fn vertex_count(&self, global: &Global) -> Option<u32> {
+        let flags = global.qualifiers.flags;
+        if flags.has(Flags::PATCH)
+            || global.builtin.is_some_and(|variable| !variable.is_per_vertex())
+        {
+            return None;
+        }
+        match (self.stage, global.space) {
+            (Stage::TessControl | Stage::TessEvaluation, Space::Input) => {
+                Some(Self::PATCH_VERTICES)
+            }
+            (Stage::TessControl, Space::Output) => self.mode(Mode::Vertices),
+            (Stage::Geometry, Space::Input) => self.modes.iter().find_map(|given| match given.0 {
+                Mode::InputPoints => Some(1),
+                Mode::InputLines => Some(2),
+                Mode::InputTriangles => Some(3),
+                Mode::InputLinesAdjacency => Some(4),
+                Mode::InputTrianglesAdjacency => Some(6),
+                _ => None,
+            }),
+            (Stage::Mesh, Space::Output) if flags.has(Flags::PER_PRIMITIVE) => {
+                self.mode(Mode::MaxPrimitives)
+            }
+            (Stage::Mesh, Space::Output) => self.mode(Mode::MaxVertices),
+            (Stage::Fragment, Space::Input) if flags.has(Flags::PER_VERTEX) => Some(3),
+            _ => None,
+        }
+    }
+}

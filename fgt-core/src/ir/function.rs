@@ -1,0 +1,218 @@
+//! Functions: instructions in a tree of regions.
+//!
+//! An instruction can use constants, globals, the function's parameters and locals, and whatever
+//! stands before it in its region or in those around it. A value leaves a region only as a result.
+//! Entries of the vectors that the tree does not reach are garbage, and mean nothing.
+
+use super::{ConstId, GlobalId, Op};
+use crate::base::intern::Symbol;
+use crate::base::source::Span;
+use crate::types::Type;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct InstId(pub u32);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct RegionId(pub u32);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ControlId(pub u32);
+
+/// An operand.
+#[derive(Clone, Copy, Eq)]
+pub enum Value {
+    Inst(InstId),
+    /// Never a `ConstantKind::Derived`.
+    Const(ConstId),
+    /// A pointer to the variable.
+    Global(GlobalId),
+}
+
+impl Value {
+    /// A number that differs for every value of one function.
+    #[inline(always)]
+    pub fn key(self) -> u64 {
+        match self {
+            Value::Inst(id) => (id.0 as u64) << 2,
+            Value::Const(id) => (id.0 as u64) << 2 | 1,
+            Value::Global(id) => (id.0 as u64) << 2 | 2,
+        }
+    }
+}
+
+impl PartialEq for Value {
+    #[inline(always)]
+    fn eq(&self, other: &Value) -> bool {
+        self.key() == other.key()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Inst {
+    pub op: Op,
+    /// `VOID` if it has no value, as control instructions do not.
+    pub ty: Type,
+    /// Where its operands are in `Function::operands`.
+    pub first_operand: u32,
+    pub operand_count: u32,
+    pub span: Span,
+    pub flags: InstFlags,
+    /// For debuggers.
+    pub name: Option<Symbol>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct InstFlags {
+    /// Drivers may not fuse or reorder this arithmetic.
+    pub precise: bool,
+    /// On an `Access` into an array of descriptors: its index may differ between invocations.
+    pub non_uniform: bool,
+}
+
+impl InstFlags {
+    pub const NONE: InstFlags = InstFlags { precise: false, non_uniform: false };
+}
+
+#[derive(Clone, Default)]
+pub struct Region {
+    /// Only the regions of a loop have any.
+    pub parameters: Vec<InstId>,
+    /// The last is the terminator.
+    pub body: Vec<InstId>,
+}
+
+/// The parts of an `If`, `Switch` or `Loop`.
+#[derive(Clone, Default)]
+pub struct Control {
+    pub regions: Vec<RegionId>,
+    /// `Parameter` instructions, which what follows the control instruction can use.
+    pub results: Vec<InstId>,
+    /// Each value that a `Switch` tells apart, with the position of its region.
+    pub cases: Vec<(u32, u32)>,
+    pub hint: Option<Hint>,
+}
+
+/// Advice to the driver about a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    /// Unroll it.
+    Unroll,
+    /// Do not.
+    DontUnroll,
+}
+
+#[derive(Clone)]
+pub struct Function {
+    pub name: Symbol,
+    pub span: Span,
+    /// Data, opaque values or `Function` pointers.
+    pub parameters: Vec<InstId>,
+    /// Data or `VOID`.
+    pub result: Type,
+    pub locals: Vec<InstId>,
+    pub insts: Vec<Inst>,
+    pub operands: Vec<Value>,
+    /// The first is `Function::BODY`.
+    pub regions: Vec<Region>,
+    pub controls: Vec<Control>,
+}
+
+impl Function {
+    pub const BODY: RegionId = RegionId(0);
+
+    /// A function with no parameters and an empty body.
+    pub fn new(name: Symbol, result: Type, span: Span) -> Function {
+        let (parameters, locals, insts, operands, controls) = Default::default();
+        let regions = vec![Region::default()];
+        Function { name, span, parameters, result, locals, insts, operands, regions, controls }
+    }
+
+    #[inline(always)]
+    pub fn inst(&self, id: InstId) -> &Inst {
+        &self.insts.as_slice()[id.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn inst_mut(&mut self, id: InstId) -> &mut Inst {
+        &mut self.insts.as_mut_slice()[id.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn operands(&self, inst: &Inst) -> &[Value] {
+        let first = inst.first_operand as usize;
+        &self.operands.as_slice()[first..first + inst.operand_count as usize]
+    }
+
+    /// Cheaper than `operands` at opt-level 0, where slicing is a chain of calls.
+    #[inline(always)]
+    pub fn operand(&self, inst: &Inst, position: u32) -> Value {
+        self.operands.as_slice()[(inst.first_operand + position) as usize]
+    }
+
+    #[inline(always)]
+    pub fn region(&self, id: RegionId) -> &Region {
+        &self.regions.as_slice()[id.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn region_mut(&mut self, id: RegionId) -> &mut Region {
+        &mut self.regions.as_mut_slice()[id.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn control(&self, id: ControlId) -> &Control {
+        &self.controls.as_slice()[id.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn control_mut(&mut self, id: ControlId) -> &mut Control {
+        &mut self.controls.as_mut_slice()[id.0 as usize]
+    }
+
+    /// Makes an instruction that stands nowhere yet.
+    pub fn add_inst(&mut self, op: Op, ty: Type, mut operands: &[Value], span: Span) -> InstId {
+        let (first_operand, operand_count) = (self.operands.len() as u32, operands.len() as u32);
+        while let [operand, rest @ ..] = operands {
+            self.operands.push(*operand);
+            operands = rest;
+        }
+        let flags = InstFlags::NONE;
+        self.insts.push(Inst { op, ty, first_operand, operand_count, span, flags, name: None });
+        InstId(self.insts.len() as u32 - 1)
+    }
+
+    /// Makes an instruction at the end of `region`.
+    #[inline(always)]
+    pub fn append(
+        &mut self,
+        region: RegionId,
+        op: Op,
+        ty: Type,
+        operands: &[Value],
+        span: Span,
+    ) -> InstId {
+        let id = self.add_inst(op, ty, operands, span);
+        self.region_mut(region).body.push(id);
+        id
+    }
+
+    pub fn add_region(&mut self) -> RegionId {
+        self.regions.push(Region { parameters: Vec::new(), body: Vec::new() });
+        RegionId(self.regions.len() as u32 - 1)
+    }
+
+    pub fn add_control(&mut self, control: Control) -> ControlId {
+        self.controls.push(control);
+        ControlId(self.controls.len() as u32 - 1)
+    }
+
+    /// The variable, parameter or `Dereference` that a chain of `Access` starts from.
+    pub fn root(&self, mut pointer: Value) -> Value {
+        while let Value::Inst(id) = pointer
+            && let inst @ Inst { op: Op::Access, .. } = self.inst(id)
+        {
+            pointer = self.operand(inst, 0);
+        }
+        pointer
+    }
+}

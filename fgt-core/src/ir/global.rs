@@ -1,0 +1,107 @@
+//! Variables outside functions: resources, inputs, outputs and shared memory.
+
+use super::ConstId;
+use crate::base::intern::Symbol;
+use crate::base::source::Span;
+use crate::builtin::Variable;
+use crate::types::{Format, Space, Type};
+
+/// A position in `Module::globals`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct GlobalId(pub u32);
+
+#[derive(Clone)]
+pub struct Global {
+    pub name: Symbol,
+    pub span: Span,
+    pub doc: Option<Symbol>,
+    pub space: Space,
+    /// In a laid-out space, a `Block` or `Wrapper`. An array of those or of opaque values is an
+    /// array of descriptors. An input or output with one element for each vertex or primitive is an
+    /// array of `Length::Runtime`: see `EntryPoint::vertex_count`.
+    pub ty: Type,
+    pub qualifiers: Qualifiers,
+    /// The built-in variable that this is. Each has its own variable: none stands in a block.
+    pub builtin: Option<Variable>,
+    /// The length of a built-in `[T]`, such as the clip distances, from the indices used.
+    pub implicit_length: u32,
+    /// The known value that a `Private` variable starts with.
+    pub initializer: Option<ConstId>,
+    /// The position of the entry point whose block declares it. Such an input or output is part of
+    /// that stage even if unused; any other variable belongs to the stages that use it.
+    pub entry: Option<u32>,
+}
+
+/// Where a variable is bound and how it is accessed, with GLSL's names and meanings.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Qualifiers {
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding of a resource.
+    pub binding: Option<u32>,
+    /// The binding of a combined sampler's sampler, on targets that keep the two apart.
+    pub sampler_binding: Option<u32>,
+    /// The attachment that a subpass input reads.
+    pub input_attachment_index: Option<u32>,
+    /// The location of an input or output.
+    pub location: Option<u32>,
+    /// The first component within that location.
+    pub component: Option<u32>,
+    /// Which source of dual-source blending a fragment output is.
+    pub index: Option<u32>,
+    /// The stream of a geometry output.
+    pub stream: Option<u32>,
+    /// The format of a storage image.
+    pub format: Option<Format>,
+    /// The qualifiers that take no value.
+    pub flags: Flags,
+}
+
+/// A set of the qualifiers that take no value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags(u32);
+
+macro_rules! flags {
+    ($($name:ident = $bit:literal $text:literal $doc:literal,)+) => {
+        impl Flags {
+            $(#[doc = $doc] pub const $name: Flags = Flags(1 << $bit);)+
+            /// Each flag with its modifier.
+            pub const NAMED: &[(&str, Flags)] = &[$(($text, Flags::$name)),+];
+        }
+    };
+}
+
+flags! {
+    READONLY = 0 "readonly" "The shader does not write it.",
+    WRITEONLY = 1 "writeonly" "The shader does not read it.",
+    COHERENT = 2 "coherent" "Other invocations see its writes.",
+    VOLATILE = 3 "volatile" "Every read and write happens.",
+    RESTRICT = 4 "restrict" "No other variable reaches the same memory.",
+    ALIASED = 5 "aliased" "It may share its binding with others that say so.",
+    FLAT = 6 "flat" "It is not interpolated. Integer and `f64` inputs are flat without it.",
+    NOPERSPECTIVE = 7 "noperspective" "It is interpolated linearly on the screen.",
+    CENTROID = 8 "centroid" "It is interpolated inside the covered area.",
+    SAMPLE = 9 "sample" "It is interpolated at each sample.",
+    INVARIANT = 10 "invariant" "The same code gives it the same value in every shader.",
+    PATCH = 11 "patch" "There is one for a whole tessellation patch.",
+    PER_PRIMITIVE = 12 "per_primitive" "There is one for each primitive of a mesh stage.",
+    PER_VERTEX = 13 "per_vertex" "A fragment input that has the three vertices' own values.",
+}
+
+impl Flags {
+    /// The empty set.
+    pub const NONE: Flags = Flags(0);
+
+    /// The flags of both sets.
+    #[inline(always)]
+    pub const fn with(self, other: Flags) -> Flags {
+        Flags(self.0 | other.0)
+    }
+
+    /// Whether the sets have a flag in common.
+    #[inline(always)]
+    pub const fn has(self, other: Flags) -> bool {
+        self.0 & other.0 != 0
+    }
+}

@@ -1,0 +1,71 @@
+//! The IR: SSA in structured regions, in flat vectors with `u32` handles.
+//!
+//! It is valid after every pass. The rules stand beside the things they govern: `op` for
+//! instructions, `function` for regions and scopes, `global` for variables.
+
+mod constant;
+mod entry;
+mod function;
+mod global;
+mod op;
+
+pub use entry::Mode;
+pub use global::{Flags, Qualifiers};
+
+pub(crate) use constant::{ConstId, Constant, ConstantKind, Constants, SpecConstant};
+pub(crate) use entry::EntryPoint;
+pub(crate) use function::{
+    Control, ControlId, Function, Hint, Inst, InstFlags, InstId, Region, RegionId, Value,
+};
+pub(crate) use global::{Global, GlobalId};
+pub(crate) use op::{BinaryOp, Op, Swizzle};
+
+use crate::base::intern::Interner;
+use crate::types::{Type, Types};
+
+/// A position in `Module::functions`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct FunctionId(pub u32);
+
+/// One file's worth of IR. Each entry point becomes a SPIR-V module of what it reaches, so a
+/// function or variable that none reaches costs nothing in the output.
+#[derive(Clone, Default)]
+pub(crate) struct Module {
+    pub names: Interner,
+    pub types: Types,
+    pub constants: Constants,
+    pub globals: Vec<Global>,
+    /// In no particular order. Calls form no cycle.
+    pub functions: Vec<Function>,
+    pub entry_points: Vec<EntryPoint>,
+}
+
+impl Module {
+    #[inline(always)]
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions.as_slice()[id.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn global(&self, id: GlobalId) -> &Global {
+        &self.globals.as_slice()[id.0 as usize]
+    }
+
+    /// The type of a value used in `function`. A global is a pointer.
+    #[inline(always)]
+    pub fn type_of(&self, function: &Function, value: Value) -> Type {
+        match value {
+            Value::Inst(id) => function.inst(id).ty,
+            Value::Const(id) => self.constants.get(id).ty,
+            Value::Global(id) => {
+                let global = self.global(id);
+                global.ty.pointer(global.space)
+            }
+        }
+    }
+
+    /// A type as users write it.
+    pub fn type_name(&self, ty: Type) -> String {
+        self.types.name(ty, &self.names)
+    }
+}

@@ -1,0 +1,175 @@
+//! What instructions do, with the operands and types that each needs.
+//!
+//! Pointers and opaque values (textures, samplers) are only ever operands of `Access`, `Load`,
+//! `Store`, `ArrayLength`, `Construct`, `Call` and built-ins, never parameters or results of a
+//! region. So once the functions that take opaque values are inlined, each traces back to one
+//! variable, and a back end can write its whole chain at the place where it is used.
+
+use super::{ControlId, FunctionId};
+use crate::builtin::Form;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Op {
+    /// A parameter of the function or of a region, or a result of a control instruction. It stands
+    /// in that list, not in a region's body.
+    Parameter,
+    /// A pointer to a local variable, undefined until stored. It stands in `Function::locals`.
+    Variable,
+
+    /// `pointer`: its pointee, in exactly that type, which is sized.
+    Load,
+    /// `pointer, value`: the value has exactly the pointee's type.
+    Store,
+    /// `pointer, index`: a pointer to a part of a vector, matrix, array or struct. The index is an
+    /// `i32` or `u32`, and for a struct a known constant.
+    Access,
+    /// `pointer` to an array of `Length::Runtime` in a storage buffer or, per vertex, in an input or
+    /// output: a `u32`.
+    ArrayLength,
+    /// `address`: a `Physical` pointer to its `Address::block`.
+    Dereference,
+
+    /// `value`: a scalar or vector of integers or floats.
+    Negate,
+    /// `value`: a scalar or vector of integers or `bool`.
+    Not,
+    Binary(BinaryOp),
+    /// `value`: a scalar or vector as one of the same length with any other scalar.
+    Convert,
+    /// `value`: the same bits as another scalar or vector of numbers, or between an address and
+    /// a `u64`, a `uvec2` or another address.
+    Bitcast,
+    /// `value`: an array or struct as another type with the same `Types::logical` type.
+    Relayout,
+    /// `value`: unchanged, but never proved uniform.
+    NonUniform,
+    /// `condition, if_true, if_false`: scalars or vectors, all of one length.
+    Select,
+
+    /// A vector from scalars and vectors, a matrix from columns, an array or struct from its parts,
+    /// or a combined sampler from `texture, sampler`.
+    Construct,
+    /// `composite`: one of its parts.
+    Extract(u32),
+    /// `composite, part`: the composite with that part replaced.
+    Insert(u32),
+    /// `vector, index`
+    ExtractDynamic,
+    /// `first, second`: a vector picked from the components of both vectors, counted on from the
+    /// first's. A plain swizzle gives the same vector twice.
+    Shuffle(Swizzle),
+
+    /// The arguments. One that is a pointer is a whole `Variable` or a pointer parameter, and no two
+    /// are the same.
+    Call(FunctionId),
+    /// The arguments as the form lists them, with scalars splatted. Those that it writes are not
+    /// operands: the result is then a tuple of the form's own result, if any, and their values.
+    /// One that ends the invocation is followed at once by `Unreachable`.
+    Builtin(Form),
+
+    /// `condition`. Its regions are the two branches.
+    If(ControlId),
+    /// `selector`, a 32-bit integer. It has a region for each arm, and last the default.
+    Switch(ControlId),
+    /// The first values of the body's parameters. Its regions are the body and the continuing
+    /// region, which sees the body's parameters but none of the body's other values.
+    Loop(ControlId),
+
+    // Each region ends in exactly one of these, and holds no other.
+    /// Ends a region of an `If` or `Switch`, giving it its results.
+    Yield,
+    /// Leaves the innermost `Loop`, through any `If` and `Switch`, giving it its results.
+    Break,
+    /// Leaves the innermost `Switch`, through any `If` but no `Loop`, giving it its results.
+    BreakSwitch,
+    /// Goes to the innermost loop's continuing region, giving it its parameters.
+    Continue,
+    /// Ends a continuing region, giving the body its next parameters. Nothing else leaves one.
+    Repeat,
+    /// The value, if the function has one.
+    Return,
+    Discard,
+    Unreachable,
+}
+
+/// Both operands are scalars or vectors of one type, except where a variant says otherwise.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    /// Of unsigned integers, or of floats with the dividend's sign. Vulkan and OpenGL leave the
+    /// signed instructions undefined for negative operands, so the builder writes `a - b * (a / b)`.
+    Remainder,
+    /// Of integers or `bool`, as are `Or` and `Xor`.
+    And,
+    Or,
+    Xor,
+    /// The amounts are integers of any type, as many as there are values.
+    ShiftLeft,
+    /// Arithmetic if the values are signed.
+    ShiftRight,
+    /// Comparisons give a `bool` for each component. With a NaN, only `NotEqual` is true.
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    /// A vector or matrix of floats times its scalar.
+    Scale,
+    /// Matrix times vector, vector times matrix, or matrix times matrix.
+    MatrixProduct,
+}
+
+/// Component numbers. The result's type says how many count, and the rest are 0.
+pub type Swizzle = [u8; 4];
+
+impl Op {
+    /// The regions and results of an `If`, `Switch` or `Loop`.
+    #[inline(always)]
+    pub fn control(self) -> Option<ControlId> {
+        match self {
+            Op::If(control) | Op::Switch(control) | Op::Loop(control) => Some(control),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_terminator(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Yield | Break | BreakSwitch | Continue | Repeat | Return | Discard | Unreachable
+        )
+    }
+
+    /// A number for hashing: equal for equal operations, and different for most others.
+    pub fn key(self) -> u64 {
+        let (tag, detail) = match self {
+            Op::Binary(operator) => (1, operator as u32),
+            Op::Extract(position) => (2, position),
+            Op::Insert(position) => (3, position),
+            Op::Shuffle(swizzle) => (4, u32::from_le_bytes(swizzle)),
+            Op::Call(function) => (5, function.0),
+            Op::Builtin(form) => (6, form.builtin.0 as u32 * 256 + form.signature as u32),
+            Op::Load => (7, 0),
+            Op::Access => (7, 1),
+            Op::Negate => (7, 2),
+            Op::Not => (7, 3),
+            Op::Convert => (7, 4),
+            Op::Bitcast => (7, 5),
+            Op::Construct => (7, 6),
+            _ => (0, 0),
+        };
+        (detail as u64) << 3 | tag
+    }
+}
+
+impl BinaryOp {
+    #[inline(always)]
+    pub fn is_comparison(self) -> bool {
+        self as u8 >= BinaryOp::Equal as u8 && self as u8 <= BinaryOp::GreaterEqual as u8
+    }
+}

@@ -1,0 +1,435 @@
+//! The types that a handle cannot spell out: arrays, structs, opaque types and buffer addresses.
+//!
+//! Every type here is well formed and within the limits, because the constructors refuse others.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::{Image, Layout, Placed, Type};
+use crate::base::diagnostic::Fallible;
+use crate::base::hash::{HashIndex, mix};
+use crate::base::intern::Symbol;
+use crate::base::limit;
+use crate::base::source::Span;
+use crate::error;
+
+#[derive(Clone)]
+pub enum TypeKind {
+    /// Void, a scalar, a vector, a matrix or a pointer: ask the `Type`.
+    Plain,
+    Array(Array),
+    Struct(Struct),
+    Image(Image),
+    /// A texture combined with a sampler.
+    SampledImage(Image),
+    Sampler {
+        comparison: bool,
+    },
+    AccelerationStructure,
+    /// Lives only in a `Function` or `Private` variable, and is never loaded or stored.
+    RayQuery,
+    Address(Address),
+    /// The format string of `debug_printf`.
+    Text,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Array {
+    pub element: Type,
+    pub length: Length,
+    /// Only laid-out arrays have one. An array of descriptors does not.
+    pub stride: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Length {
+    Fixed(u32),
+    /// In a buffer or an array of descriptors, known to the host. In an input or output, it follows
+    /// from the stage: see `EntryPoint::vertex_count` and `Global::implicit_length`.
+    Runtime,
+    /// The number of the `ConstId` of a specialization constant, or of one derived from them.
+    Specialized(u32),
+}
+
+#[derive(Clone)]
+pub struct Struct {
+    /// Tuples and wrappers have none.
+    pub name: Option<Symbol>,
+    pub members: Vec<Member>,
+    pub role: Role,
+    /// The rules that it is laid out by. Then every member has an offset and a laid-out type.
+    pub layout: Option<Layout>,
+    pub span: Span,
+    pub doc: Option<Symbol>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// The whole of a buffer.
+    Block,
+    /// A block that only holds its one member, which is what the user declared.
+    Wrapper,
+}
+
+#[derive(Clone)]
+pub struct Member {
+    pub name: Option<Symbol>,
+    pub ty: Type,
+    /// In a struct that is not laid out, this and `row_major` are what the user asks for.
+    pub offset: Option<u32>,
+    pub row_major: bool,
+    /// Not 0 if this is a laid-out matrix, or an array of them.
+    pub matrix_stride: u32,
+    pub span: Span,
+    pub doc: Option<Symbol>,
+}
+
+impl Member {
+    pub fn new(name: Option<Symbol>, ty: Type, span: Span) -> Member {
+        Member { name, ty, offset: None, row_major: false, matrix_stride: 0, span, doc: None }
+    }
+}
+
+/// A buffer address: 64 bits, also in memory.
+#[derive(Clone, Copy)]
+pub struct Address {
+    /// What it points to: a `Block`, or a `Wrapper` of a run-time array. It is `VOID` only between
+    /// `Types::address` and `Types::set_pointee`, which lets a struct point to itself.
+    pub block: Type,
+    pub layout: Layout,
+    pub read_only: bool,
+}
+
+/// What is known of a type without walking it.
+#[derive(Clone, Copy)]
+pub struct Facts {
+    /// The same type without layout; itself if it has none.
+    pub logical: Type,
+    /// How many scalars it holds, with a run-time array counted as one element.
+    pub scalars: u64,
+    pub depth: u32,
+    /// Bit `1 << scalar as u16` for each `Scalar` inside it.
+    pub scalar_set: u16,
+    /// Whether it is or ends in an array whose length is not `Fixed`.
+    pub is_unsized: bool,
+    /// Whether it is, or is an array of, something that has no bits: a texture, say.
+    pub is_opaque: bool,
+    pub has_address: bool,
+}
+
+#[derive(Clone)]
+pub struct Types {
+    /// Tells this table's handles from those of any other.
+    owner: u32,
+    entries: Vec<(TypeKind, Facts)>,
+    index: HashIndex,
+    /// The results of `lay_out` by its arguments, and an index of them.
+    pub(super) placed: (Vec<(Type, u32, Placed)>, HashIndex),
+    /// Whether an explicit offset may align a vector as its scalar.
+    pub relaxed_offsets: bool,
+}
+
+impl Default for Types {
+    fn default() -> Types {
+        static OWNERS: AtomicU32 = AtomicU32::new(1);
+        let owner = OWNERS.fetch_add(1, Ordering::Relaxed);
+        let (entries, index, placed) = Default::default();
+        Types { owner, entries, index, placed, relaxed_offsets: false }
+    }
+}
+
+impl Types {
+    pub fn owner(&self) -> u32 {
+        self.owner
+    }
+
+    /// Whether `ty` is spelled out in its handle or belongs to this table.
+    #[inline(always)]
+    pub fn owns(&self, ty: Type) -> bool {
+        ty.index() < Type::FIRST_IN_TABLE || (ty.0 >> 32) as u32 == self.owner
+    }
+
+    /// One more than the greatest `Type::index`.
+    pub fn index_bound(&self) -> usize {
+        Type::FIRST_IN_TABLE + self.entries.len()
+    }
+
+    /// The type whose `Type::index` this is. Parts come before what holds them, except that an
+    /// address may come before its pointee.
+    pub fn at(&self, index: usize) -> Type {
+        let owner = if index < Type::FIRST_IN_TABLE { 0 } else { self.owner as u64 };
+        Type(owner << 32 | index as u64)
+    }
+
+    #[inline(always)]
+    pub fn kind(&self, ty: Type) -> &TypeKind {
+        if ty.index() < Type::FIRST_IN_TABLE || ty.is_pointer() {
+            return &TypeKind::Plain;
+        }
+        &self.entries.as_slice()[ty.index() - Type::FIRST_IN_TABLE].0
+    }
+
+    /// A pointer has the facts of its pointee.
+    pub fn facts(&self, ty: Type) -> Facts {
+        let ty = ty.pointee();
+        if ty.index() >= Type::FIRST_IN_TABLE {
+            return self.entries.as_slice()[ty.index() - Type::FIRST_IN_TABLE].1;
+        }
+        Facts {
+            logical: self.logical(ty),
+            scalars: (ty.rows() * ty.columns()) as u64,
+            scalar_set: 1 << ty.component().0,
+            ..Facts::LEAF
+        }
+    }
+
+    /// The type of the values that memory of type `ty` holds.
+    #[inline(always)]
+    pub fn logical(&self, ty: Type) -> Type {
+        if ty.index() >= Type::FIRST_IN_TABLE {
+            self.entries.as_slice()[ty.index() - Type::FIRST_IN_TABLE].1.logical
+        } else if ty.component().0 == super::Scalar::StoredBool as u64 {
+            ty.with_scalar(super::Scalar::Bool)
+        } else {
+            ty
+        }
+    }
+
+    /// Whether variables, arrays and structs can hold values of this type.
+    #[inline(always)]
+    pub fn is_data(&self, ty: Type) -> bool {
+        ty.is_numeric() || {
+            let facts = self.facts(ty);
+            ty != Type::VOID && !ty.is_pointer() && !facts.is_unsized && !facts.is_opaque
+        }
+    }
+
+    pub fn as_array(&self, ty: Type) -> Option<Array> {
+        if let TypeKind::Array(array) = self.kind(ty) { Some(*array) } else { None }
+    }
+
+    pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
+        if let TypeKind::Struct(definition) = self.kind(ty) { Some(definition) } else { None }
+    }
+
+    /// The type of a vector's component, a matrix's column, an array's element or a struct's member.
+    pub fn part(&self, ty: Type, position: u32) -> Option<Type> {
+        match self.kind(ty) {
+            TypeKind::Array(Array { length: Length::Fixed(count), .. }) if position >= *count => {
+                None
+            }
+            TypeKind::Array(array) => Some(array.element),
+            TypeKind::Struct(definition) => Some(definition.members.get(position as usize)?.ty),
+            _ if ty.is_vector() && position < ty.rows() => Some(ty.component()),
+            _ if ty.is_matrix() && position < ty.columns() => Some(ty.column()),
+            _ => None,
+        }
+    }
+
+    /// How many parts a vector, a matrix, a struct or an array of fixed length has.
+    pub fn part_count(&self, ty: Type) -> Option<u32> {
+        match self.kind(ty) {
+            TypeKind::Array(Array { length: Length::Fixed(count), .. }) => Some(*count),
+            TypeKind::Struct(definition) => Some(definition.members.len() as u32),
+            _ if ty.is_vector() => Some(ty.rows()),
+            _ if ty.is_matrix() => Some(ty.columns()),
+            _ => None,
+        }
+    }
+
+    /// An image, a sampler, an acceleration structure, a ray query or text.
+    pub fn opaque(&mut self, kind: TypeKind) -> Type {
+        let key = opaque_key(&kind);
+        match self.find(key, &|known| opaque_key(known) == key) {
+            Some(known) => known,
+            None => self.push(kind, Facts { is_opaque: true, ..Facts::LEAF }, Some(key)),
+        }
+    }
+
+    pub fn array(&mut self, array: Array, span: Span) -> Fallible<Type> {
+        let Array { element, length, stride } = array;
+        let (count, tag) = match length {
+            Length::Fixed(count) => (count, count as u64),
+            Length::Runtime => (1, 0),
+            Length::Specialized(constant) => (1, !(constant as u64)),
+        };
+        let key = mix(mix(mix(1, element.index() as u64), tag), stride.unwrap_or(0) as u64);
+        if let Some(known) =
+            self.find(key, &|kind| matches!(kind, TypeKind::Array(a) if *a == array))
+        {
+            return Ok(known);
+        }
+        let inner = self.facts(element);
+        if count == 0 || element == Type::VOID || element.is_pointer() {
+            return Err(error!(InvalidType, span, "an array needs at least one element"));
+        }
+        // Arrays of buffers and of clip distances, whose elements are unsized, have no stride.
+        if inner.is_unsized && stride.is_some() {
+            return Err(error!(InvalidType, span, "the elements of an array need a fixed size"));
+        }
+        let mut facts = Facts {
+            logical: Type::VOID,
+            scalars: inner.scalars * count as u64,
+            depth: inner.depth + 1,
+            is_unsized: inner.is_unsized || !matches!(length, Length::Fixed(_)),
+            ..inner
+        };
+        facts.check_limits(span)?;
+        if stride.is_some() || inner.logical != element {
+            facts.logical =
+                self.array(Array { element: inner.logical, length, stride: None }, span)?;
+        }
+        Ok(self.push(TypeKind::Array(array), facts, Some(key)))
+    }
+
+    /// A new struct, which differs from every other.
+    pub fn add_struct(&mut self, definition: Struct) -> Fallible<Type> {
+        let mut logical = Type::VOID;
+        if definition.layout.is_some()
+            || definition.members.iter().any(|m| self.logical(m.ty) != m.ty)
+        {
+            let mut plain = Struct { role: Role::Plain, layout: None, ..definition.clone() };
+            for member in &mut plain.members {
+                member.ty = self.logical(member.ty);
+            }
+            logical = self.add_struct(plain)?;
+        }
+        self.add_twin(definition, logical)
+    }
+
+    /// A new struct that holds the values of the struct `logical`, or of itself if that is `VOID`.
+    pub fn add_twin(&mut self, definition: Struct, logical: Type) -> Fallible<Type> {
+        let facts = Facts { logical, ..self.struct_facts(&definition)? };
+        Ok(self.push(TypeKind::Struct(definition), facts, None))
+    }
+
+    /// The nameless struct of these data types, for an instruction with several results.
+    pub fn tuple(&mut self, parts: &[Type]) -> Fallible<Type> {
+        let key = parts.iter().fold(2, |hash, part| mix(hash, part.index() as u64));
+        let same = |kind: &TypeKind| matches!(kind, TypeKind::Struct(s) if s.members.iter().map(|m| &m.ty).eq(parts));
+        if let Some(known) = self.find(key, &same) {
+            return Ok(known);
+        }
+        let members = parts.iter().map(|&ty| Member::new(None, ty, Span::NONE)).collect();
+        let tuple = Struct::new(None, members, Span::NONE);
+        let facts = self.struct_facts(&tuple)?;
+        Ok(self.push(TypeKind::Struct(tuple), facts, Some(key)))
+    }
+
+    /// A new address type, which differs from every other.
+    pub fn address(&mut self, layout: Layout, read_only: bool) -> Type {
+        let kind = TypeKind::Address(Address { block: Type::VOID, layout, read_only });
+        self.push(kind, Facts { has_address: true, ..Facts::LEAF }, None)
+    }
+
+    pub(super) fn address_mut(&mut self, ty: Type) -> Option<&mut Address> {
+        match &mut self.entries.get_mut(ty.index().checked_sub(Type::FIRST_IN_TABLE)?)?.0 {
+            TypeKind::Address(address) => Some(address),
+            _ => None,
+        }
+    }
+
+    fn struct_facts(&self, definition: &Struct) -> Fallible<Facts> {
+        let (span, count) = (definition.span, definition.members.len());
+        if count == 0 {
+            return Err(error!(InvalidType, span, "a struct needs at least one field"));
+        }
+        if count > limit::MEMBERS {
+            let most = limit::MEMBERS;
+            return Err(error!(InputTooLarge, span, "this struct has more than {most} fields"));
+        }
+        let mut facts = Facts { scalars: 0, ..Facts::LEAF };
+        for (position, member) in definition.members.iter().enumerate() {
+            let inner = self.facts(member.ty);
+            let is_tail = position + 1 == count
+                && !inner.is_opaque
+                && self.as_array(member.ty).is_some_and(|array| {
+                    array.length == Length::Runtime && self.is_data(array.element)
+                });
+            if !is_tail && !self.is_data(member.ty) {
+                let error = error!(InvalidType, member.span, "a field cannot have this type");
+                return Err(error.note(if inner.is_unsized {
+                    "every field needs a fixed size, except that the last may be an array `[T]`"
+                } else {
+                    "a texture, sampler or other resource needs a `uniform` declaration of its own"
+                }));
+            }
+            facts.scalars += inner.scalars;
+            facts.depth = facts.depth.max(inner.depth + 1);
+            facts.scalar_set |= inner.scalar_set;
+            facts.has_address |= inner.has_address;
+            facts.is_unsized = is_tail;
+        }
+        facts.check_limits(span)?;
+        Ok(facts)
+    }
+
+    fn find(&self, key: u64, matches: &dyn Fn(&TypeKind) -> bool) -> Option<Type> {
+        let position = self.index.find(key, |at| matches(&self.entries[at as usize].0))?;
+        Some(self.at(Type::FIRST_IN_TABLE + position as usize))
+    }
+
+    /// A `facts.logical` of `VOID` stands for the new type itself.
+    fn push(&mut self, kind: TypeKind, mut facts: Facts, key: Option<u64>) -> Type {
+        let ty = self.at(self.index_bound());
+        if facts.logical == Type::VOID {
+            facts.logical = ty;
+        }
+        if let Some(key) = key {
+            self.index.insert(key, self.entries.len() as u32);
+        }
+        self.entries.push((kind, facts));
+        ty
+    }
+}
+
+impl Struct {
+    /// A plain struct without layout.
+    pub fn new(name: Option<Symbol>, members: Vec<Member>, span: Span) -> Struct {
+        Struct { name, members, role: Role::Plain, layout: None, span, doc: None }
+    }
+}
+
+impl Facts {
+    const LEAF: Facts = Facts {
+        logical: Type::VOID,
+        scalars: 1,
+        depth: 0,
+        scalar_set: 0,
+        is_unsized: false,
+        is_opaque: false,
+        has_address: false,
+    };
+
+    fn check_limits(&self, span: Span) -> Fallible<()> {
+        let (scalars, depth) = (limit::TYPE_SCALARS, limit::TYPE_DEPTH);
+        if self.scalars > scalars {
+            return Err(error!(InputTooLarge, span, "this type holds more than {scalars} scalars")
+                .help("keep data of this size in a buffer, as an array `[T]`"));
+        }
+        if self.depth > depth {
+            return Err(error!(NestingTooDeep, span, "this type is nested more than {depth} deep"));
+        }
+        Ok(())
+    }
+}
+
+/// A number that differs for every opaque type.
+fn opaque_key(kind: &TypeKind) -> u64 {
+    let image_bits = |image: &Image| {
+        let Image { texel, dimension, arrayed, multisampled, shadow, storage } = *image;
+        let flags = arrayed as u64 | (multisampled as u64) << 1 | (shadow as u64) << 2;
+        (flags | (storage as u64) << 3 | (texel as u64) << 4 | (dimension as u64) << 8) << 3
+    };
+    let number = match kind {
+        TypeKind::Image(image) => 1 | image_bits(image),
+        TypeKind::SampledImage(image) => 2 | image_bits(image),
+        TypeKind::Sampler { comparison } => 3 + *comparison as u64,
+        TypeKind::AccelerationStructure => 5,
+        TypeKind::RayQuery => 6,
+        TypeKind::Text => 7,
+        _ => 0,
+    };
+    // An odd multiplier spreads the bits and loses none.
+    number.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(32)
+}
