@@ -7,6 +7,8 @@ mod front;
 
 mod sema;
 
+mod analysis;
+
 pub mod ir;
 
 mod builtin;
