@@ -1,0 +1,215 @@
+//! Compiles a test's source in every way, and hands the modules to the runners.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use fgt_core::{
+    Code, Failure, FileSystem, Options, Severity, Shader, Source, SpirvVersion, Stage, Target,
+};
+
+use crate::trial::within;
+use crate::{Action, Job, Outputs, Result, Runner, khronos, root, unless_missing};
+
+/// Stands in when a draw has only a fragment shader.
+const COVER: &str = "vertex_shader {
+    let corner = vec2(f32(i32(gl_vertex_index) & 1), f32(i32(gl_vertex_index) >> 1)) * 2.0
+    gl_position = vec4(corner * 2.0 - 1.0, 0.0, 1.0)
+}";
+
+/// One SPIR-V module, from fgt or from anywhere else.
+#[derive(Clone, Debug)]
+pub struct Module {
+    /// Its stage.
+    pub stage: Stage,
+    /// The name of its stage block.
+    pub name: Option<String>,
+    /// The module.
+    pub words: Vec<u32>,
+}
+
+impl From<Shader> for Module {
+    fn from(Shader { stage, name, words, .. }: Shader) -> Module {
+        Module { stage, name, words }
+    }
+}
+
+impl Module {
+    /// The module as a `.spv` file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        crate::Data::from(self.words.as_slice()).bytes
+    }
+}
+
+/// One way through the compiler. All must give shaders that compute the same values.
+pub struct Variant {
+    /// What failures and directives call it.
+    pub name: &'static str,
+    /// Compiles.
+    pub compile: fn(Source, Options) -> std::result::Result<Vec<Module>, Failure>,
+}
+
+impl Variant {
+    /// With `optimize` off.
+    pub const PLAIN: Variant =
+        Variant { name: "plain", compile: |source, options| compile(source, options, false) };
+    /// With `optimize` on.
+    pub const OPTIMIZED: Variant =
+        Variant { name: "optimized", compile: |source, options| compile(source, options, true) };
+    /// Every test goes through each of these.
+    pub const ALL: &[Variant] = &[Variant::PLAIN, Variant::OPTIMIZED];
+}
+
+fn compile(
+    source: Source,
+    mut options: Options,
+    optimize: bool,
+) -> std::result::Result<Vec<Module>, Failure> {
+    options.optimize = optimize;
+    Ok(fgt_core::compile(source, &options)?.shaders.into_iter().map(Module::from).collect())
+}
+
+/// Source text, and how to compile it.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// What diagnostics call it. Imports are looked up from here, within the workspace.
+    pub path: PathBuf,
+    /// The text.
+    pub text: Vec<u8>,
+    /// The options. Each runner and variant overrides its own.
+    pub options: Options,
+    /// Runners whose names start with one of these are left out.
+    pub skip: Vec<String>,
+    /// More arguments for spirv-val, such as `--scalar-block-layout`.
+    pub validator_flags: Vec<String>,
+}
+
+/// What one variant gave on one runner.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// Such as `optimized on opengl`.
+    pub name: String,
+    /// The results.
+    pub outputs: Outputs,
+}
+
+impl Program {
+    /// A program with the default options.
+    pub fn new(text: impl Into<Vec<u8>>) -> Program {
+        let (path, text, options) = ("shader.fgt".into(), text.into(), Options::default());
+        Program { path, text, options, skip: Vec::new(), validator_flags: Vec::new() }
+    }
+
+    /// Reads a file of the workspace.
+    pub fn file(path: &Path) -> Result<Program> {
+        let text = std::fs::read(root().join(path))?;
+        Ok(Program { path: path.strip_prefix(root()).unwrap_or(path).into(), ..Program::new(text) })
+    }
+
+    /// Compiles it in one way, and no more.
+    pub fn try_compile(
+        &self,
+        variant: &Variant,
+        options: Options,
+    ) -> std::result::Result<Vec<Module>, Failure> {
+        let disk = FileSystem::new(root());
+        (variant.compile)(Source::text(&self.path, &self.text).loader(&disk), options)
+    }
+
+    fn options_for(&self, runner: &Runner) -> Options {
+        let mut options = self.options.clone();
+        (runner.configure)(&mut options);
+        options
+    }
+
+    /// The runners that it does not skip.
+    pub fn runners(&self) -> impl Iterator<Item = &'static Runner> {
+        Runner::ALL.iter().filter(|runner| !self.skip.iter().any(|it| runner.name.starts_with(it)))
+    }
+
+    /// Compiles it for a runner. The modules have passed spirv-val, if that is installed.
+    pub fn compile(&self, variant: &Variant, runner: &Runner) -> Result<Vec<Module>> {
+        let options = self.options_for(runner);
+        let target = options.target;
+        let modules =
+            self.try_compile(variant, options).map_err(|it| format!("\n{}", it.diagnostics))?;
+        unless_missing(khronos::validate(&modules, target, &self.validator_flags))?;
+        Ok(modules)
+    }
+
+    /// Compiles it in one way and runs it on one driver.
+    pub fn run(&self, variant: &Variant, runner: &Runner, job: &Job) -> Result<Outputs> {
+        let mut modules = self.compile(variant, runner)?;
+        let draws = job.passes.iter().any(|pass| matches!(pass.action, Action::Draw(_)));
+        if draws && !modules.iter().any(|it| matches!(it.stage, Stage::Vertex | Stage::Mesh)) {
+            modules.extend(Program::new(COVER).compile(&Variant::PLAIN, runner)?);
+        }
+        runner.run(&modules, job)
+    }
+
+    /// Runs every variant on every runner that it does not skip and that this machine has.
+    pub fn run_everywhere(&self, job: &Job) -> Result<Vec<Run>> {
+        let mut runs = Vec::new();
+        for runner in self.runners() {
+            for variant in Variant::ALL {
+                let name = format!("{} on {}", variant.name, runner.name);
+                let outputs = unless_missing(within(&name, self.run(variant, runner, job)))?;
+                runs.extend(outputs.map(|outputs| Run { name, outputs }));
+            }
+        }
+        Ok(runs)
+    }
+
+    /// Compiles every variant for OpenGL and for each Vulkan target at each SPIR-V version, and has
+    /// spirv-val check the modules.
+    ///
+    /// A program that skips no runner must compile for all of them. Any other may be refused as
+    /// [`Code::UnsupportedByTarget`], but by Vulkan only below its own target and SPIR-V version.
+    pub fn validate_everywhere(&self) -> Result {
+        let is_portable =
+            self.skip.iter().all(|name| !["opengl", "vulkan"].contains(&name.as_str()));
+        let mut seen = BTreeSet::new();
+        let mut lowest = None;
+        for &target in Target::ALL.iter().filter(|&&target| target != Target::Wgpu) {
+            let versions = SpirvVersion::ALL.iter().filter(|&&it| it <= target.highest_spirv());
+            let mut batch = Vec::new();
+            for spirv in std::iter::once(None).chain(versions.copied().map(Some)) {
+                for variant in Variant::ALL {
+                    let mut options = self.options.clone();
+                    (options.target, options.spirv) = (target, spirv);
+                    let failure = match self.try_compile(variant, options) {
+                        Ok(modules) => {
+                            if spirv.is_none() && target == self.options.target {
+                                lowest = modules.iter().map(version).max().max(lowest);
+                            }
+                            // Targets only ever allow more, so the first to give a module judges it.
+                            let is_opengl = target == Target::OpenGl45;
+                            let is_new = |it: &Module| seen.insert((is_opengl, it.words.clone()));
+                            batch.extend(modules.into_iter().filter(is_new));
+                            continue;
+                        }
+                        Err(failure) => failure,
+                    };
+                    let is_high = lowest.is_some() && spirv.is_none_or(|it| Some(it) >= lowest);
+                    let must_compile = is_portable || is_high && target != Target::OpenGl45;
+                    if must_compile || !is_unsupported(&failure) {
+                        let (name, errors) = (variant.name, failure.diagnostics);
+                        return Err(
+                            format!("{name} for {target}, SPIR-V {spirv:?}:\n{errors}").into()
+                        );
+                    }
+                }
+            }
+            unless_missing(khronos::validate(&batch, target, &self.validator_flags))?;
+        }
+        Ok(())
+    }
+}
+
+fn version(module: &Module) -> SpirvVersion {
+    SpirvVersion::ALL[(module.words[1] >> 8 & 0xFF) as usize]
+}
+
+fn is_unsupported(failure: &Failure) -> bool {
+    let mut errors = failure.diagnostics.list.iter().filter(|it| it.severity == Severity::Error);
+    errors.all(|error| error.code == Code::UnsupportedByTarget)
+}
