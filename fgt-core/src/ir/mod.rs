@@ -8,6 +8,7 @@ mod entry;
 mod function;
 mod global;
 mod op;
+mod validate;
 
 pub use entry::Mode;
 pub use global::{Flags, Qualifiers};
@@ -19,6 +20,7 @@ pub(crate) use function::{
 };
 pub(crate) use global::{Global, GlobalId};
 pub(crate) use op::{BinaryOp, Op, Swizzle};
+pub(crate) use validate::validate;
 
 use crate::base::intern::Interner;
 use crate::types::{Type, Types};

@@ -84,7 +84,8 @@ pub enum Op {
     BreakSwitch,
     /// Goes to the innermost loop's continuing region, giving it its parameters.
     Continue,
-    /// Ends a continuing region, giving the body its next parameters. Nothing else leaves one.
+    /// Ends a continuing region, giving the body its next parameters. Nothing else leaves one,
+    /// and it holds no `Unreachable`: SPIR-V wants every path through it to end here.
     Repeat,
     /// The value, if the function has one.
     Return,
@@ -127,6 +128,45 @@ pub enum BinaryOp {
 pub type Swizzle = [u8; 4];
 
 impl Op {
+    /// As messages and the text form spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Op::Parameter => "parameter",
+            Op::Variable => "variable",
+            Op::Load => "load",
+            Op::Store => "store",
+            Op::Access => "access",
+            Op::ArrayLength => "array_length",
+            Op::Dereference => "dereference",
+            Op::Negate => "negate",
+            Op::Not => "not",
+            Op::Binary(operator) => BinaryOp::NAMED[operator as usize].0,
+            Op::Convert => "convert",
+            Op::Bitcast => "bitcast",
+            Op::Relayout => "relayout",
+            Op::NonUniform => "non_uniform",
+            Op::Select => "select",
+            Op::Construct => "construct",
+            Op::Extract(_) => "extract",
+            Op::Insert(_) => "insert",
+            Op::ExtractDynamic => "extract_dynamic",
+            Op::Shuffle(_) => "shuffle",
+            Op::Call(_) => "call",
+            Op::Builtin(_) => "builtin",
+            Op::If(_) => "if",
+            Op::Switch(_) => "switch",
+            Op::Loop(_) => "loop",
+            Op::Yield => "yield",
+            Op::Break => "break",
+            Op::BreakSwitch => "break_switch",
+            Op::Continue => "continue",
+            Op::Repeat => "repeat",
+            Op::Return => "return",
+            Op::Discard => "discard",
+            Op::Unreachable => "unreachable",
+        }
+    }
+
     /// The regions and results of an `If`, `Switch` or `Loop`.
     #[inline(always)]
     pub fn control(self) -> Option<ControlId> {
@@ -168,6 +208,28 @@ impl Op {
 }
 
 impl BinaryOp {
+    /// Every operator with its name, in order.
+    pub(crate) const NAMED: &[(&str, BinaryOp)] = &[
+        ("add", BinaryOp::Add),
+        ("subtract", BinaryOp::Subtract),
+        ("multiply", BinaryOp::Multiply),
+        ("divide", BinaryOp::Divide),
+        ("remainder", BinaryOp::Remainder),
+        ("and", BinaryOp::And),
+        ("or", BinaryOp::Or),
+        ("xor", BinaryOp::Xor),
+        ("shift_left", BinaryOp::ShiftLeft),
+        ("shift_right", BinaryOp::ShiftRight),
+        ("equal", BinaryOp::Equal),
+        ("not_equal", BinaryOp::NotEqual),
+        ("less", BinaryOp::Less),
+        ("less_equal", BinaryOp::LessEqual),
+        ("greater", BinaryOp::Greater),
+        ("greater_equal", BinaryOp::GreaterEqual),
+        ("scale", BinaryOp::Scale),
+        ("matrix_product", BinaryOp::MatrixProduct),
+    ];
+
     #[inline(always)]
     pub fn is_comparison(self) -> bool {
         self as u8 >= BinaryOp::Equal as u8 && self as u8 <= BinaryOp::GreaterEqual as u8
