@@ -1,6 +1,9 @@
 //! A shader compiler in pure Rust: `.fgt` source in, validated SPIR-V out.
 
 // Imports point down this list, never up: see docs/architecture.md.
+#[doc(hidden)]
+pub mod host;
+
 mod driver;
 
 mod front;

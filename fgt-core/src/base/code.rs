@@ -86,6 +86,9 @@ codes! {
     InvalidIr = 701 "The IR breaks one of its rules.",
 
     // Macros, build scripts and the command.
+    NoSuchShader = 801 "There is no stage block of the kind asked for, or there are several.",
+    OutputClash = 802 "Two shaders would have one file name or one Rust name.",
+    UnwritableFile = 803 "An output cannot be written.",
 
     // Warnings.
     UnusedVariable = 901 "A variable is never read.",

@@ -1,5 +1,6 @@
 //! The options of a compile. Every interface takes them under the same names.
 
+mod by_name;
 mod limits;
 mod target;
 

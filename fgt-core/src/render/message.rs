@@ -97,6 +97,12 @@ impl Message {
         self.severity == Severity::Error
     }
 
+    /// The suggestion as one line of advice, for where it cannot be drawn.
+    pub fn suggestion_in_words(&self) -> Option<String> {
+        let (place, replacement) = self.suggestion.as_ref()?;
+        Some(edit_in_words(&place.label, replacement))
+    }
+
     /// Changes the path of every place, as when the reader stands in another folder.
     pub fn rename_files(&mut self, rename: &dyn Fn(&str) -> String) {
         let suggested = self.suggestion.as_mut().map(|edit| &mut edit.0);
@@ -132,12 +138,8 @@ impl Place {
             false => text.len(),
         };
         let is_long = |line: u32| line_end(line) - file.line_offset(line) as usize > LONGEST_LINE;
-        let mut last_line = if end.line - start.line < MOST_LINES { end.line } else { start.line };
-        for line in start.line..=last_line {
-            if is_long(line) {
-                last_line = start.line;
-            }
-        }
+        let is_short = end.line - start.line < MOST_LINES && !(start.line..=end.line).any(is_long);
+        let last_line = if is_short { end.line } else { start.line };
 
         let line_start = file.line_offset(start.line) as usize;
         let (mut from, mut to) = (line_start, line_end(last_line));

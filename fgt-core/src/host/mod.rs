@@ -1,0 +1,23 @@
+//! What the macro, the build helper and the command share. It is no part of the public API: those
+//! crates pin this one's exact version.
+
+mod record;
+mod selection;
+mod snapshot;
+
+pub use record::{Reader, Writer};
+pub use selection::{Selection, describe};
+pub use snapshot::{Contents, Dependency, Snapshot};
+
+pub use crate::base::rust_text::{identifier, words_literal};
+
+/// The variable that tells `include_shaders!` where a build left its messages. Cargo sets it only
+/// while the build script still makes that build, whatever else lingers in `OUT_DIR`.
+pub fn messages_variable(build: &str) -> String {
+    format!("FGT_{}_MESSAGES_{build}", env!("CARGO_PKG_VERSION").replace('.', "_"))
+}
+
+/// `1 error`, `2 errors`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,107 @@
+//! Compiles that know exactly which bytes they saw, so that a result is reused only while every one
+//! of them is the same. Times and hashes play no part.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use crate::base::loader::Loader;
+use crate::config::Options;
+use crate::driver::{Compilation, Failure, FileSystem, Source, compile};
+
+/// The bytes of a file, or `None` if it cannot be read.
+pub type Contents = Option<Arc<Vec<u8>>>;
+
+/// A path that a compile looked at, and what it found.
+#[derive(Clone)]
+pub struct Dependency {
+    /// As the loader was given it.
+    pub path: PathBuf,
+    /// What was there.
+    pub contents: Contents,
+}
+
+/// The disk, with each file as it was when first asked for.
+pub struct Snapshot {
+    disk: FileSystem,
+    files: Mutex<HashMap<OsString, Contents>>,
+}
+
+impl Snapshot {
+    /// Reads relative paths from `root`.
+    pub fn new(root: &Path) -> Snapshot {
+        Snapshot { disk: FileSystem::new(root), files: Mutex::default() }
+    }
+
+    /// Makes `bytes` the contents of `path`, whatever is on disk.
+    pub fn insert(&self, path: &Path, bytes: Vec<u8>) {
+        self.files.lock().unwrap().insert(path.into(), Some(Arc::new(bytes)));
+    }
+
+    /// The contents of a file.
+    pub fn contents(&self, path: &Path) -> Contents {
+        let mut files = self.files.lock().unwrap();
+        if let Some(known) = files.get(path.as_os_str()) {
+            return known.clone();
+        }
+        let contents = self.disk.read(path).ok().map(Arc::new);
+        files.insert(path.into(), contents.clone());
+        contents
+    }
+
+    /// The same for every path to one file.
+    pub fn identity(&self, path: &Path) -> PathBuf {
+        self.disk.identity(path)
+    }
+
+    /// Whether a compile that saw these files would see the same now.
+    pub fn still_has(&self, dependencies: &[Dependency]) -> bool {
+        dependencies.iter().all(|seen| self.contents(&seen.path) == seen.contents)
+    }
+
+    /// Compiles `source`, and says what the result depends on.
+    pub fn compile(
+        &self,
+        source: Source,
+        options: &Options,
+    ) -> (Result<Compilation, Failure>, Vec<Dependency>) {
+        let witness = Witness { snapshot: self, seen: RefCell::default() };
+        let result = compile(source.loader(&witness), options);
+        (result, witness.seen.into_inner())
+    }
+}
+
+struct Witness<'a> {
+    snapshot: &'a Snapshot,
+    seen: RefCell<Vec<Dependency>>,
+}
+
+impl Witness<'_> {
+    fn look_at(&self, path: &Path) -> Contents {
+        let contents = self.snapshot.contents(path);
+        let mut seen = self.seen.borrow_mut();
+        if seen.last().is_none_or(|last| last.path.as_os_str() != path.as_os_str()) {
+            seen.push(Dependency { path: path.to_owned(), contents: contents.clone() });
+        }
+        contents
+    }
+}
+
+impl Loader for Witness<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        match self.look_at(path) {
+            Some(bytes) => Ok(bytes.to_vec()),
+            // The disk is asked only for the reason.
+            None => self.snapshot.disk.read(path).and(Err(io::ErrorKind::NotFound.into())),
+        }
+    }
+
+    /// A second path to a file is not read, but matters all the same: its link can be moved.
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.look_at(path);
+        self.snapshot.identity(path)
+    }
+}
