@@ -1,0 +1,181 @@
+//! Many files compiled with the same options. The `fgt` command uses this too; it is no part of
+//! the public API.
+
+mod report;
+mod sources;
+mod write;
+
+pub use report::{clash, message};
+pub use sources::{Input, find_sources, source_stem};
+pub use write::{cannot_write, write_atomically, write_if_changed};
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use fgt_core::host::{Dependency, Snapshot};
+use fgt_core::{Compilation, Message, Options, Phase, Shader, Source, Span, Stage};
+
+/// How to compile a [`Batch`].
+pub struct Job<'a> {
+    /// The files.
+    pub snapshot: &'a Snapshot,
+    /// The options of every file.
+    pub options: &'a Options,
+    /// The most threads to use.
+    pub jobs: usize,
+    /// Writes the Rust items of one file, if those are wanted.
+    pub items: Option<fn(&Compilation) -> Items>,
+}
+
+/// The results for a list of files, in its order.
+#[derive(Default)]
+pub struct Batch {
+    /// One for each file.
+    pub units: Vec<Unit>,
+}
+
+/// The result for one file.
+#[derive(Default)]
+pub struct Unit {
+    /// The file.
+    pub input: Input,
+    /// What the result depends on.
+    pub dependencies: Vec<Dependency>,
+    /// Whether there are errors.
+    pub has_failed: bool,
+    /// Whether it was compiled for this batch, not taken from an earlier one.
+    pub is_new: bool,
+    /// Errors and warnings.
+    pub messages: Vec<Message>,
+    /// The defines that matched a constant.
+    pub defines: Vec<String>,
+    /// One for each stage block.
+    pub modules: Vec<Module>,
+    /// Its part of the Rust file.
+    pub items: Items,
+    /// How long each phase took, if it is new.
+    pub timings: Vec<Phase>,
+}
+
+/// A `.spv` file.
+pub struct Module {
+    /// The stage.
+    pub stage: Stage,
+    /// The stage block's name.
+    pub name: Option<String>,
+    /// The stage block's keyword.
+    pub span: Span,
+    /// Its path in the output folder, with `/` between the parts.
+    pub file_name: String,
+    /// Its contents.
+    pub bytes: Vec<u8>,
+}
+
+/// The Rust items that one file adds to its module.
+#[derive(Default)]
+pub struct Items {
+    /// Their source.
+    pub text: String,
+    /// The name of each, and what it comes from in the file.
+    pub names: Vec<(String, Span)>,
+}
+
+impl Batch {
+    /// Compiles `inputs`, except those for which `earlier` has a result that is still current.
+    /// `earlier` must come from the same compiler and options.
+    pub fn compile(job: &Job, inputs: Vec<Input>, mut earlier: Vec<Unit>) -> Batch {
+        let key = |input: &Input| [&input.path.to_string_lossy(), "\0", &input.stem].concat();
+        let mut known = HashMap::new();
+        for (position, unit) in earlier.iter().enumerate() {
+            known.insert(key(&unit.input), position);
+        }
+        let (mut units, mut pending, mut stems) =
+            (Vec::<Unit>::new(), Vec::new(), HashMap::<_, usize>::new());
+        for input in inputs {
+            // A file that is named twice, alone or through a folder, is one file.
+            let identity = |input: &Input| job.snapshot.identity(&input.path);
+            if let Some(&twin) = stems.get(&input.stem)
+                && identity(&units[twin].input) == identity(&input)
+            {
+                continue;
+            }
+            stems.insert(input.stem.clone(), units.len());
+            match known.remove(&key(&input)) {
+                Some(at) if earlier[at].is_current(&input, job.snapshot) => {
+                    units.push(Unit { is_new: false, ..std::mem::take(&mut earlier[at]) });
+                }
+                _ => {
+                    pending.push((units.len(), OnceLock::new()));
+                    units.push(Unit::new(input));
+                }
+            }
+        }
+
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some((at, result)) = pending.get(next.fetch_add(1, Ordering::Relaxed)) {
+                result.get_or_init(|| Unit::compile(job, units[*at].input.clone()));
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..job.jobs.min(pending.len()) {
+                // If there are no more threads to be had, the others do this one's share.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+        for (at, result) in pending {
+            units[at] = result.into_inner().expect("the threads have compiled every file");
+        }
+        Batch { units }
+    }
+}
+
+impl Unit {
+    /// A unit with no results.
+    pub fn new(input: Input) -> Unit {
+        Unit { input, ..Unit::default() }
+    }
+
+    /// A failure is never kept: its cause, such as a missing `spirv-val`, may be in no file.
+    fn is_current(&self, input: &Input, snapshot: &Snapshot) -> bool {
+        let is_same_file = self.input.path.as_os_str() == input.path.as_os_str();
+        is_same_file && !self.has_failed && snapshot.still_has(&self.dependencies)
+    }
+
+    fn compile(job: &Job, input: Input) -> Unit {
+        let source = Source::file(&input.path).sharing_defines();
+        let (result, dependencies) = job.snapshot.compile(source, job.options);
+        let mut unit = Unit { dependencies, is_new: true, ..Unit::new(input) };
+        let compilation = match result {
+            Ok(compilation) => compilation,
+            Err(failure) => {
+                return Unit { has_failed: true, messages: failure.diagnostics.messages(), ..unit };
+            }
+        };
+        for shader in &compilation.shaders {
+            unit.modules.push(Module::new(shader, &unit.input.stem));
+        }
+        if let Some(items) = job.items {
+            unit.items = items(&compilation);
+        }
+        let messages = compilation.warnings.messages();
+        Unit { messages, defines: compilation.files.defines, timings: compilation.timings, ..unit }
+    }
+}
+
+impl Module {
+    fn new(shader: &Shader, stem: &str) -> Module {
+        let mut file_name = format!("{stem}.");
+        if let Some(name) = &shader.name {
+            // A block's name is any string, and must not lead out of the folder.
+            file_name += &name.replace(|it: char| !it.is_alphanumeric() && it != '-', "_");
+            file_name.push('.');
+        }
+        file_name += shader.stage.extension();
+        file_name += ".spv";
+        let Shader { stage, span, .. } = *shader;
+        Module { stage, name: shader.name.clone(), span, file_name, bytes: shader.to_bytes() }
+    }
+}
