@@ -1,0 +1,105 @@
+//! The flags that several subcommands take. What their values mean is `Options::set`'s to say.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use fgt_core::host::Selection;
+use fgt_core::{DebugInfo, Options, SpirvVersion, Target, UnknownValue};
+
+use crate::console::Stop;
+
+/// A flag for each of [`Options`]. Its id is the option's name.
+pub fn compile_options() -> Vec<Arg> {
+    let value = |id: &'static str, name| Arg::new(id).long(id).value_name(name);
+    let switch = |id: &'static str, long| {
+        let flag = Arg::new(id).long(long).value_name("on|off");
+        flag.num_args(0..=1).require_equals(true).default_missing_value("on")
+    };
+    let flags = [
+        value("target", "TARGET")
+            .value_parser(Target::ALL.iter().map(|it| it.name()).collect::<Vec<_>>())
+            .help("The API that will load the modules [default: vulkan1.2]"),
+        value("spirv", "VERSION")
+            .value_parser(SpirvVersion::ALL.iter().map(|it| it.name()).collect::<Vec<_>>())
+            .help("An exact SPIR-V version [default: the lowest that each module needs]"),
+        value("define", "NAME=VALUE")
+            .short('D')
+            .action(ArgAction::Append)
+            .help("Replaces the value of a constant"),
+        value("include", "DIR")
+            .short('I')
+            .action(ArgAction::Append)
+            .value_parser(value_parser!(PathBuf))
+            .help("Adds a folder to search for imports"),
+        Arg::new("level")
+            .short('O')
+            .value_name("LEVEL")
+            .value_parser(["0", "1"])
+            .overrides_with("optimize")
+            .help("-O0 turns the optimiser off"),
+        switch("optimize", "optimize").help("Whether to optimise [default: on]"),
+        value("debug", "LEVEL")
+            .value_parser(DebugInfo::ALL.iter().map(|it| it.name()).collect::<Vec<_>>())
+            .help("What to keep for debuggers [default: names]"),
+        value("limits", "PRESET")
+            .help("What the device can do: desktop (default) or vulkan-minimum"),
+        value("limit", "NAME=N").action(ArgAction::Append).help("Changes one of those limits"),
+        switch("relaxed_offsets", "relaxed-offsets")
+            .help("Lets an explicit offset align a vector as its scalar"),
+        switch("storage_buffer_class", "storage-buffer-class")
+            .help("Uses the StorageBuffer class [default: from SPIR-V 1.3 on]"),
+        switch("deny_warnings", "deny-warnings").help("Turns warnings into errors"),
+        switch("spirv_val", "spirv-val").help("Also runs Khronos' spirv-val, found on PATH"),
+    ];
+    flags.map(|flag| flag.help_heading("Compile options")).into()
+}
+
+/// Reads the flags of [`compile_options`].
+pub fn read_options(matches: &ArgMatches) -> Result<Options, Stop> {
+    let mut options = Options::default();
+    // A path need not be text.
+    options.include.extend(matches.get_many::<PathBuf>("include").into_iter().flatten().cloned());
+    let values = |id| matches.get_many::<String>(id).into_iter().flatten();
+    for &name in Options::NAMES.iter().filter(|&&name| name != "include") {
+        for value in values(name) {
+            options.set(name, value)?;
+        }
+    }
+    for limit in values("limit") {
+        if !limit.contains('=') {
+            return Err(Stop::WrongCall(format!("`--limit` takes NAME=N, not `{limit}`")));
+        }
+        options.set("limits", limit)?;
+    }
+    options.optimize &= values("level").all(|level| level != "0");
+    Ok(options)
+}
+
+/// The flags that pick stage blocks.
+pub fn selection() -> [Arg; 2] {
+    [
+        Arg::new("stage").long("stage").value_name("STAGE").help("Only this stage, such as vertex"),
+        Arg::new("entry")
+            .long("entry")
+            .value_name("NAME")
+            .help("Only the stage block with this name"),
+    ]
+}
+
+/// Reads the flags of [`selection`].
+pub fn read_selection(matches: &ArgMatches) -> Result<Selection, Stop> {
+    let mut selection = Selection::default();
+    if let Some(stage) = matches.get_one::<String>("stage") {
+        selection.set_stage(stage)?;
+    }
+    if let Some(entry) = matches.get_one::<String>("entry") {
+        selection.set_entry(entry);
+    }
+    Ok(selection)
+}
+
+impl From<UnknownValue> for Stop {
+    fn from(unknown: UnknownValue) -> Stop {
+        Stop::WrongCall(unknown.to_string())
+    }
+}

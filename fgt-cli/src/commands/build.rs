@@ -1,0 +1,104 @@
+//! `fgt build`: writes `.spv` files, all of them or, after an error in any shader, none.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Arg, ArgMatches, Command, value_parser};
+use fgt_build::batch::{Batch, Module, message};
+use fgt_core::host::{Selection, count, describe};
+use fgt_core::{Message, Span, error};
+
+use crate::arguments;
+use crate::console::{Console, Stop};
+use crate::session::Session;
+
+const EXAMPLES: &str = "\
+Examples:
+  fgt build shaders -o out
+  fgt build mesh.fgt --stage vertex -o mesh.spv
+  fgt build blur.fgt --entry blur_x -D RADIUS=8 -I lib -o blur.spv
+  fgt build sky.fgt --target opengl4.5 -o - | spirv-dis";
+
+pub fn define() -> Command {
+    let output = Arg::new("output").short('o').long("output").value_name("OUT");
+    Command::new("build")
+        .about("Compiles shaders to SPIR-V")
+        .after_help(EXAMPLES)
+        .arg(output.value_parser(value_parser!(PathBuf)).default_value(".").help(
+            "A folder for NAME.STAGE.spv files; or, for one module, a .spv file or `-` for stdout",
+        ))
+        .args(arguments::selection())
+        .args(Session::arguments())
+        .args(arguments::compile_options())
+}
+
+pub fn run(matches: &ArgMatches, console: &Console) -> Result<(), Stop> {
+    let output: &PathBuf = matches.get_one("output").expect("it has a default");
+    let selection = arguments::read_selection(matches)?;
+    Session::new(matches, console)?.run(&mut |batch, messages| {
+        if !messages.iter().any(Message::is_error) {
+            batch.check_file_names(messages);
+        }
+        console.report(messages)?;
+        write(batch, &selection, output, console)
+    })
+}
+
+fn write(
+    batch: &Batch,
+    selection: &Selection,
+    output: &Path,
+    console: &Console,
+) -> Result<(), Stop> {
+    let all: Vec<&Module> = batch.units.iter().flat_map(|unit| &unit.modules).collect();
+    let mut wanted = all.clone();
+    wanted.retain(|module| selection.wants(module.stage, module.name.as_deref()));
+
+    let is_one_file = output == "-"
+        || output.metadata().is_ok_and(|it| !it.is_dir() && !it.is_file())
+        || (output.extension().is_some_and(|it| it == "spv") && !output.is_dir());
+    if wanted.is_empty() {
+        let mut none = error!(NoSuchShader, Span::NONE, "there is no {selection} to write");
+        none = match all.is_empty() {
+            true => none.note("a file with no stage block is a library, for others to import"),
+            false => none.note(&format!("there is {}", list(&all))),
+        };
+        if selection.is_all() && !is_one_file {
+            none = none.warning();
+        }
+        return console.report(&[message(&none)]);
+    }
+    if is_one_file && wanted.len() > 1 {
+        return Err(Stop::WrongCall(format!(
+            "`-o {}` takes one module, and there are {}: {}\n\
+             Choose one with `--stage` or `--entry`, or give `-o` a folder.",
+            output.display(),
+            wanted.len(),
+            list(&wanted)
+        )));
+    }
+    if !is_one_file && output.is_file() {
+        let name = output.display();
+        return Err(Stop::WrongCall(format!("`{name}` is neither a folder nor a `.spv` file")));
+    }
+
+    for module in &wanted {
+        let path = if is_one_file { output.to_owned() } else { output.join(&module.file_name) };
+        console.write_output(&path, &module.bytes)?;
+    }
+    if output != "-" {
+        console.progress(&format!(
+            "wrote {} to `{}`",
+            count(wanted.len(), "module"),
+            output.display()
+        ));
+    }
+    Ok(())
+}
+
+/// The first few stage blocks.
+fn list(modules: &[&Module]) -> String {
+    const MOST: usize = 8;
+    let names =
+        modules.iter().take(MOST).map(|module| describe(module.stage, module.name.as_deref()));
+    names.chain((modules.len() > MOST).then(|| "...".to_owned())).collect::<Vec<_>>().join(", ")
+}

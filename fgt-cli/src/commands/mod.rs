@@ -1,0 +1,19 @@
+//! The subcommands.
+
+mod build;
+mod check;
+
+use clap::{ArgMatches, Command};
+
+use crate::console::{Console, Stop};
+
+pub struct Subcommand {
+    pub define: fn() -> Command,
+    pub run: fn(&ArgMatches, &Console) -> Result<(), Stop>,
+}
+
+/// In the order of `--help`.
+pub const ALL: &[Subcommand] = &[
+    Subcommand { define: build::define, run: build::run },
+    Subcommand { define: check::define, run: check::run },
+];

@@ -1,0 +1,129 @@
+//! Compiles the files and folders that the command line names.
+
+use std::io::Read;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use fgt_build::batch::{Batch, Input, Job, find_sources, source_stem};
+use fgt_core::host::{Snapshot, count};
+use fgt_core::{Message, Options};
+
+use crate::arguments::read_options;
+use crate::console::{Console, Stop};
+
+/// What messages call the text that `-` reads. Its imports start at the working directory.
+const STDIN_NAME: &str = "<stdin>";
+/// More than the compiler takes, so that it is the compiler that refuses a stream with no end.
+const STDIN_BYTES: u64 = 64 << 20;
+
+pub struct Session<'a> {
+    console: &'a Console,
+    paths: Vec<&'a PathBuf>,
+    options: Options,
+    jobs: usize,
+    shows_timings: bool,
+}
+
+/// What a subcommand does with the results and their messages, which it must report.
+pub type Finish<'a> = &'a mut dyn FnMut(&Batch, &mut Vec<Message>) -> Result<(), Stop>;
+
+impl<'a> Session<'a> {
+    pub fn arguments() -> [Arg; 4] {
+        [
+            Arg::new("paths")
+                .value_name("PATH")
+                .required(true)
+                .num_args(1..)
+                .value_parser(value_parser!(PathBuf))
+                .help("A shader, a folder to search for them, or `-` for stdin"),
+            Arg::new("lang")
+                .long("lang")
+                .value_name("LANGUAGE")
+                .value_parser(["fgt"])
+                .help("The language of the files named, whatever their extension"),
+            Arg::new("jobs")
+                .short('j')
+                .long("jobs")
+                .value_name("N")
+                .value_parser(value_parser!(NonZeroUsize))
+                .help("How many files to compile at once [default: one for each core]"),
+            Arg::new("timings")
+                .long("timings")
+                .action(ArgAction::SetTrue)
+                .help("Prints the time of each phase"),
+        ]
+    }
+
+    pub fn new(matches: &'a ArgMatches, console: &'a Console) -> Result<Session<'a>, Stop> {
+        let paths: Vec<&PathBuf> = matches.get_many("paths").into_iter().flatten().collect();
+        let mut has_folder = false;
+        for path in paths.iter().filter(|&&path| path != "-") {
+            let name = path.display();
+            let metadata = (path.metadata())
+                .map_err(|reason| Stop::WrongCall(format!("cannot read `{name}`: {reason}")))?;
+            has_folder |= metadata.is_dir();
+            let is_known = source_stem(&path.to_string_lossy()).is_some();
+            if !metadata.is_dir() && !is_known && !matches.contains_id("lang") {
+                let text = format!("the language of `{name}` does not follow from its extension");
+                return Err(Stop::WrongCall(
+                    text + "\nRename it to end in `.fgt`, or add `--lang fgt`.",
+                ));
+            }
+        }
+        let jobs = match matches.get_one::<NonZeroUsize>("jobs") {
+            Some(jobs) => jobs.get(),
+            None if paths.len() == 1 && !has_folder => 1,
+            None => std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
+        };
+        let (options, shows_timings) = (read_options(matches)?, matches.get_flag("timings"));
+        Ok(Session { console, paths, options, jobs, shows_timings })
+    }
+
+    pub fn run(&self, finish: Finish) -> Result<(), Stop> {
+        let snapshot = Snapshot::new(Path::new(""));
+        let (mut inputs, mut messages) = (Vec::new(), Vec::new());
+        for &path in &self.paths {
+            if path.is_dir() && path != "-" {
+                find_sources(Path::new(""), path, &mut inputs, &mut messages);
+            } else if path == "-" {
+                snapshot.insert(Path::new(STDIN_NAME), read_stdin()?);
+                inputs.push(Input { path: STDIN_NAME.into(), stem: "stdin".to_owned() });
+            } else {
+                inputs.push(Input::file(path));
+            }
+        }
+        let job = Job { snapshot: &snapshot, options: &self.options, jobs: self.jobs, items: None };
+        let batch = Batch::compile(&job, inputs, Vec::new());
+        batch.report(&job, &mut messages);
+        if self.shows_timings {
+            self.print_timings(&batch);
+        }
+        finish(&batch, &mut messages)
+    }
+
+    fn print_timings(&self, batch: &Batch) {
+        let mut totals: Vec<(&str, Duration)> = Vec::new();
+        let compiled = || batch.units.iter().filter(|unit| unit.is_new && !unit.has_failed);
+        for phase in compiled().flat_map(|unit| &unit.timings) {
+            match totals.iter_mut().find(|total| total.0 == phase.name) {
+                Some(total) => total.1 += phase.time,
+                None => totals.push((phase.name, phase.time)),
+            }
+        }
+        let all = format!("total, {}", count(compiled().count(), "file"));
+        totals.push((&all, totals.iter().map(|total| total.1).sum()));
+        for (name, time) in totals {
+            self.console.remark(&format!("{:>10.3} ms  {name}", time.as_secs_f64() * 1e3));
+        }
+    }
+}
+
+fn read_stdin() -> Result<Vec<u8>, Stop> {
+    let mut bytes = Vec::new();
+    match std::io::stdin().take(STDIN_BYTES).read_to_end(&mut bytes) {
+        Ok(_) => Ok(bytes),
+        Err(reason) => Err(Stop::WrongCall(format!("cannot read stdin: {reason}"))),
+    }
+}
