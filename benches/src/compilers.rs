@@ -1,0 +1,44 @@
+//! The work that is measured: source text to validated SPIR-V with names, and all of it freed.
+
+use std::hint::black_box;
+use std::path::Path;
+
+use fgt_core::{Options, Source};
+use naga::back::spv;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+pub fn fgt<'a>(source: impl Into<Source<'a>>, optimize: bool) {
+    let mut options = Options::default();
+    options.optimize = optimize;
+    match fgt_core::compile(source, &options) {
+        Ok(compilation) => assert!(!black_box(compilation).shaders[0].words.is_empty()),
+        Err(failure) => panic!("{:#?}", failure.diagnostics.list),
+    }
+}
+
+pub fn naga(wgsl: &str) {
+    let module = naga::front::wgsl::parse_str(wgsl).expect("naga parses the shader");
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::default());
+    let info = validator.validate(&module).expect("naga accepts the shader");
+    // fgt writes names and adds no guards, so naga is asked for the same.
+    let options = spv::Options {
+        flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS,
+        force_loop_bounding: false,
+        emit_int_div_checks: false,
+        ..spv::Options::default()
+    };
+    black_box(spv::write_vec(&module, &info, &options, None).expect("naga writes the shader"));
+}
+
+/// Compiles a .wgsl file with naga, or a .fgt file with fgt's default options.
+pub fn compile_file(path: &Path) {
+    if path.extension().is_some_and(|extension| extension == "wgsl") {
+        return naga(&std::fs::read_to_string(path).expect("the shader is readable"));
+    }
+    fgt(Source::file(path), true);
+}
+
+/// Does what a build script does, in the environment that Cargo gives one.
+pub fn fgt_folder() {
+    assert!(fgt_build::Build::new().dir("shaders").try_compile().is_ok(), "the folder compiles");
+}

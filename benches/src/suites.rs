@@ -1,0 +1,118 @@
+//! The measurements that are taken once in each profile.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::compilers::{compile_file, fgt, fgt_folder, naga};
+use crate::inputs::{self, DIRECTIONS, PBR, TINY};
+use crate::measure::{self, Comparison, batched, seconds};
+use crate::{remove_folder, this_program, write_folder};
+
+const NAGA: &str = "naga, WGSL";
+
+pub fn run(name: &str) {
+    match name {
+        "speed" => speed(),
+        "memory" => memory(),
+        "growth" => growth(),
+        "folder" => folder(),
+        _ => panic!("no suite is called {name}"),
+    }
+}
+
+fn speed() {
+    let large = PBR.map(inputs::large);
+    let shaders = [("tiny", TINY), ("PBR", PBR), ("large", [&*large[0], &*large[1]])];
+    for (optimize, setting, goal) in [(false, "off", 0.5), (true, "on", 1.0)] {
+        for (name, [ours, theirs]) in shaders {
+            let work = &format!("{name} shader, `optimize` {setting}");
+            Comparison { work, beside: NAGA, goal }
+                .times(batched(|| fgt(ours, optimize)), batched(|| naga(theirs)))
+                .print();
+        }
+    }
+}
+
+fn memory() {
+    let files = [("a.fgt", PBR[0]), ("a.wgsl", PBR[1])]
+        .map(|(path, pbr)| (path.into(), inputs::large(pbr)));
+    let folder = write_folder("large", &files);
+    let [ours, theirs] = files.map(|(path, _)| peak(&folder.join(path)));
+    let comparison = Comparison { work: "peak memory, large shader", beside: NAGA, goal: 0.5 };
+    comparison.row(ours, theirs, "MiB").print();
+}
+
+/// The peak memory of compiling a shader or a crate's folder of them, in a new process.
+fn peak(path: &Path) -> f64 {
+    let output = measure::run(build_script(path).arg("--peak").arg(path));
+    output.lines().last().and_then(|line| line.parse().ok()).expect("a number of MiB")
+}
+
+pub fn peak_here(path: &Path) -> f64 {
+    measure::peak_mebibytes(|| if path.is_dir() { fgt_folder() } else { compile_file(path) })
+}
+
+/// This program, in the environment that Cargo gives the build script of the crate at `root`.
+fn build_script(root: &Path) -> Command {
+    let mut command = Command::new(this_program());
+    command.env("CARGO_MANIFEST_DIR", root).env("OUT_DIR", root.join("out")).env("NUM_JOBS", "2");
+    command
+}
+
+fn time_build_script(root: &Path) -> f64 {
+    seconds(|| drop(measure::run(build_script(root).arg("--folder"))))
+}
+
+fn without_outputs(root: &Path) -> &Path {
+    remove_folder(&root.join("out"));
+    std::fs::create_dir(root.join("out")).expect("target/ is writable");
+    root
+}
+
+fn growth() {
+    for (name, size, files) in DIRECTIONS {
+        let [large, small] = [size * 10, size]
+            .map(|size| write_folder(&format!("{name} {size}"), &files(size)).join("main.fgt"));
+        let times = (batched(|| compile_file(&large)), batched(|| compile_file(&small)));
+        print_growth(name, size, times, [peak(&large), peak(&small)]);
+    }
+    let [large, small] = [500, 50].map(shader_folder);
+    let peaks = [&large, &small].map(|root| peak(without_outputs(root)));
+    let cold = |root| move || time_build_script(without_outputs(root));
+    print_growth("files in a folder", 50, (cold(&large), cold(&small)), peaks);
+}
+
+fn print_growth(
+    name: &str,
+    size: usize,
+    times: (impl FnMut() -> f64, impl FnMut() -> f64),
+    peaks: [f64; 2],
+) {
+    let beside = &size.to_string();
+    let [time, memory] = ["time", "memory"].map(|what| format!("{name}: {what} for {}", size * 10));
+    Comparison { work: &time, beside, goal: 12.0 }.times(times.0, times.1).print();
+    Comparison { work: &memory, beside, goal: 12.0 }.row(peaks[0], peaks[1], "MiB").print();
+}
+
+fn shader_folder(count: usize) -> PathBuf {
+    write_folder(&format!("folder {count}"), &inputs::folder(count))
+}
+
+fn folder() {
+    let root = shader_folder(500);
+    time_build_script(without_outputs(&root));
+    let mut edits = 500;
+    let after_edit = || {
+        edits += 1;
+        std::fs::write(root.join("shaders/d0/s0.fgt"), inputs::variant(edits))
+            .expect("target/ is writable");
+        time_build_script(&root)
+    };
+    Comparison {
+        work: "build script after one edit among 500 shaders",
+        beside: "its cold run",
+        goal: 0.05,
+    }
+    .times(after_edit, || time_build_script(without_outputs(&root)))
+    .print();
+}
