@@ -124,9 +124,12 @@ impl<'a> Builder<'a> {
     /// Moves past the next token if it has this letter.
     #[inline(always)]
     pub fn eat(&mut self, letter: u8) -> bool {
-        let found = self.letters[self.at] == letter;
-        self.at += found as usize;
-        found
+        // Not `self.at += found as usize`, which rustc 1.95 miscompiles when it optimises.
+        if self.letters[self.at] != letter {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     /// Takes a word or a string.

@@ -341,6 +341,8 @@ impl<'a> Builder<'a> {
         matches!(self.letter(at.wrapping_sub(2)), IN | OUT)
     }
 
+    // Inlined, it would enlarge each of the recursive frames that call it.
+    #[inline(never)]
     pub fn chained_comparison(&mut self, earlier: usize, at: usize) {
         let span = self.tokens[at].span;
         if !self.has_recovered() {
