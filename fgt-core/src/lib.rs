@@ -8,6 +8,8 @@ mod driver;
 
 mod front;
 
+mod back;
+
 mod sema;
 
 mod analysis;

@@ -1,6 +1,7 @@
 //! The options of a compile. Every interface takes them under the same names.
 
 mod by_name;
+pub(crate) mod capability;
 mod limits;
 mod target;
 

@@ -1,0 +1,3 @@
+//! What the IR is written as. A back end holds no workarounds: a pass has legalised its input.
+
+pub mod spirv;

@@ -1,0 +1,163 @@
+//! Declares global variables and decorates them.
+
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op as Opcode};
+
+use super::Writer;
+use super::types::SMOOTH;
+use super::words::Section;
+use crate::base::stage::Stage;
+use crate::config::{SpirvVersion, Target};
+use crate::error;
+use crate::ir::{Flags, Global, GlobalId, Qualifiers};
+use crate::types::Space;
+
+const GLOBAL_VARIABLES: u32 = 65_535;
+
+/// The flags that are one decoration each, and what those need.
+const DECORATIONS: &[(Flags, Decoration, Capability)] = &[
+    (Flags::READONLY, Decoration::NonWritable, Capability::Shader),
+    (Flags::WRITEONLY, Decoration::NonReadable, Capability::Shader),
+    (Flags::COHERENT.with(Flags::VOLATILE), Decoration::Coherent, Capability::Shader),
+    (Flags::VOLATILE, Decoration::Volatile, Capability::Shader),
+    (Flags::RESTRICT, Decoration::Restrict, Capability::Shader),
+    (Flags::FLAT, Decoration::Flat, Capability::Shader),
+    (Flags::NOPERSPECTIVE, Decoration::NoPerspective, Capability::Shader),
+    (Flags::CENTROID, Decoration::Centroid, Capability::Shader),
+    (Flags::SAMPLE, Decoration::Sample, Capability::SampleRateShading),
+    (Flags::INVARIANT, Decoration::Invariant, Capability::Shader),
+    (Flags::PATCH, Decoration::Patch, Capability::Tessellation),
+    (Flags::PER_PRIMITIVE, Decoration::PerPrimitiveEXT, Capability::MeshShadingEXT),
+    (Flags::PER_VERTEX, Decoration::PerVertexKHR, Capability::FragmentBarycentricKHR),
+];
+
+impl Writer<'_> {
+    #[inline(always)]
+    pub(super) fn global(&mut self, global: GlobalId) -> u32 {
+        let known = self.global_ids[global.0 as usize];
+        if known != 0 { known } else { self.declare_global(global) }
+    }
+
+    fn declare_global(&mut self, handle: GlobalId) -> u32 {
+        let (global, user) = (self.module.global(handle), self.span);
+        if global.builtin.is_none() && !global.span.is_none() {
+            self.span = global.span;
+        }
+        let pointee = self.type_in(global, global.ty);
+        let (ty, class) = (self.pointer_type(global.space, pointee), self.class(global.space));
+        self.store_narrow(global.ty, global.space);
+        let id = self.words.id();
+        self.global_ids[handle.0 as usize] = id;
+        let operands: &[u32] = match global.initializer {
+            Some(value) if self.module.types.facts(global.ty).has_address => {
+                self.late_initializers.push((id, value));
+                &[class]
+            }
+            Some(value) => &[class, self.constant(value)],
+            None => &[class],
+        };
+        self.words.put(Section::Declarations, Opcode::Variable, ty, id, operands);
+        self.name(id, global.name);
+        self.mark_aliased(id, global.ty.pointer(global.space));
+        self.decorate_global(id, global);
+
+        let from_1_4 = self.version as u8 >= SpirvVersion::V1_4 as u8;
+        if from_1_4 || matches!(global.space, Space::Input | Space::Output) {
+            self.interface.push(id);
+        }
+        if from_1_4 && !self.storage_class && global.space == Space::Storage {
+            let version = self.version;
+            let error = error!(InvalidOption, self.span, "`storage_buffer_class` cannot be off");
+            self.fail(error.note(&format!("SPIR-V {version} has no other kind of storage buffer")));
+        }
+        self.global_count += 1;
+        if self.global_count > GLOBAL_VARIABLES {
+            self.past_limit("global variables in one module", GLOBAL_VARIABLES as usize);
+        }
+        self.span = user;
+        id
+    }
+
+    fn decorate_global(&mut self, id: u32, global: &Global) {
+        let Qualifiers { set, binding, location, component, index, stream, mut flags, .. } =
+            global.qualifiers;
+        if binding.is_some() && !matches!(self.options.target, Target::OpenGl45) {
+            self.decorate(id, Decoration::DescriptorSet, &[set]);
+        }
+        let location = if global.builtin.is_some() { None } else { location };
+        let mut numbered: &[(Decoration, Option<u32>)] = &[
+            (Decoration::Binding, binding),
+            (Decoration::InputAttachmentIndex, global.qualifiers.input_attachment_index),
+            (Decoration::Location, location),
+            (Decoration::Component, component),
+            (Decoration::Index, index),
+        ];
+        while let [(decoration, number), rest @ ..] = numbered {
+            if let Some(number) = *number {
+                self.decorate(id, *decoration, &[number]);
+            }
+            numbered = rest;
+        }
+        if let Some(stream @ 1..) = stream {
+            self.require(Capability::GeometryStreams);
+            self.decorate(id, Decoration::Stream, &[stream]);
+        }
+        if let Some(variable) = global.builtin {
+            let builtin = self.builtin_variable(variable);
+            flags = self.decorate_builtin(id, builtin, global);
+        }
+        if matches!((self.entry.stage, global.space), (Stage::Fragment, Space::Input))
+            && !flags.has(Flags::PER_VERTEX)
+            && self.module.types.facts(global.ty).scalar_set & !SMOOTH != 0
+        {
+            flags = flags.with(Flags::FLAT);
+        }
+        if flags == Flags::NONE {
+            return;
+        }
+        for &(flag, decoration, capability) in DECORATIONS {
+            if flags.has(flag) {
+                self.require(capability);
+                self.decorate(id, decoration, &[]);
+            }
+        }
+        if flags.has(Flags::ALIASED) && !flags.has(Flags::RESTRICT) {
+            self.decorate(id, Decoration::Aliased, &[]);
+        }
+    }
+
+    /// Gives the flags that are left to decorate it with.
+    fn decorate_builtin(&mut self, id: u32, mut builtin: BuiltIn, global: &Global) -> Flags {
+        use BuiltIn::*;
+        let (stage, mut flags) = (self.entry.stage, global.qualifiers.flags);
+        let is_opengl = matches!(self.options.target, Target::OpenGl45);
+        let is_volatile = match builtin {
+            HelperInvocation => self.version >= SpirvVersion::V1_6,
+            RayTmaxKHR => stage == Stage::Intersection,
+            // An invocation can move to another subgroup while it waits for a ray.
+            SubgroupSize
+            | SubgroupLocalInvocationId
+            | SubgroupEqMask
+            | SubgroupGeMask
+            | SubgroupGtMask
+            | SubgroupLeMask
+            | SubgroupLtMask => stage as u8 >= Stage::RayGeneration as u8,
+            _ => false,
+        };
+        if is_volatile {
+            self.decorate(id, Decoration::Volatile, &[]);
+        }
+        match builtin {
+            VertexIndex if is_opengl => builtin = VertexId,
+            InstanceIndex if is_opengl => builtin = InstanceId,
+            FragDepth => self.mode(ExecutionMode::DepthReplacing, &[]),
+            FragStencilRefEXT => self.mode(ExecutionMode::StencilRefReplacingEXT, &[]),
+            TessLevelOuter | TessLevelInner => flags = flags.with(Flags::PATCH),
+            PrimitivePointIndicesEXT | PrimitiveLineIndicesEXT | PrimitiveTriangleIndicesEXT => {
+                flags = Flags::NONE;
+            }
+            _ => {}
+        }
+        self.decorate(id, Decoration::BuiltIn, &[builtin as u32]);
+        flags
+    }
+}

@@ -1,0 +1,290 @@
+//! The SPIR-V capabilities that fgt can declare: what each needs of SPIR-V, which targets have it,
+//! and what a Vulkan application must enable for it.
+
+use spirv::Capability;
+
+use super::{SpirvVersion, Target};
+
+pub struct CapabilityRow {
+    pub capability: Capability,
+    /// The feature in users' words, to follow "does not have".
+    pub what: &'static str,
+    /// The extension that has it, if SPIR-V 1.0 does not.
+    pub extension: Option<&'static Extension>,
+    /// The lowest version that can have it. Among Vulkan targets, that alone decides.
+    pub lowest: SpirvVersion,
+    /// `VULKAN`, `OPENGL` and `WGPU`.
+    apis: u8,
+    /// A member of one of Vulkan's feature structures, or nothing.
+    pub feature: &'static str,
+}
+
+pub struct Extension {
+    pub name: &'static str,
+    /// The SPIR-V version that took it in.
+    pub core: Option<SpirvVersion>,
+    /// The Vulkan device extension that allows it.
+    pub device: &'static str,
+    /// The Vulkan version that took that in.
+    device_core: Option<Target>,
+}
+
+const VULKAN: u8 = 1;
+const OPENGL: u8 = 2;
+const WGPU: u8 = 4;
+
+macro_rules! optional {
+    ($type:ident _) => {
+        None
+    };
+    ($type:ident $variant:ident) => {
+        Some($type::$variant)
+    };
+}
+
+macro_rules! extensions {
+    ($($constant:ident $name:literal $core:tt $device:literal $device_core:tt,)+) => {
+        impl Extension {
+            $(pub const $constant: &Extension = &Extension {
+                name: $name,
+                core: optional!(SpirvVersion $core),
+                device: $device,
+                device_core: optional!(Target $device_core),
+            };)+
+            const ALL: &[&Extension] = &[$(Extension::$constant),+];
+        }
+    };
+}
+
+extensions! {
+    STORAGE_CLASS "SPV_KHR_storage_buffer_storage_class" V1_3 "VK_KHR_storage_buffer_storage_class" Vulkan11,
+    STORAGE_16 "SPV_KHR_16bit_storage" V1_3 "VK_KHR_16bit_storage" Vulkan11,
+    STORAGE_8 "SPV_KHR_8bit_storage" V1_5 "VK_KHR_8bit_storage" Vulkan12,
+    DRAW_PARAMETERS "SPV_KHR_shader_draw_parameters" V1_3 "VK_KHR_shader_draw_parameters" Vulkan11,
+    MULTIVIEW "SPV_KHR_multiview" V1_3 "VK_KHR_multiview" Vulkan11,
+    DEVICE_GROUP "SPV_KHR_device_group" V1_3 "VK_KHR_device_group" Vulkan11,
+    INDEXING "SPV_EXT_descriptor_indexing" V1_5 "VK_EXT_descriptor_indexing" Vulkan12,
+    ADDRESSES "SPV_KHR_physical_storage_buffer" V1_5 "VK_KHR_buffer_device_address" Vulkan12,
+    MEMORY_MODEL "SPV_KHR_vulkan_memory_model" V1_5 "VK_KHR_vulkan_memory_model" Vulkan12,
+    VIEWPORT_LAYER "SPV_EXT_shader_viewport_index_layer" _ "VK_EXT_shader_viewport_index_layer" _,
+    DEMOTE "SPV_EXT_demote_to_helper_invocation" V1_6 "VK_EXT_shader_demote_to_helper_invocation" Vulkan13,
+    NON_SEMANTIC "SPV_KHR_non_semantic_info" V1_6 "VK_KHR_shader_non_semantic_info" Vulkan13,
+    DOT_PRODUCT "SPV_KHR_integer_dot_product" V1_6 "VK_KHR_shader_integer_dot_product" Vulkan13,
+    ROTATE "SPV_KHR_subgroup_rotate" _ "VK_KHR_shader_subgroup_rotate" Vulkan14,
+    DEPTH_COVERAGE "SPV_KHR_post_depth_coverage" _ "VK_EXT_post_depth_coverage" _,
+    STENCIL_EXPORT "SPV_EXT_shader_stencil_export" _ "VK_EXT_shader_stencil_export" _,
+    BARYCENTRIC "SPV_KHR_fragment_shader_barycentric" _ "VK_KHR_fragment_shader_barycentric" _,
+    SHADING_RATE "SPV_KHR_fragment_shading_rate" _ "VK_KHR_fragment_shading_rate" _,
+    CLOCK "SPV_KHR_shader_clock" _ "VK_KHR_shader_clock" _,
+    IMAGE_64 "SPV_EXT_shader_image_int64" _ "VK_EXT_shader_image_atomic_int64" _,
+    FLOAT_ADD "SPV_EXT_shader_atomic_float_add" _ "VK_EXT_shader_atomic_float" _,
+    HALF_ADD "SPV_EXT_shader_atomic_float16_add" _ "VK_EXT_shader_atomic_float2" _,
+    FLOAT_MIN_MAX "SPV_EXT_shader_atomic_float_min_max" _ "VK_EXT_shader_atomic_float2" _,
+    MESH "SPV_EXT_mesh_shader" _ "VK_EXT_mesh_shader" _,
+    RAY_TRACING "SPV_KHR_ray_tracing" _ "VK_KHR_ray_tracing_pipeline" _,
+    RAY_QUERY "SPV_KHR_ray_query" _ "VK_KHR_ray_query" _,
+    CULL_MASK "SPV_KHR_ray_cull_mask" _ "VK_KHR_ray_tracing_maintenance1" _,
+    POSITION_FETCH "SPV_KHR_ray_tracing_position_fetch" _ "VK_KHR_ray_tracing_position_fetch" _,
+}
+
+macro_rules! capabilities {
+    ($($extension:tt $lowest:ident { $($capability:ident [$($api:ident)+] $what:literal $feature:literal,)+ })+) => {
+        impl CapabilityRow {
+            /// The row of `capability`, if fgt can declare it.
+            pub fn of(capability: Capability) -> Option<&'static CapabilityRow> {
+                match capability {
+                    $($(Capability::$capability => Some(&CapabilityRow {
+                        capability: Capability::$capability,
+                        what: $what,
+                        extension: optional!(Extension $extension),
+                        lowest: SpirvVersion::$lowest,
+                        apis: $($api)|+,
+                        feature: $feature,
+                    }),)+)+
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+capabilities! {
+    _ V1_0 {
+        Shader [VULKAN OPENGL WGPU] "shaders" "",
+        Geometry [VULKAN OPENGL] "geometry shaders" "geometryShader",
+        GeometryPointSize [VULKAN OPENGL] "point sizes in geometry shaders" "shaderTessellationAndGeometryPointSize",
+        GeometryStreams [VULKAN OPENGL] "geometry streams" "geometryStreams",
+        Tessellation [VULKAN OPENGL] "tessellation shaders" "tessellationShader",
+        TessellationPointSize [VULKAN OPENGL] "point sizes in tessellation shaders" "shaderTessellationAndGeometryPointSize",
+        Int8 [VULKAN] "8-bit integers" "shaderInt8",
+        Int16 [VULKAN] "16-bit integers" "shaderInt16",
+        Int64 [VULKAN OPENGL WGPU] "64-bit integers" "shaderInt64",
+        Int64Atomics [VULKAN WGPU] "64-bit atomics" "shaderBufferInt64Atomics",
+        Float16 [VULKAN WGPU] "16-bit floats" "shaderFloat16",
+        Float64 [VULKAN OPENGL WGPU] "64-bit floats" "shaderFloat64",
+        ClipDistance [VULKAN OPENGL WGPU] "clip distances" "shaderClipDistance",
+        CullDistance [VULKAN OPENGL] "cull distances" "shaderCullDistance",
+        MultiViewport [VULKAN OPENGL] "several viewports" "multiViewport",
+        SampleRateShading [VULKAN OPENGL WGPU] "shading by sample" "sampleRateShading",
+        InterpolationFunction [VULKAN OPENGL] "interpolation functions" "sampleRateShading",
+        DerivativeControl [VULKAN OPENGL WGPU] "fine and coarse derivatives" "",
+        Sampled1D [VULKAN OPENGL WGPU] "1D textures" "",
+        Image1D [VULKAN OPENGL WGPU] "1D images" "",
+        SampledRect [OPENGL] "rectangle textures" "",
+        ImageRect [OPENGL] "rectangle images" "",
+        SampledBuffer [VULKAN OPENGL] "texel buffers" "",
+        ImageBuffer [VULKAN OPENGL] "storage texel buffers" "",
+        SampledCubeArray [VULKAN OPENGL WGPU] "cube array textures" "imageCubeArray",
+        ImageCubeArray [VULKAN OPENGL] "cube array images" "imageCubeArray",
+        StorageImageMultisample [VULKAN OPENGL] "multisampled images" "shaderStorageImageMultisample",
+        ImageMSArray [VULKAN OPENGL] "multisampled array images" "shaderStorageImageMultisample",
+        InputAttachment [VULKAN] "subpass inputs" "",
+        StorageImageExtendedFormats [VULKAN OPENGL WGPU] "extended image formats" "",
+        StorageImageReadWithoutFormat [VULKAN] "reads from an image without a format" "shaderStorageImageReadWithoutFormat",
+        StorageImageWriteWithoutFormat [VULKAN OPENGL] "writes to an image without a format" "shaderStorageImageWriteWithoutFormat",
+        ImageQuery [VULKAN OPENGL WGPU] "texture queries" "",
+        ImageGatherExtended [VULKAN OPENGL] "gathers with variable offsets" "shaderImageGatherExtended",
+        SparseResidency [VULKAN] "sparse textures" "shaderResourceResidency",
+        MinLod [VULKAN] "level-of-detail clamps" "shaderResourceMinLod",
+        UniformBufferArrayDynamicIndexing [VULKAN OPENGL] "variable indices into uniform buffers" "shaderUniformBufferArrayDynamicIndexing",
+        StorageBufferArrayDynamicIndexing [VULKAN OPENGL] "variable indices into storage buffers" "shaderStorageBufferArrayDynamicIndexing",
+        SampledImageArrayDynamicIndexing [VULKAN OPENGL] "variable indices into textures" "shaderSampledImageArrayDynamicIndexing",
+        StorageImageArrayDynamicIndexing [VULKAN OPENGL] "variable indices into images" "shaderStorageImageArrayDynamicIndexing",
+    }
+    _ V1_3 {
+        GroupNonUniform [VULKAN WGPU] "subgroups" "",
+        GroupNonUniformVote [VULKAN WGPU] "subgroup votes" "",
+        GroupNonUniformArithmetic [VULKAN WGPU] "subgroup arithmetic" "",
+        GroupNonUniformBallot [VULKAN WGPU] "subgroup ballots" "",
+        GroupNonUniformShuffle [VULKAN WGPU] "subgroup shuffles" "",
+        GroupNonUniformShuffleRelative [VULKAN WGPU] "relative subgroup shuffles" "",
+        GroupNonUniformClustered [VULKAN] "clustered subgroup operations" "",
+        GroupNonUniformQuad [VULKAN] "quad operations" "",
+    }
+    _ V1_5 {
+        ShaderLayer [VULKAN] "`gl_layer` before the geometry stage" "shaderOutputLayer",
+        ShaderViewportIndex [VULKAN] "`gl_viewport_index` before the geometry stage" "shaderOutputViewportIndex",
+    }
+    STORAGE_16 V1_0 {
+        StorageBuffer16BitAccess [VULKAN WGPU] "16-bit values in storage buffers" "storageBuffer16BitAccess",
+        UniformAndStorageBuffer16BitAccess [VULKAN WGPU] "16-bit values in uniform buffers" "uniformAndStorageBuffer16BitAccess",
+        StoragePushConstant16 [VULKAN] "16-bit push constants" "storagePushConstant16",
+        StorageInputOutput16 [VULKAN] "16-bit inputs and outputs" "storageInputOutput16",
+    }
+    STORAGE_8 V1_0 {
+        StorageBuffer8BitAccess [VULKAN] "8-bit values in storage buffers" "storageBuffer8BitAccess",
+        UniformAndStorageBuffer8BitAccess [VULKAN] "8-bit values in uniform buffers" "uniformAndStorageBuffer8BitAccess",
+        StoragePushConstant8 [VULKAN] "8-bit push constants" "storagePushConstant8",
+    }
+    INDEXING V1_0 {
+        ShaderNonUniform [VULKAN] "indices into descriptors that differ between invocations" "",
+        RuntimeDescriptorArray [VULKAN WGPU] "arrays of descriptors without a length" "runtimeDescriptorArray",
+        InputAttachmentArrayDynamicIndexing [VULKAN] "variable indices into subpass inputs" "shaderInputAttachmentArrayDynamicIndexing",
+        UniformTexelBufferArrayDynamicIndexing [VULKAN] "variable indices into texel buffers" "shaderUniformTexelBufferArrayDynamicIndexing",
+        StorageTexelBufferArrayDynamicIndexing [VULKAN] "variable indices into storage texel buffers" "shaderStorageTexelBufferArrayDynamicIndexing",
+        UniformBufferArrayNonUniformIndexing [VULKAN] "non-uniform indices into uniform buffers" "shaderUniformBufferArrayNonUniformIndexing",
+        StorageBufferArrayNonUniformIndexing [VULKAN] "non-uniform indices into storage buffers" "shaderStorageBufferArrayNonUniformIndexing",
+        SampledImageArrayNonUniformIndexing [VULKAN] "non-uniform indices into textures" "shaderSampledImageArrayNonUniformIndexing",
+        StorageImageArrayNonUniformIndexing [VULKAN] "non-uniform indices into images" "shaderStorageImageArrayNonUniformIndexing",
+        InputAttachmentArrayNonUniformIndexing [VULKAN] "non-uniform indices into subpass inputs" "shaderInputAttachmentArrayNonUniformIndexing",
+        UniformTexelBufferArrayNonUniformIndexing [VULKAN] "non-uniform indices into texel buffers" "shaderUniformTexelBufferArrayNonUniformIndexing",
+        StorageTexelBufferArrayNonUniformIndexing [VULKAN] "non-uniform indices into storage texel buffers" "shaderStorageTexelBufferArrayNonUniformIndexing",
+    }
+    DRAW_PARAMETERS V1_0 { DrawParameters [VULKAN OPENGL] "draw parameters" "shaderDrawParameters", }
+    MULTIVIEW V1_0 { MultiView [VULKAN WGPU] "multiview" "multiview", }
+    DEVICE_GROUP V1_0 { DeviceGroup [VULKAN] "device groups" "", }
+    ADDRESSES V1_0 { PhysicalStorageBufferAddresses [VULKAN] "buffer addresses" "bufferDeviceAddress", }
+    MEMORY_MODEL V1_3 {
+        VulkanMemoryModel [VULKAN] "the Vulkan memory model" "vulkanMemoryModel",
+        VulkanMemoryModelDeviceScope [VULKAN] "the Vulkan memory model" "vulkanMemoryModelDeviceScope",
+    }
+    VIEWPORT_LAYER V1_0 { ShaderViewportIndexLayerEXT [VULKAN OPENGL] "layers and viewports before the geometry stage" "", }
+    DEMOTE V1_0 { DemoteToHelperInvocation [VULKAN] "demotion to a helper invocation" "shaderDemoteToHelperInvocation", }
+    DOT_PRODUCT V1_0 {
+        DotProduct [VULKAN] "integer dot products" "shaderIntegerDotProduct",
+        DotProductInputAll [VULKAN] "integer dot products" "shaderIntegerDotProduct",
+        DotProductInput4x8BitPacked [VULKAN] "integer dot products" "shaderIntegerDotProduct",
+    }
+    ROTATE V1_3 { GroupNonUniformRotateKHR [VULKAN] "subgroup rotations" "shaderSubgroupRotate", }
+    DEPTH_COVERAGE V1_0 { SampleMaskPostDepthCoverage [VULKAN OPENGL] "`post_depth_coverage`" "", }
+    STENCIL_EXPORT V1_0 { StencilExportEXT [VULKAN OPENGL] "stencil outputs" "", }
+    BARYCENTRIC V1_0 { FragmentBarycentricKHR [VULKAN WGPU] "barycentric coordinates" "fragmentShaderBarycentric", }
+    SHADING_RATE V1_0 { FragmentShadingRateKHR [VULKAN] "shading rates" "pipelineFragmentShadingRate", }
+    CLOCK V1_0 { ShaderClockKHR [VULKAN] "shader clocks" "shaderSubgroupClock", }
+    IMAGE_64 V1_0 { Int64ImageEXT [VULKAN] "64-bit images" "shaderImageInt64Atomics", }
+    FLOAT_ADD V1_0 {
+        AtomicFloat32AddEXT [VULKAN WGPU] "atomic addition of floats" "shaderBufferFloat32AtomicAdd",
+        AtomicFloat64AddEXT [VULKAN] "atomic addition of 64-bit floats" "shaderBufferFloat64AtomicAdd",
+    }
+    HALF_ADD V1_0 { AtomicFloat16AddEXT [VULKAN] "atomic addition of 16-bit floats" "shaderBufferFloat16AtomicAdd", }
+    FLOAT_MIN_MAX V1_0 {
+        AtomicFloat16MinMaxEXT [VULKAN] "atomic minimum and maximum of floats" "shaderBufferFloat16AtomicMinMax",
+        AtomicFloat32MinMaxEXT [VULKAN] "atomic minimum and maximum of floats" "shaderBufferFloat32AtomicMinMax",
+        AtomicFloat64MinMaxEXT [VULKAN] "atomic minimum and maximum of floats" "shaderBufferFloat64AtomicMinMax",
+    }
+    MESH V1_4 { MeshShadingEXT [VULKAN] "task and mesh shaders" "meshShader", }
+    RAY_TRACING V1_4 { RayTracingKHR [VULKAN] "ray tracing pipelines" "rayTracingPipeline", }
+    RAY_QUERY V1_4 { RayQueryKHR [VULKAN] "ray queries" "rayQuery", }
+    _ V1_4 { RayTraversalPrimitiveCullingKHR [VULKAN] "culling rays by primitive" "rayTraversalPrimitiveCulling", }
+    CULL_MASK V1_4 { RayCullMaskKHR [VULKAN] "`gl_cull_mask`" "rayTracingMaintenance1", }
+    POSITION_FETCH V1_4 {
+        RayTracingPositionFetchKHR [VULKAN] "the vertex positions of a hit" "rayTracingPositionFetch",
+        RayQueryPositionFetchKHR [VULKAN] "the vertex positions of a hit" "rayTracingPositionFetch",
+    }
+}
+
+impl CapabilityRow {
+    pub fn is_in(&self, target: Target) -> bool {
+        let api = match target {
+            Target::OpenGl45 => OPENGL,
+            Target::Wgpu => WGPU,
+            _ => VULKAN,
+        };
+        self.apis & api != 0 && self.lowest as u8 <= target.highest_spirv() as u8
+    }
+
+    /// The first target that has it: the lowest Vulkan version, if any does.
+    pub fn lowest_target(&self) -> Option<Target> {
+        Target::ALL.iter().copied().find(|&target| self.is_in(target))
+    }
+}
+
+/// Adds the Vulkan device features and extensions that a module with these capabilities and SPIR-V
+/// extensions needs, unless they are listed already.
+pub fn device_needs(
+    capabilities: &[Capability],
+    spirv_extensions: &[&str],
+    target: Target,
+    features: &mut Vec<&'static str>,
+    extensions: &mut Vec<&'static str>,
+) {
+    if matches!(target, Target::OpenGl45 | Target::Wgpu) {
+        return;
+    }
+    let add = |list: &mut Vec<&'static str>, name: &'static str| {
+        if !name.is_empty() && !list.contains(&name) {
+            list.push(name);
+        }
+    };
+    for &capability in capabilities {
+        add(features, CapabilityRow::of(capability).map_or("", |row| row.feature));
+        // These are core in SPIR-V, but not in Vulkan.
+        let (device, core) = match capability {
+            Capability::Int8 | Capability::Float16 => ("VK_KHR_shader_float16_int8", true),
+            Capability::Int64Atomics => ("VK_KHR_shader_atomic_int64", true),
+            Capability::GeometryStreams => ("VK_EXT_transform_feedback", false),
+            _ => continue,
+        };
+        if !core || (target as u8) < Target::Vulkan12 as u8 {
+            add(extensions, device);
+        }
+    }
+    for name in spirv_extensions {
+        for extension in Extension::ALL {
+            let is_core = extension.device_core.is_some_and(|core| core as u8 <= target as u8);
+            if extension.name == *name && !is_core {
+                add(extensions, extension.device);
+            }
+        }
+    }
+}
