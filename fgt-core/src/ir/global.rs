@@ -32,6 +32,25 @@ pub struct Global {
     pub entry: Option<u32>,
 }
 
+impl Global {
+    /// A file-level variable with no qualifiers.
+    pub fn new(name: Symbol, space: Space, ty: Type, span: Span) -> Global {
+        let (qualifiers, doc, builtin, initializer, entry) = Default::default();
+        Global {
+            name,
+            span,
+            doc,
+            space,
+            ty,
+            qualifiers,
+            builtin,
+            implicit_length: 0,
+            initializer,
+            entry,
+        }
+    }
+}
+
 /// Where a variable is bound and how it is accessed, with GLSL's names and meanings.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]

@@ -3,27 +3,36 @@
 //! It is valid after every pass. The rules stand beside the things they govern: `op` for
 //! instructions, `function` for regions and scopes, `global` for variables.
 
+pub(crate) mod builder;
 mod constant;
 mod entry;
+pub(crate) mod eval;
 mod function;
 mod global;
 mod op;
 mod validate;
 
+pub use crate::base::diagnostic::Fallible;
+pub use crate::types::{Format, Layout, Number, Scalar, Space, Type};
+pub use builder::{
+    Argument, Builder, Callee, Declaration, Descriptors, Entry, Field, FunctionType, Lvalue,
+    Operator, Parameter, Rvalue,
+};
 pub use entry::Mode;
+pub use function::Hint;
 pub use global::{Flags, Qualifiers};
 
 pub(crate) use constant::{ConstId, Constant, ConstantKind, Constants, SpecConstant};
 pub(crate) use entry::EntryPoint;
 pub(crate) use function::{
-    Control, ControlId, Function, Hint, Inst, InstFlags, InstId, Region, RegionId, Value,
+    Control, ControlId, Function, Inst, InstFlags, InstId, Region, RegionId, Value,
 };
 pub(crate) use global::{Global, GlobalId};
 pub(crate) use op::{BinaryOp, Op, Swizzle};
 pub(crate) use validate::validate;
 
 use crate::base::intern::Interner;
-use crate::types::{Type, Types};
+use crate::types::Types;
 
 /// A position in `Module::functions`.
 #[derive(Clone, Copy, PartialEq, Eq)]

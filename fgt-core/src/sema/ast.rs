@@ -9,6 +9,7 @@ use std::ops::Range;
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
+pub use crate::ir::Operator;
 use crate::types::Scalar;
 
 /// A file with all that it imports.
@@ -251,26 +252,4 @@ pub enum ExprKind {
 pub struct Argument {
     pub label: Option<Name>,
     pub value: ExprId,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    BitAnd,
-    BitOr,
-    BitXor,
-    ShiftLeft,
-    ShiftRight,
-    Equal,
-    NotEqual,
-    Less,
-    LessEqual,
-    Greater,
-    GreaterEqual,
-    And,
-    Or,
 }

@@ -1,0 +1,605 @@
+//! Structured control flow. Each `begin_` opens a block that the matching `end_` closes.
+
+use super::{Builder, Cursor, Operator, Rvalue, Scope, misuse};
+use crate::base::diagnostic::Fallible;
+use crate::base::limit;
+use crate::base::source::Span;
+use crate::error;
+use crate::ir::{Control, ControlId, Hint, Op, Value};
+use crate::types::{Number, Scalar, Type};
+
+/// An `if`, `switch` or loop that has begun and not ended.
+pub(super) struct Frame {
+    kind: Kind,
+    control: ControlId,
+    /// Where the cursor stood before it.
+    outer: Cursor,
+    /// Where its finished branches start in `Builder::branches`.
+    first_branch: usize,
+    /// Whether a `break` that can run leaves it.
+    is_left: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    /// With a known condition there is no instruction: the branch taken stands in the outer region.
+    If {
+        known: Option<bool>,
+        in_else: bool,
+    },
+    Switch {
+        selector: Type,
+        in_case: bool,
+        has_default: bool,
+    },
+    /// `header` is the block of its parameters.
+    Loop {
+        header: u32,
+        in_continuing: bool,
+        counter: Option<Counter>,
+    },
+}
+
+/// What `end_for` needs.
+#[derive(Clone, Copy)]
+struct Counter {
+    index: Rvalue,
+    step: Rvalue,
+    /// Set if the index could wrap before it passes the end: the end, and whether it is included.
+    guard: Option<(Rvalue, bool)>,
+}
+
+impl Builder {
+    /// Opens the block that runs if `condition` holds. If that is known now, only the branch taken
+    /// is kept.
+    pub fn begin_if(&mut self, condition: Rvalue, at: Span) -> Fallible<()> {
+        self.expect(condition, Type::BOOL, at)?;
+        let known = if let Value::Const(_) = condition.value {
+            self.number(condition).map(|n| n.as_int() != 0)
+        } else {
+            None
+        };
+        let kind = Kind::If { known, in_else: false };
+        match known {
+            Some(_) => self.push_frame(kind, ControlId(0), at)?,
+            None => self.begin_control(kind, Op::If, &[condition], at)?,
+        }
+        self.begin_branch(known);
+        Ok(())
+    }
+
+    /// Closes the first block of an `if`, and opens the other.
+    pub fn begin_else(&mut self, at: Span) -> Fallible<()> {
+        let Some(Frame { kind: Kind::If { known, in_else: in_else @ false }, .. }) =
+            self.frames.last_mut()
+        else {
+            return Err(misuse("`begin_else` needs an open `if` that has no `else`", at));
+        };
+        *in_else = true;
+        let taken = known.map(|known| !known);
+        self.end_branch();
+        self.begin_branch(taken);
+        Ok(())
+    }
+
+    /// Closes an `if`.
+    pub fn end_if(&mut self, at: Span) -> Fallible<()> {
+        self.end_last_branch_of_if(at)?;
+        self.join(&[], at).map(drop)
+    }
+
+    /// Closes an `if` that has a value: one from each of its blocks, of one type.
+    pub fn end_if_with(&mut self, if_true: Rvalue, if_false: Rvalue, at: Span) -> Fallible<Rvalue> {
+        self.end_last_branch_of_if(at)?;
+        self.join(&[if_true, if_false], at).map(|result| result.unwrap_or(if_true))
+    }
+
+    /// `left && right`, where `right` writes the code that runs only if `left` holds.
+    pub fn and_then(
+        &mut self,
+        left: Rvalue,
+        right: &mut dyn FnMut(&mut Builder) -> Fallible<Rvalue>,
+        at: Span,
+    ) -> Fallible<Rvalue> {
+        self.begin_short_circuit(true, left, at)?;
+        let right = right(self);
+        let result = self.end_short_circuit(true, *right.as_ref().unwrap_or(&left), at);
+        right.and(result)
+    }
+
+    /// `left || right`, where `right` writes the code that runs only if `left` does not hold.
+    pub fn or_else(
+        &mut self,
+        left: Rvalue,
+        right: &mut dyn FnMut(&mut Builder) -> Fallible<Rvalue>,
+        at: Span,
+    ) -> Fallible<Rvalue> {
+        self.begin_short_circuit(false, left, at)?;
+        let right = right(self);
+        let result = self.end_short_circuit(false, *right.as_ref().unwrap_or(&left), at);
+        right.and(result)
+    }
+
+    pub(crate) fn begin_short_circuit(
+        &mut self,
+        is_and: bool,
+        left: Rvalue,
+        at: Span,
+    ) -> Fallible<()> {
+        self.begin_if(left, at)?;
+        if is_and { Ok(()) } else { self.begin_else(at) }
+    }
+
+    pub(crate) fn end_short_circuit(
+        &mut self,
+        is_and: bool,
+        right: Rvalue,
+        at: Span,
+    ) -> Fallible<Rvalue> {
+        let decided = self.bool(!is_and);
+        if is_and {
+            self.end_if_with(right, decided, at)
+        } else {
+            self.end_if_with(decided, right, at)
+        }
+    }
+
+    /// Begins a `switch` on an `i32` or `u32`. Cases do not fall through.
+    pub fn begin_switch(&mut self, selector: Rvalue, at: Span) -> Fallible<()> {
+        if selector.ty != Type::I32 {
+            self.expect(selector, Type::U32, at)?;
+        }
+        let kind = Kind::Switch { selector: selector.ty, in_case: false, has_default: false };
+        self.begin_control(kind, Op::Switch, &[selector], at)?;
+        // Nothing can run between here and the first case.
+        self.cursor = self.dead_end();
+        self.open_block();
+        Ok(())
+    }
+
+    /// Opens the block for these values of the selector, closing the case before. With no values it
+    /// is the default, which comes last.
+    pub fn begin_case(&mut self, values: &[i64], at: Span) -> Fallible<()> {
+        let Some(Frame {
+            kind: Kind::Switch { selector, in_case, has_default: has_default @ false },
+            control,
+            ..
+        }) = self.frames.last_mut()
+        else {
+            return Err(misuse("`begin_case` needs an open `switch` that has no default", at));
+        };
+        let (least, greatest) = selector.scalar().map_or((0, 0), Scalar::range);
+        if values.iter().any(|&value| !(least..=greatest).contains(&(value as i128))) {
+            return Err(error!(
+                LiteralOutOfRange,
+                at, "a case does not fit in the selector's type"
+            ));
+        }
+        *has_default = values.is_empty();
+        let control = self.function.control_mut(*control);
+        let position = control.regions.len() as u32;
+        control.cases.extend(values.iter().map(|&value| (value as u32, position)));
+        match std::mem::replace(in_case, true) {
+            true => self.end_branch(),
+            false => self.open[self.cursor.block as usize] = false,
+        }
+        self.begin_branch(None);
+        Ok(())
+    }
+
+    /// Closes a `switch`.
+    pub fn end_switch(&mut self, at: Span) -> Fallible<()> {
+        self.end_switch_with(&[], at).map(drop)
+    }
+
+    /// Closes a `switch` that has a value from each of its blocks, or no value at all.
+    pub(crate) fn end_switch_with(
+        &mut self,
+        values: &[Rvalue],
+        at: Span,
+    ) -> Fallible<Option<Rvalue>> {
+        let Some(&Frame { kind: Kind::Switch { has_default, .. }, control, .. }) =
+            self.frames.last()
+        else {
+            return Err(misuse("`end_switch` needs an open `switch`", at));
+        };
+        if !has_default {
+            self.begin_case(&[], at)?;
+        }
+        self.end_branch();
+        let result = self.join(values, at)?;
+        let mut cases: Vec<u32> =
+            self.function.control(control).cases.iter().map(|case| case.0).collect();
+        cases.sort_unstable();
+        if cases.len() > limit::MEMBERS || cases.windows(2).any(|pair| pair[0] == pair[1]) {
+            self.function.control_mut(control).cases.clear();
+            return Err(error!(
+                InvalidMatch,
+                at,
+                "the cases must differ, and be at most {}",
+                limit::MEMBERS
+            ));
+        }
+        Ok(result)
+    }
+
+    /// Opens the body of a loop that only `break_loop` or a return ends. Returns the values that
+    /// the loop carries: `initial` in the first pass, then what `end_loop` is given.
+    pub fn begin_loop(&mut self, initial: &[Rvalue], at: Span) -> Fallible<Vec<Rvalue>> {
+        for value in initial {
+            self.check_scope(value.scope, at)?;
+            self.data_type(value.ty, "a loop's value", at)?;
+        }
+        let kind =
+            Kind::Loop { header: self.open.len() as u32, in_continuing: false, counter: None };
+        self.begin_control(kind, Op::Loop, initial, at)?;
+        self.begin_branch(None);
+        let mut carried = Vec::with_capacity(initial.len());
+        for value in initial {
+            let id = self.function.add_inst(Op::Parameter, value.ty, &[], at);
+            self.function.region_mut(self.cursor.region).parameters.push(id);
+            carried.push(self.rvalue(Value::Inst(id), value.ty));
+        }
+        self.open_block();
+        Ok(carried)
+    }
+
+    /// Advises the driver about the innermost open loop.
+    pub fn hint_loop(&mut self, hint: Hint, at: Span) -> Fallible<()> {
+        let control = self.frames[self.innermost_loop("a hint", at)?].control;
+        self.function.control_mut(control).hint = Some(hint);
+        Ok(())
+    }
+
+    /// Closes a loop's body and opens the block that runs before each further pass, also after
+    /// `continue_loop`. It sees the carried values but none of the body's, and nothing may leave it.
+    pub fn begin_continuing(&mut self, at: Span) -> Fallible<()> {
+        let Some(Frame { kind: Kind::Loop { in_continuing: false, .. }, .. }) = self.frames.last()
+        else {
+            return Err(misuse("`begin_continuing` needs an open loop body", at));
+        };
+        self.terminate(Op::Continue, &[], at)?;
+        self.open[self.cursor.block as usize] = false;
+        if let Some(Frame { kind: Kind::Loop { in_continuing, .. }, .. }) = self.frames.last_mut() {
+            *in_continuing = true;
+        }
+        self.begin_branch(None);
+        Ok(())
+    }
+
+    /// Closes a loop. `next` has the carried values for the next pass.
+    pub fn end_loop(&mut self, next: &[Rvalue], at: Span) -> Fallible<()> {
+        let Some(&Frame {
+            kind: Kind::Loop { header, in_continuing, .. },
+            control,
+            outer,
+            is_left,
+            ..
+        }) = self.frames.last()
+        else {
+            return Err(misuse("`end_loop` needs an open loop", at));
+        };
+        if !in_continuing {
+            self.begin_continuing(at)?;
+        }
+        let carried = &self.function.region(self.function.control(control).regions[0]).parameters;
+        if carried.len() != next.len() {
+            return Err(misuse("`end_loop` needs a value for each that the loop carries", at));
+        }
+        for (position, &value) in next.iter().enumerate() {
+            self.expect(value, self.function.inst(carried[position]).ty, at)?;
+        }
+        self.perform(Op::Repeat, Type::VOID, next, at)?;
+        self.open[self.cursor.block as usize] = false;
+        self.open[header as usize] = false;
+        self.frames.pop();
+        self.resume(outer, is_left, at)
+    }
+
+    /// Opens the body of a loop from `start` to `end`, integers of one type, and returns its index.
+    /// The step is 1 by default, and may be negative if it is known now. The index never wraps.
+    pub fn begin_for(
+        &mut self,
+        start: Rvalue,
+        end: Rvalue,
+        inclusive: bool,
+        step: Option<Rvalue>,
+        at: Span,
+    ) -> Fallible<Rvalue> {
+        let (Some(scalar), true) =
+            (start.ty.scalar(), start.ty.is_scalar() && start.ty.is_integer())
+        else {
+            return Err(error!(
+                InvalidLoop,
+                at,
+                "a range needs integers, not {}",
+                self.quote(start.ty)
+            ));
+        };
+        self.expect(end, start.ty, at)?;
+        let step = step.unwrap_or_else(|| self.filled(start.ty, Number::Int(1)));
+        let stride = self.number(step).filter(|_| step.ty.is_integer()).map(Number::as_int);
+        let (least, greatest) = scalar.range();
+        match stride {
+            Some(0) => return Err(error!(InvalidLoop, at, "a step of 0 would never end the loop")),
+            Some(stride) if stride.abs() > greatest => {
+                return Err(self.out_of_range(start.ty, Number::Int(stride), at));
+            }
+            Some(_) => {}
+            None => self.expect(step, start.ty, at)?,
+        }
+        // The furthest that an index can get from the end.
+        let overshoot =
+            stride.map(|stride| if inclusive { stride } else { stride - stride.signum() });
+        let furthest = self.number(end).zip(overshoot).map(|(end, over)| end.as_int() + over);
+        let never_wraps = overshoot == Some(0)
+            || furthest.is_some_and(|index| least <= index && index <= greatest);
+        let counter =
+            Counter { index: start, step, guard: (!never_wraps).then_some((end, inclusive)) };
+        let (index, in_range) = if never_wraps {
+            let index = self.begin_loop(&[start], at)?[0];
+            (index, self.is_before(index, end, inclusive, step, at)?)
+        } else {
+            let first = self.is_before(start, end, inclusive, step, at)?;
+            let carried = self.begin_loop(&[start, first], at)?;
+            (carried[0], carried[1])
+        };
+        if let Some(Frame { kind: Kind::Loop { counter: slot, .. }, .. }) = self.frames.last_mut() {
+            *slot = Some(Counter { index, ..counter });
+        }
+        self.break_unless(in_range, at)?;
+        Ok(index)
+    }
+
+    /// Closes a loop that `begin_for` opened.
+    pub fn end_for(&mut self, at: Span) -> Fallible<()> {
+        let Some(&Frame {
+            kind: Kind::Loop { counter: Some(Counter { index, step, guard }), .. },
+            ..
+        }) = self.frames.last()
+        else {
+            return Err(misuse("`end_for` needs a loop that `begin_for` opened", at));
+        };
+        self.begin_continuing(at)?;
+        let amount = self.convert(step, index.ty, at)?;
+        let next = self.binary(Operator::Add, index, amount, at)?;
+        let Some((end, inclusive)) = guard else { return self.end_loop(&[next], at) };
+        // An index that wrapped is no further on than the one before it.
+        let advanced = self.is_before(index, next, false, step, at)?;
+        let in_range = self.is_before(next, end, inclusive, step, at)?;
+        let goes_on = self.binary(Operator::And, advanced, in_range, at)?;
+        self.end_loop(&[next, goes_on], at)
+    }
+
+    /// Whether a loop that moves by `step` meets `first` before `second`.
+    fn is_before(
+        &mut self,
+        first: Rvalue,
+        second: Rvalue,
+        or_equal: bool,
+        step: Rvalue,
+        at: Span,
+    ) -> Fallible<Rvalue> {
+        let operator = if or_equal { Operator::LessEqual } else { Operator::Less };
+        let stride = self.number(step).map(Number::as_int);
+        if stride.is_some_and(|stride| stride < 0) {
+            return self.binary(operator, second, first, at);
+        }
+        let upwards = self.binary(operator, first, second, at)?;
+        if stride.is_some() || !step.ty.is_signed() {
+            return Ok(upwards);
+        }
+        let zero = self.filled(step.ty, Number::Int(0));
+        let descends = self.binary(Operator::Less, step, zero, at)?;
+        let downwards = self.binary(operator, second, first, at)?;
+        self.select(descends, downwards, upwards, at)
+    }
+
+    /// Leaves the innermost loop unless `condition` holds: the test of a `while`.
+    pub fn break_unless(&mut self, condition: Rvalue, at: Span) -> Fallible<()> {
+        self.innermost_loop("`break`", at)?;
+        self.begin_if(condition, at)?;
+        self.begin_else(at)?;
+        self.break_loop(at)?;
+        self.end_if(at)
+    }
+
+    /// Leaves the innermost loop, also from inside a `switch`.
+    pub fn break_loop(&mut self, at: Span) -> Fallible<()> {
+        let target = self.innermost_loop("`break`", at)?;
+        self.frames[target].is_left |= self.cursor.reachable;
+        self.terminate(Op::Break, &[], at)
+    }
+
+    /// Goes on to the next pass of the innermost loop.
+    pub fn continue_loop(&mut self, at: Span) -> Fallible<()> {
+        self.innermost_loop("`continue`", at)?;
+        self.terminate(Op::Continue, &[], at)
+    }
+
+    /// Leaves the innermost `switch`. No loop may stand between.
+    pub fn break_switch(&mut self, at: Span) -> Fallible<()> {
+        match self.frames.iter_mut().rfind(|frame| !matches!(frame.kind, Kind::If { .. })) {
+            Some(Frame { kind: Kind::Switch { .. }, is_left, .. }) => {
+                *is_left |= self.cursor.reachable
+            }
+            _ => return Err(error!(MisplacedJump, at, "there is no `switch` to leave here")),
+        }
+        self.terminate(Op::BreakSwitch, &[], at)
+    }
+
+    /// Drops the fragment and ends the invocation.
+    pub fn discard(&mut self, at: Span) -> Fallible<()> {
+        self.leave_function(Op::Discard, &[], at)
+    }
+
+    /// How many `if`s, `switch`es and loops are open.
+    pub(crate) fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// Ends the region with a terminator that leaves every construct.
+    pub(crate) fn leave_function(&mut self, op: Op, operands: &[Rvalue], at: Span) -> Fallible<()> {
+        if self
+            .frames
+            .iter()
+            .any(|frame| matches!(frame.kind, Kind::Loop { in_continuing: true, .. }))
+        {
+            return Err(error!(
+                MisplacedJump,
+                at, "nothing may leave the continuing block of a loop"
+            ));
+        }
+        self.terminate(op, operands, at)
+    }
+
+    /// Ends the region. What follows in this block cannot run.
+    fn terminate(&mut self, op: Op, operands: &[Rvalue], at: Span) -> Fallible<()> {
+        self.perform(op, Type::VOID, operands, at)?;
+        self.cursor = self.dead_end();
+        Ok(())
+    }
+
+    fn dead_end(&mut self) -> Cursor {
+        Cursor { region: self.function.add_region(), block: self.cursor.block, reachable: false }
+    }
+
+    pub(super) fn open_block(&mut self) {
+        self.cursor.block = self.open.len() as u32;
+        self.open.push(true);
+    }
+
+    fn innermost_loop(&self, what: &str, at: Span) -> Fallible<usize> {
+        match self.frames.iter().rposition(|frame| matches!(frame.kind, Kind::Loop { .. })) {
+            Some(target)
+                if matches!(self.frames[target].kind, Kind::Loop { in_continuing: false, .. }) =>
+            {
+                Ok(target)
+            }
+            _ => Err(error!(MisplacedJump, at, "{what} outside the body of a loop")),
+        }
+    }
+
+    fn begin_control(
+        &mut self,
+        kind: Kind,
+        op: fn(ControlId) -> Op,
+        operands: &[Rvalue],
+        at: Span,
+    ) -> Fallible<()> {
+        let regions = Vec::with_capacity(2);
+        let control = self.function.add_control(Control {
+            regions,
+            results: Vec::new(),
+            cases: Vec::new(),
+            hint: None,
+        });
+        self.push_frame(kind, control, at)?;
+        let result = self.perform(op(control), Type::VOID, operands, at);
+        if result.is_err() {
+            self.frames.pop();
+        }
+        result.map(drop)
+    }
+
+    fn push_frame(&mut self, kind: Kind, control: ControlId, at: Span) -> Fallible<()> {
+        // One short, so that the test of a loop always has room.
+        if self.frames.len() + matches!(kind, Kind::Loop { .. }) as usize >= limit::REGION_DEPTH {
+            return Err(error!(
+                NestingTooDeep,
+                at,
+                "control flow is nested more than {} deep",
+                limit::REGION_DEPTH
+            ));
+        }
+        let first_branch = self.branches.len();
+        self.frames.push(Frame { kind, control, outer: self.cursor, first_branch, is_left: false });
+        Ok(())
+    }
+
+    /// Opens the next branch of the innermost frame. `taken` is whether it runs, if that is known.
+    fn begin_branch(&mut self, taken: Option<bool>) {
+        let Some(&Frame { control, outer, .. }) = self.frames.last() else { return };
+        self.cursor = match taken {
+            Some(true) => outer,
+            Some(false) => self.dead_end(),
+            None => Cursor { region: self.function.add_region(), ..outer },
+        };
+        if taken.is_none() {
+            self.function.control_mut(control).regions.push(self.cursor.region);
+        }
+        self.open_block();
+    }
+
+    fn end_branch(&mut self) {
+        self.open[self.cursor.block as usize] = false;
+        self.branches.push(self.cursor);
+    }
+
+    fn end_last_branch_of_if(&mut self, at: Span) -> Fallible<()> {
+        match self.frames.last() {
+            Some(Frame { kind: Kind::If { in_else: true, .. }, .. }) => {}
+            Some(Frame { kind: Kind::If { .. }, .. }) => self.begin_else(at)?,
+            _ => return Err(misuse("`end_if` needs an open `if`", at)),
+        }
+        self.end_branch();
+        Ok(())
+    }
+
+    /// Ends an `if` or `switch` whose branches have all ended. `values` has one for each, or none.
+    /// If they do not fit, the construct still ends, without a value.
+    fn join(&mut self, values: &[Rvalue], at: Span) -> Fallible<Option<Rvalue>> {
+        let Some(frame) = self.frames.pop() else { return Ok(None) };
+        let checked = self.check_branch_values(&frame, values, at);
+        let values = if checked.is_ok() { values } else { &[] };
+        let mut result = None;
+        if let Kind::If { known: Some(condition), .. } = frame.kind {
+            let taken = usize::from(!condition);
+            self.cursor =
+                Cursor { block: frame.outer.block, ..self.branches[frame.first_branch + taken] };
+            result = values.get(taken).map(|value| self.rvalue(value.value, value.ty));
+        } else {
+            let mut is_left = frame.is_left;
+            for position in 0..self.branches.len() - frame.first_branch {
+                self.cursor = self.branches[frame.first_branch + position];
+                is_left |= self.cursor.reachable;
+                match values.get(position) {
+                    // It was checked against its own block, which has since ended.
+                    Some(value) => self.perform(
+                        Op::Yield,
+                        Type::VOID,
+                        &[Rvalue { scope: Scope { block: 0, ..value.scope }, ..*value }],
+                        at,
+                    )?,
+                    None => self.perform(Op::Yield, Type::VOID, &[], at)?,
+                };
+            }
+            self.resume(frame.outer, is_left, at)?;
+            if let [first, ..] = values {
+                let id = self.function.add_inst(Op::Parameter, first.ty, &[], at);
+                self.function.control_mut(frame.control).results.push(id);
+                result = Some(self.rvalue(Value::Inst(id), first.ty));
+            }
+        }
+        self.branches.truncate(frame.first_branch);
+        checked.map(|()| result)
+    }
+
+    fn check_branch_values(&self, frame: &Frame, values: &[Rvalue], at: Span) -> Fallible<()> {
+        let [first, ..] = values else { return Ok(()) };
+        for (value, branch) in values.iter().zip(&self.branches[frame.first_branch..]) {
+            let block = if value.scope.block == branch.block { 0 } else { value.scope.block };
+            self.expect(Rvalue { scope: Scope { block, ..value.scope }, ..*value }, first.ty, at)?;
+        }
+        if matches!(frame.kind, Kind::If { known: Some(_), .. }) {
+            return Ok(());
+        }
+        self.data_type(first.ty, "a value chosen while the shader runs", at).map(drop)
+    }
+
+    /// Goes on after a construct; `is_left` is whether anything gets there.
+    fn resume(&mut self, outer: Cursor, is_left: bool, at: Span) -> Fallible<()> {
+        self.cursor = outer;
+        if is_left { Ok(()) } else { self.terminate(Op::Unreachable, &[], at) }
+    }
+}
