@@ -80,7 +80,7 @@ pub struct Builder<'a> {
     pub at_file_level: bool,
     /// Whether it stands in a function.
     pub in_function: bool,
-    /// The token at which the latest error was found.
+    /// The token at which the latest error was found, while others may still follow from it.
     pub last_error: Option<usize>,
     pub exprs: &'a mut Vec<Expr>,
     pub names: &'a mut Interner,

@@ -220,8 +220,19 @@ impl Reader<'_> {
     /// Follows one import of the file on top of the stack.
     fn import(&mut self, import: Name) -> Outcome {
         let (span, top) = (import.span, self.stack.len() - 1);
-        let written = PathBuf::from(self.names.text(import.symbol));
-        let shown = shorten(self.names.text(import.symbol));
+        let (written, quoted) = (self.names.text(import.symbol), self.sources.text(span));
+        if quoted.contains('\\') && !quoted.contains("\\u{") {
+            for error in &self.report.list {
+                if error.primary.span.start > span.start && error.primary.span.end < span.end {
+                    return Ok(());
+                }
+            }
+            let portable = quoted.replace("\\\\", "/").replace('\\', "/");
+            return Err(error!(ImportNotFound, span, "a path has `/` between its folders")
+                .label("a backslash does not work on every system")
+                .suggest("write", span, &portable));
+        }
+        let (written, shown) = (PathBuf::from(written), shorten(written));
         let not_found = || error!(ImportNotFound, span, "cannot find `{shown}`").label("not found");
         let Some(loader) = self.loader else {
             return Err(not_found().note("source given as text can import only through a loader"));
@@ -256,7 +267,9 @@ impl Reader<'_> {
                     Err(error) => {
                         self.missing.push(path.clone());
                         if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
-                            return Err(unreadable(Path::new(&shown), span, &error));
+                            return Err(
+                                unreadable(Path::new(&shown), span, &error).label("imported here")
+                            );
                         }
                         self.remember(identity, State::Missing);
                     }

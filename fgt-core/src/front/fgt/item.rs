@@ -12,8 +12,7 @@ impl Builder<'_> {
     pub fn file(&mut self, file: &mut File, imports: &mut Vec<Name>) {
         while self.next_pair + 1 < self.pairs.len() && !self.report.is_full() {
             let pair = self.enter();
-            self.statement_start = self.at;
-            self.at_file_level = true;
+            self.start_statement(true);
             self.in_function = self.peek() == FN;
             if pair.broken {
                 self.recover(pair);

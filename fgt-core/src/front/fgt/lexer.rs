@@ -259,8 +259,15 @@ impl Lexer<'_> {
             (b'^', _) => self.or_compound(OPERATOR, 1, BitXor),
             (b'#', _) => {
                 // One token for a preprocessor line gives one error.
-                let mut length = 0;
-                while !matches!(self.peek(length), 0 | b'\r' | b'\n' | b'{' | b'}') {
+                let (mut length, mut open) = (0, 0);
+                loop {
+                    match self.peek(length) {
+                        0 | b'\r' | b'\n' | b'{' | b'}' => break,
+                        b')' | b']' if open == 0 => break,
+                        b')' | b']' => open -= 1,
+                        b'(' | b'[' => open += 1,
+                        _ => {}
+                    }
                     length += 1;
                 }
                 (FOREIGN, length + 1, Add)

@@ -15,7 +15,7 @@ const ITEM: &str = "a stage block, a declaration, `fn`, `struct` or `import`";
 pub fn shorten(text: &str) -> String {
     let mut short = String::new();
     for character in text.chars() {
-        if short.len() >= 40 || character == '\n' {
+        if short.len() >= 60 || character == '\n' {
             return short + "...";
         }
         if character.is_control() {
@@ -50,16 +50,29 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Whether an error now would be the author's, and not an echo of the last one: since that, a
-    /// statement must have begun where one clearly does.
+    /// Notes that an item or statement starts at the next token.
+    #[inline(always)]
+    pub fn start_statement(&mut self, at_file_level: bool) {
+        (self.statement_start, self.at_file_level) = (self.at, at_file_level);
+        if let Some(last_error) = self.last_error
+            && self.is_clear_start(self.at, last_error)
+        {
+            self.last_error = None;
+        }
+    }
+
+    /// Whether an error now would be the author's, and not an echo of the last one.
     fn has_recovered(&self) -> bool {
-        let Some(last_error) = self.last_error else { return true };
-        let start = self.statement_start;
-        if start < last_error || start == 0 {
+        self.last_error.is_none()
+    }
+
+    /// Whether the author, and not just the grammar, starts a statement at `start`.
+    fn is_clear_start(&self, start: usize, last_error: usize) -> bool {
+        if start < last_error {
             return false;
         }
         match (self.letters[start - 1], self.letters[start]) {
-            (b';' | b'{' | b'}', _) => start > last_error,
+            (b';' | b'{' | b'}', _) if start > last_error => true,
             (OPERATOR..=NOT | b',' | b'=' | b':' | b'.' | FOREIGN | ELSE, _)
                 if !self.starts_line(start) =>
             {
@@ -98,8 +111,7 @@ impl<'a> Builder<'a> {
             let is_outer = pair.after == outer.after && pair.start == outer.start;
             self.enter();
             if let Rule::statement | Rule::stray = pair.rule {
-                self.statement_start = self.at;
-                self.at_file_level = is_outer;
+                self.start_statement(is_outer);
             }
             if !matches!(pair.rule, Rule::item | Rule::statement | Rule::modifier) {
                 if self.has_recovered() {
@@ -162,7 +174,7 @@ impl<'a> Builder<'a> {
             (Rule::unclosed_branch, _) => {
                 error.note("each arm of an `if` that gives a value is one expression")
             }
-            (Rule::missing_fat_arrow, b':' | ARROW) => error.suggest("write", span, "=>"),
+            (Rule::missing_fat_arrow, b':') => error.suggest("write", span, " =>"),
             (Rule::missing_block, b':') if self.in_function => {
                 error.suggest("a result type follows an arrow", span, " ->")
             }
@@ -184,13 +196,16 @@ impl<'a> Builder<'a> {
             END => "the end of the text".to_owned(),
             _ => format!("`{}`", shorten(self.word(at))),
         };
-        let error = error!(Syntax, self.tokens[at].span, "expected {wanted}, found {found}");
+        let mut error = error!(Syntax, self.tokens[at].span, "expected {wanted}, found {found}");
         if at == self.statement_start {
             return error.label("nothing can start with this here");
         }
         if self.starts_line(at) {
-            let label = format!("expected {wanted} after this");
-            return error.label("unexpected").related(self.tokens[at - 1].span, &label);
+            // The slip is more likely at the end of the line before.
+            let found = std::mem::replace(&mut error.primary.span, self.tokens[at - 1].span);
+            return error
+                .label(&format!("expected {wanted} after this"))
+                .related(found, "unexpected");
         }
         error.label(&format!("expected {wanted}"))
     }

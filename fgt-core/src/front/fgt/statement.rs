@@ -21,8 +21,7 @@ impl Builder<'_> {
     pub fn statement(&mut self, out: &mut Vec<Statement>, items: &mut Option<&mut Vec<Item>>) {
         let pair = self.enter();
         let first = self.at;
-        self.statement_start = first;
-        self.at_file_level = false;
+        self.start_statement(false);
         let kind = match (self.peek(), items) {
             (IN..=CONST, Some(items)) => return items.push(self.item()),
             (CONST, None) => StatementKind::Const(Box::new(self.item())),

@@ -230,5 +230,5 @@ fn every_mistake_is_reported_at_once() {
     let line = |span| parsed.sources().file(span).unwrap().line_number(span.start);
     let mut lines: Vec<_> = parsed.errors.iter().map(|error| line(error.primary.span)).collect();
     lines.sort();
-    assert_eq!(lines, [1, 3, 4, 5, 6, 7, 10, 10], "{:?}", parsed.messages());
+    assert_eq!(lines, [1, 3, 4, 5, 6, 7, 9, 10], "{:?}", parsed.messages());
 }
