@@ -1,4 +1,30 @@
-//! The table of built-in functions and variables.
+//! The table of built-in functions, variables and constants.
+//!
+//! Everything here is static data, indexed by rustc. Adding a function means adding a row to a file
+//! of `table`; the checker, the validator, the back ends and docs/builtins.md all read that row.
+
+mod constant;
+mod describe;
+mod fold;
+mod lowering;
+mod resolve;
+mod signature;
+mod table;
+mod variable;
+
+pub use constant::{constant, constant_names};
+pub use fold::fold;
+pub use lowering::{Core, Lowering};
+pub use resolve::{Argument, MOST_ARGUMENTS, Resolved, check, resolve};
+pub use signature::{Access, Slot};
+pub use variable::{Uniformity, Variable};
+
+use spirv::Capability;
+
+use crate::base::stage::Stages;
+use crate::types::Type;
+use signature::Signature;
+use table::{ENTRIES, Entry, FRAGMENT};
 
 /// A built-in function: a row of the table.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,13 +37,162 @@ pub struct Form {
     pub signature: u8,
 }
 
-/// A built-in variable: a row of the table.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Variable(pub u16);
+/// What a call does besides giving its result. Up to `Reads`, an unused call can be dropped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// The result follows from the operands. No shader writes a texture, so reading one is pure.
+    Pure,
+    /// The result depends on which other invocations make the call, so it cannot cross control flow.
+    Convergent,
+    /// It reads what a `Writes` or a `Barrier` may change: an image, a ray query, the helper state.
+    Reads,
+    /// It may read and write what its pointers reach, and any memory but local and private variables.
+    Writes,
+    /// As `Writes`, and it waits for the other invocations of its workgroup, patch or subgroup.
+    Barrier,
+    /// As `Writes`, and it ends the invocation.
+    Terminates,
+}
 
-impl Variable {
-    /// Whether it is an array with an element for each vertex or primitive.
-    pub fn is_per_vertex(self) -> bool {
+impl Builtin {
+    pub fn find(name: &str) -> Option<Builtin> {
+        let row = table::INDEX.find(name, |row| ENTRIES[row].row.name)?;
+        Some(Builtin(row as u16))
+    }
+
+    pub fn all() -> impl Iterator<Item = Builtin> {
+        (0..ENTRIES.len() as u16).map(Builtin)
+    }
+
+    #[inline(always)]
+    fn entry(self) -> &'static Entry {
+        &ENTRIES[self.0 as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        self.entry().row.name
+    }
+
+    pub fn glsl_name(self) -> String {
+        let Entry { section, row, .. } = self.entry();
+        if row.glsl.is_empty() { camel_case(row.name) + section.suffix } else { row.glsl.into() }
+    }
+
+    pub fn forms(self) -> impl Iterator<Item = Form> {
+        (0..self.entry().signatures.len() as u8)
+            .map(move |signature| Form { builtin: self, signature })
+    }
+
+    /// Whether some signature writes the argument at `position`, or needs its address.
+    pub fn takes_place(self, position: usize) -> bool {
+        let mut signatures = self.entry().signatures;
+        while let [signature, rest @ ..] = signatures {
+            if position < signature.slots.len() && signature.slots[position].takes_place() {
+                return true;
+            }
+            signatures = rest;
+        }
         false
     }
+}
+
+impl Form {
+    #[inline(always)]
+    fn definition(self) -> &'static Signature {
+        &self.builtin.entry().signatures[self.signature as usize]
+    }
+
+    /// Its parameters, with those that it writes. A last `Slot::Values` stands for any number.
+    #[inline(always)]
+    pub fn slots(self) -> &'static [Slot] {
+        self.definition().slots
+    }
+
+    /// Whether it has a result of its own, besides the arguments that it writes.
+    #[inline(always)]
+    pub fn has_result(self) -> bool {
+        !matches!(self.definition().result, Slot::Is(Type(0)))
+    }
+
+    /// The parameter that the operand at `position` of an `Op::Builtin` stands for.
+    pub fn operand_slot(self, mut position: usize) -> Slot {
+        let mut slots = self.slots();
+        while let [slot, rest @ ..] = slots {
+            if !slot.is_out() {
+                if position == 0 {
+                    return *slot;
+                }
+                position -= 1;
+            }
+            slots = rest;
+        }
+        Slot::Values
+    }
+
+    #[inline(always)]
+    pub fn effect(self) -> Effect {
+        self.builtin.entry().section.effect
+    }
+
+    /// Whether the result may differ between invocations that give it the same operands.
+    #[inline(always)]
+    pub fn diverges(self) -> bool {
+        !matches!(self.effect(), Effect::Pure)
+    }
+
+    /// Sampling without a level is allowed everywhere: outside the fragment stage it reads level 0.
+    pub fn stages(self) -> Stages {
+        match self.slots() {
+            [.., Slot::Bias] => FRAGMENT,
+            _ => self.builtin.entry().section.stages,
+        }
+    }
+
+    /// What every use needs; `Shader` if nothing. Operands may need more, such as `Int64Atomics`.
+    #[inline(always)]
+    pub fn capability(self) -> Capability {
+        self.builtin.entry().section.capability
+    }
+
+    #[inline(always)]
+    pub fn lowering(self) -> Lowering {
+        match self.builtin.entry().row.lowering {
+            Lowering::Each(lowerings) => lowerings[self.signature as usize],
+            lowering => lowering,
+        }
+    }
+
+    /// What it does to the memory behind the pointer or storage image at this operand position.
+    pub fn access(self, position: usize) -> Access {
+        use spirv::Op::{AtomicLoad, AtomicStore, ImageWrite};
+        match (self.operand_slot(position), self.lowering(), self.effect()) {
+            (Slot::Place | Slot::Image, Lowering::Atomic(AtomicLoad, ..), _) => Access::Read,
+            (Slot::Place | Slot::Image, Lowering::Atomic(AtomicStore, ..), _) => Access::Write,
+            (Slot::Image, Lowering::Texture(ImageWrite), _) => Access::Write,
+            (Slot::Image | Slot::Query, _, Effect::Reads) | (Slot::Input, ..) => Access::Read,
+            (Slot::Image, _, Effect::Writes) => Access::ReadWrite,
+            (Slot::Place | Slot::Query | Slot::Payload | Slot::Callee, ..) => Access::ReadWrite,
+            _ => Access::None,
+        }
+    }
+
+    /// Whether its first operand is a place or an image that it accesses atomically.
+    #[inline(always)]
+    pub fn is_atomic(self) -> bool {
+        matches!(self.lowering(), Lowering::Atomic(..))
+    }
+}
+
+/// GLSL's mechanical spelling: `texel_fetch` is `texelFetch`, and `gl_sample_id` is `gl_SampleID`.
+fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let mut text = String::from(words.next().unwrap_or(""));
+    if text == "gl" {
+        text.push('_');
+    }
+    for word in words {
+        let (capitals, rest) = word.split_at(if word == "id" { 2 } else { 1 });
+        text = text + &capitals.to_ascii_uppercase() + rest;
+    }
+    text
 }

@@ -34,6 +34,15 @@ pub struct Image {
 }
 
 impl Image {
+    /// How many numbers say where in one layer to sample.
+    pub const fn axes(self) -> u32 {
+        match self.dimension {
+            Dimension::D1 | Dimension::Buffer => 1,
+            Dimension::D3 | Dimension::Cube => 3,
+            _ => 2,
+        }
+    }
+
     /// Whether GLSL has this type, alone or as a `combined` sampler.
     pub fn exists(self, combined: bool) -> bool {
         use Dimension::*;

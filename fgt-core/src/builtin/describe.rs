@@ -1,0 +1,1 @@
+//! Signatures in words, for error messages and for the reference.
