@@ -12,6 +12,8 @@ mod back;
 
 mod sema;
 
+mod pass;
+
 mod analysis;
 
 pub mod ir;
@@ -33,4 +35,5 @@ pub use base::source::{Location, SourceFile, SourceMap, Span};
 pub use base::stage::{Stage, Stages};
 pub use config::{DebugInfo, Limits, Options, SpirvVersion, Target, UnknownValue};
 pub use driver::{Compilation, Failure, FileSystem, FilesRead, Phase, Shader, Source, compile};
+pub use pass::Pass;
 pub use render::{Message, Place, Style};

@@ -23,5 +23,7 @@ pub const MEMBERS: usize = 16_383;
 pub const PARAMETERS: usize = 255;
 /// Parts of all the composite constants of one compile.
 pub const CONSTANT_PARTS: usize = 1 << 23;
+/// Instructions made by inlining the functions that take opaque values, which SPIR-V requires.
+pub const INLINED_INSTRUCTIONS: u64 = 1 << 20;
 /// Diagnostics kept from one compile.
 pub const DIAGNOSTICS: usize = 200;

@@ -120,6 +120,6 @@ macro_rules! named {
         }
     };
 }
-use named;
+pub(crate) use named;
 
 named!(DebugInfo, "debug level", None = "none", Names = "names", Full = "full");

@@ -1,0 +1,228 @@
+//! Real memory: loads whose value is known, and stores that nothing can see.
+//!
+//! Each pointer remembers its last access, and each *root* when it was last read and written. A
+//! variable is its own root, except that all buffers share one: the host may bind one range twice.
+//! Times only rise, so a write in one branch counts in the other too, which is safe.
+
+use super::super::effect::{Kind, is_volatile, kind};
+use super::super::survey::position;
+use super::variables::IN_MEMORY;
+use super::{Cell, Pass, Rebuilder, Tables};
+use crate::analysis::{Usage, Uses};
+use crate::builtin::Variable;
+use crate::ir::{ConstId, Flags, Function, GlobalId, Inst, InstId, Module, Op, Value};
+use crate::types::{Space, Type};
+
+#[derive(Clone, Copy)]
+pub enum Class {
+    /// Only this function's instructions reach it.
+    Local,
+    /// Calls and built-ins may reach it too.
+    Global,
+    /// Nothing writes it.
+    Fixed,
+    /// Every access must happen.
+    Volatile,
+}
+
+impl Cell {
+    pub(super) const LOCAL: Cell = Cell {
+        home: Function::BODY,
+        slot: IN_MEMORY,
+        class: Class::Local,
+        root: 0,
+        last_access: (InstId(0), 0),
+        read: 0,
+        written: 0,
+    };
+}
+
+impl Tables {
+    pub fn new(module: &Module, uses: &Uses) -> Tables {
+        let buffers = module.globals.len() as u32;
+        let mut cells = Vec::with_capacity(buffers as usize + 256);
+        for (id, global) in module.globals.iter().enumerate() {
+            let class = match global.space {
+                _ if is_volatile(module, Value::Global(GlobalId(id as u32))) => Class::Volatile,
+                _ if global.builtin.is_some_and(Variable::may_change) => Class::Global,
+                Space::Private => Class::Fixed,
+                space if space.is_read_only() => Class::Fixed,
+                _ => Class::Global,
+            };
+            let is_shared =
+                global.space == Space::Storage && !global.qualifiers.flags.has(Flags::RESTRICT);
+            let root = if is_shared { buffers } else { id as u32 };
+            cells.push(Cell { class, root, ..Cell::LOCAL });
+        }
+        for function in &uses.functions {
+            for touch in &function.touches {
+                if touch.usage.has(Usage::WRITE)
+                    && let class @ Class::Fixed = &mut cells[touch.global.0 as usize].class
+                    && module.global(touch.global).space == Space::Private
+                {
+                    *class = Class::Global;
+                }
+            }
+        }
+        cells.push(Cell { class: Class::Global, root: buffers, ..Cell::LOCAL });
+        let copies = vec![Vec::new(); module.functions.len()];
+        Tables { copies, first_inst: cells.len(), cells, clock: 0 }
+    }
+}
+
+impl Rebuilder<'_> {
+    #[inline(always)]
+    pub(super) fn tick(&mut self) -> u32 {
+        self.tables.clock += 1;
+        self.tables.clock
+    }
+
+    #[inline(always)]
+    fn root_of(&mut self, pointer: Value) -> &mut Cell {
+        let root = self.cell(pointer).root;
+        &mut self.tables.cells.as_mut_slice()[root as usize]
+    }
+
+    pub(super) fn access(&mut self, inst: &Inst, base: Value, index: Value) -> Value {
+        let Cell { slot, class, root, .. } = *self.cell(base);
+        if slot != IN_MEMORY {
+            return self.access_promoted(inst.ty, base, index);
+        }
+        if let (Class::Local, Value::Const(_), Value::Inst(_)) =
+            (class, index, self.source.operand(inst, 1))
+        {
+            self.is_worth_repeating = true;
+        }
+        let pointer = self.number(Op::Access, inst.ty, &[base, index]);
+        let cell = self.cell(pointer);
+        (cell.class, cell.root) = (class, root);
+        pointer
+    }
+
+    pub(super) fn dereference(&mut self, ty: Type, operands: &[Value]) -> Value {
+        let pointer = self.number(Op::Dereference, ty, operands);
+        let buffers = self.tables.first_inst as u32 - 1;
+        let cell = self.cell(pointer);
+        (cell.class, cell.root) = (Class::Global, buffers);
+        pointer
+    }
+
+    pub(super) fn load(&mut self, pointer: Value, ty: Type) -> Value {
+        let Cell { slot, class, .. } = *self.cell(pointer);
+        if slot != IN_MEMORY {
+            return self.load_promoted(pointer, ty);
+        }
+        if matches!(class, Class::Fixed)
+            && self.passes.has(Pass::Fold)
+            && let Some(constant) = self.initial_value(pointer)
+        {
+            return Value::Const(constant);
+        }
+        if let Some(value) = self.content(pointer) {
+            return value;
+        }
+        let (id, now) = (self.append(Op::Load, ty, &[pointer]), self.tick());
+        self.cell(pointer).last_access = (id, now);
+        self.root_of(pointer).read = now;
+        if let Class::Volatile = class {
+            // It may be how this invocation learns that others have written.
+            self.clobber();
+        }
+        Value::Inst(id)
+    }
+
+    /// The part of a variable's initializer that `pointer` leads to.
+    fn initial_value(&mut self, pointer: Value) -> Option<ConstId> {
+        if let Value::Global(global) = pointer {
+            return self.module.global(global).initializer;
+        }
+        let (Op::Access, [base, index, ..]) = self.definition(pointer) else { return None };
+        let (whole, position) = (self.initial_value(base)?, position(self.module, index)?);
+        self.module.constants.part(&self.module.types, whole, position)
+    }
+
+    /// What the memory behind `pointer` is known to hold.
+    fn content(&mut self, pointer: Value) -> Option<Value> {
+        let Cell { class, last_access: (access, time), .. } = *self.cell(pointer);
+        if time <= self.began || !self.passes.has(Pass::Memory) {
+            return None;
+        }
+        let is_fresh = time > self.looped && time >= self.root_of(pointer).written;
+        let holds = match class {
+            Class::Fixed => true,
+            Class::Local => is_fresh,
+            Class::Global => is_fresh && time > self.clobbered,
+            Class::Volatile => false,
+        };
+        if !holds || !self.dominates(access) {
+            return None;
+        }
+        let inst = self.out.inst(access);
+        Some(if let Op::Store = inst.op { self.out.operand(inst, 1) } else { Value::Inst(access) })
+    }
+
+    pub(super) fn store(&mut self, pointer: Value, value: Value) {
+        let Cell { slot, class, last_access: (previous, time), .. } = *self.cell(pointer);
+        if slot != IN_MEMORY {
+            return self.store_promoted(pointer, value);
+        }
+        if matches!(self.content(pointer), Some(known) if known == value) {
+            return;
+        }
+        let is_unseen = match class {
+            Class::Local => time > self.began,
+            Class::Global => time > self.observed,
+            _ => false,
+        };
+        if is_unseen
+            && self.passes.has(Pass::Memory)
+            && time > self.root_of(pointer).read
+            && time > self.regions[self.region.0 as usize].left
+            && self.region.0 == self.cell(Value::Inst(previous)).home.0
+        {
+            self.dead_stores.push(previous);
+        }
+        if let Class::Volatile = class {
+            self.clobber();
+        }
+        let (id, now) = (self.append(Op::Store, Type::VOID, &[pointer, value]), self.tick());
+        self.cell(pointer).last_access = (id, now);
+        self.root_of(pointer).written = now;
+        self.disturb();
+    }
+
+    /// Copies a built-in, or a call that stays.
+    pub(super) fn call(&mut self, inst: &Inst, operands: &[Value]) -> Value {
+        let kind = match inst.op {
+            Op::Builtin(form) => kind(form),
+            Op::Call(callee) if !self.surveys[callee.0 as usize].has_effects => Kind::Varying,
+            _ => Kind::Effect,
+        };
+        if let Kind::Pure = kind {
+            return self.emit(inst.op, inst.ty, operands);
+        }
+        let now = self.tick();
+        for &operand in operands {
+            if self.type_of(operand).is_pointer() {
+                let root = self.root_of(operand);
+                root.read = now;
+                if let Kind::Effect = kind {
+                    root.written = now;
+                }
+            }
+        }
+        self.observed = now;
+        if let Kind::Varying = kind {
+            return self.number_since(self.undisturbed, inst.op, inst.ty, operands);
+        }
+        let id = self.append(inst.op, inst.ty, operands);
+        self.clobber();
+        Value::Inst(id)
+    }
+
+    fn clobber(&mut self) {
+        self.clobbered = self.tick();
+        self.observed = self.clobbered;
+        self.disturb();
+    }
+}
