@@ -1,6 +1,7 @@
 //! The `fgt` command. Each subcommand is a file in `commands/`, with a row in `commands::ALL`.
 
 mod arguments;
+mod assembly;
 mod commands;
 mod console;
 mod session;

@@ -8,6 +8,7 @@ use fgt_core::host::{Selection, count, describe};
 use fgt_core::{Message, Span, error};
 
 use crate::arguments;
+use crate::assembly::disassemble;
 use crate::console::{Console, Stop};
 use crate::session::Session;
 
@@ -16,16 +17,22 @@ Examples:
   fgt build shaders -o out
   fgt build mesh.fgt --stage vertex -o mesh.spv
   fgt build blur.fgt --entry blur_x -D RADIUS=8 -I lib -o blur.spv
-  fgt build sky.fgt --target opengl4.5 -o - | spirv-dis";
+  fgt build sky.fgt --target opengl4.5 --emit asm -o -";
 
 pub fn define() -> Command {
     let output = Arg::new("output").short('o').long("output").value_name("OUT");
+    let emit = Arg::new("emit").long("emit").value_name("FORM");
     Command::new("build")
         .about("Compiles shaders to SPIR-V")
         .after_help(EXAMPLES)
         .arg(output.value_parser(value_parser!(PathBuf)).default_value(".").help(
             "A folder for NAME.STAGE.spv files; or, for one module, a .spv file or `-` for stdout",
         ))
+        .arg(
+            emit.value_parser(["spv", "asm"])
+                .default_value("spv")
+                .help("What to write: binary modules, or their text in .spvasm files"),
+        )
         .args(arguments::selection())
         .args(Session::arguments())
         .args(arguments::compile_options())
@@ -34,12 +41,13 @@ pub fn define() -> Command {
 pub fn run(matches: &ArgMatches, console: &Console) -> Result<(), Stop> {
     let output: &PathBuf = matches.get_one("output").expect("it has a default");
     let selection = arguments::read_selection(matches)?;
+    let as_text = matches.get_one::<String>("emit").is_some_and(|form| form == "asm");
     Session::new(matches, console)?.run(&mut |batch, messages| {
         if !messages.iter().any(Message::is_error) {
             batch.check_file_names(messages);
         }
         console.report(messages)?;
-        write(batch, &selection, output, console)
+        write(batch, &selection, output, as_text, console)
     })
 }
 
@@ -47,15 +55,23 @@ fn write(
     batch: &Batch,
     selection: &Selection,
     output: &Path,
+    as_text: bool,
     console: &Console,
 ) -> Result<(), Stop> {
     let all: Vec<&Module> = batch.units.iter().flat_map(|unit| &unit.modules).collect();
     let mut wanted = all.clone();
     wanted.retain(|module| selection.wants(module.stage, module.name.as_deref()));
 
+    let (extension, other) = if as_text { ("spvasm", "spv") } else { ("spv", "spvasm") };
+    if output.extension().is_some_and(|it| it == other) && !output.is_dir() {
+        let (name, flag) = (output.display(), if as_text { "with" } else { "without" });
+        return Err(Stop::WrongCall(format!(
+            "`{name}` must end in `.{extension}` {flag} `--emit asm`"
+        )));
+    }
     let is_one_file = output == "-"
         || output.metadata().is_ok_and(|it| !it.is_dir() && !it.is_file())
-        || (output.extension().is_some_and(|it| it == "spv") && !output.is_dir());
+        || (output.extension().is_some_and(|it| it == extension) && !output.is_dir());
     if wanted.is_empty() {
         let mut none = error!(NoSuchShader, Span::NONE, "there is no {selection} to write");
         none = match all.is_empty() {
@@ -78,12 +94,21 @@ fn write(
     }
     if !is_one_file && output.is_file() {
         let name = output.display();
-        return Err(Stop::WrongCall(format!("`{name}` is neither a folder nor a `.spv` file")));
+        return Err(Stop::WrongCall(format!(
+            "`{name}` is neither a folder nor a `.{extension}` file"
+        )));
     }
 
     for module in &wanted {
-        let path = if is_one_file { output.to_owned() } else { output.join(&module.file_name) };
-        console.write_output(&path, &module.bytes)?;
+        let path = if is_one_file {
+            output.to_owned()
+        } else {
+            output.join(&module.file_name).with_extension(extension)
+        };
+        match as_text {
+            true => console.write_output(&path, disassemble(&module.bytes).as_bytes())?,
+            false => console.write_output(&path, &module.bytes)?,
+        }
     }
     if output != "-" {
         console.progress(&format!(

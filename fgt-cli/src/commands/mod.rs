@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod strip;
 
 use clap::{ArgMatches, Command};
 
@@ -16,4 +17,5 @@ pub struct Subcommand {
 pub const ALL: &[Subcommand] = &[
     Subcommand { define: build::define, run: build::run },
     Subcommand { define: check::define, run: check::run },
+    Subcommand { define: strip::define, run: strip::run },
 ];

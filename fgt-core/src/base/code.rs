@@ -89,6 +89,7 @@ codes! {
     NoSuchShader = 801 "There is no stage block of the kind asked for, or there are several.",
     OutputClash = 802 "Two shaders would have one file name or one Rust name.",
     UnwritableFile = 803 "An output cannot be written.",
+    NotSpirv = 804 "A file is not a whole SPIR-V module.",
 
     // Warnings.
     UnusedVariable = 901 "A variable is never read.",
