@@ -1,8 +1,10 @@
 //! Passes: they rewrite a valid module into a valid module that gives the same results.
 
+mod edit;
 mod effect;
 mod privates;
 mod rebuild;
+mod relayout;
 mod schedule;
 mod single_exit;
 mod survey;
@@ -89,6 +91,7 @@ pub fn run_chosen(module: &mut Module, options: &Options, passes: &[Pass]) -> Fa
     if module.functions.iter().any(|function| schedule::must_inline(module, function)) {
         schedule::run(module, Passes::of(&[]))?;
     }
+    relayout::relayout(module)?;
     let _ = options;
     if !passes.is_empty() {
         schedule::run(module, Passes::of(passes))?;

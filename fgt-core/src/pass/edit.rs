@@ -1,0 +1,157 @@
+//! Replaces single instructions of a function with sequences, for the passes that legalise.
+//!
+//! An instruction that is replaced keeps its handle and becomes the last of its sequence, so its
+//! users need no change.
+
+use crate::base::intern::Symbol;
+use crate::base::source::Span;
+use crate::ir::{
+    BinaryOp, Control, Function, FunctionId, Inst, InstId, Module, Op, RegionId, Value,
+};
+use crate::types::{Space, Type};
+
+pub struct Editor<'a> {
+    /// Until `finish`, it holds an empty function in the place of `function`.
+    pub module: &'a mut Module,
+    pub function: Function,
+    id: FunctionId,
+    /// Where new instructions go: at its end.
+    pub region: RegionId,
+    pub span: Span,
+}
+
+/// Whether `function` may have an instruction that is `wanted`. Garbage counts too.
+#[inline(always)]
+pub fn may_have(function: &Function, wanted: fn(&Inst) -> bool) -> bool {
+    let mut insts = function.insts.as_slice();
+    while let [inst, rest @ ..] = insts {
+        if wanted(inst) {
+            return true;
+        }
+        insts = rest;
+    }
+    false
+}
+
+impl<'a> Editor<'a> {
+    pub fn new(module: &'a mut Module, id: FunctionId) -> Editor<'a> {
+        let empty = Function::new(Symbol(0), Type::VOID, Span::NONE);
+        let function = std::mem::replace(&mut module.functions[id.0 as usize], empty);
+        Editor { module, span: function.span, function, id, region: Function::BODY }
+    }
+
+    pub fn finish(self) {
+        self.module.functions[self.id.0 as usize] = self.function;
+    }
+
+    /// The regions of the function's tree, each before those inside it.
+    pub fn regions(&self) -> Vec<RegionId> {
+        let (mut regions, mut next) = (vec![Function::BODY], 0);
+        while let Some(&region) = regions.get(next) {
+            for &id in &self.function.region(region).body {
+                if let Some(control) = self.function.inst(id).op.control() {
+                    regions.extend_from_slice(&self.function.control(control).regions);
+                }
+            }
+            next += 1;
+        }
+        regions
+    }
+
+    /// Calls `edit` for each instruction, definitions before their uses. What it adds goes before
+    /// the instruction, which stays if it answers `true`.
+    pub fn each(&mut self, edit: &mut dyn FnMut(&mut Editor, InstId, Inst) -> bool) {
+        for region in self.regions() {
+            for id in std::mem::take(&mut self.function.region_mut(region).body) {
+                let inst = *self.function.inst(id);
+                (self.region, self.span) = (region, inst.span);
+                if edit(self, id, inst) {
+                    self.function.region_mut(region).body.push(id);
+                }
+            }
+        }
+    }
+
+    pub fn add(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        Value::Inst(self.function.append(self.region, op, ty, operands, self.span))
+    }
+
+    /// Makes instruction `id` do what the one added last does, and drops that one.
+    pub fn take_over(&mut self, id: InstId) {
+        if let Some(last) = self.function.region_mut(self.region).body.pop() {
+            let name = self.function.inst(id).name;
+            *self.function.inst_mut(id) = Inst { name, ..*self.function.inst(last) };
+        }
+    }
+
+    pub fn type_of(&self, value: Value) -> Type {
+        self.module.type_of(&self.function, value)
+    }
+
+    pub fn u32(&mut self, value: u32) -> Value {
+        Value::Const(self.module.constants.u32(value))
+    }
+
+    pub fn local(&mut self, ty: Type) -> Value {
+        let id = self.function.add_inst(Op::Variable, ty.pointer(Space::Function), &[], self.span);
+        self.function.locals.push(id);
+        Value::Inst(id)
+    }
+
+    pub fn parameter(&mut self, ty: Type) -> InstId {
+        self.function.add_inst(Op::Parameter, ty, &[], self.span)
+    }
+
+    /// The type of a part that exists.
+    pub fn part(&self, ty: Type, position: u32) -> Type {
+        self.module.types.part(ty, position).unwrap_or(Type::VOID)
+    }
+
+    pub fn extract(&mut self, value: Value, position: u32) -> Value {
+        self.add(Op::Extract(position), self.part(self.type_of(value), position), &[value])
+    }
+
+    /// A pointer to a part, which has the type of the part at `position`.
+    pub fn access(&mut self, pointer: Value, position: u32, index: Value) -> Value {
+        let ty = self.type_of(pointer);
+        let part = self.part(ty.pointee(), position).pointer(ty.space().unwrap_or(Space::Function));
+        self.add(Op::Access, part, &[pointer, index])
+    }
+
+    pub fn load(&mut self, pointer: Value) -> Value {
+        self.add(Op::Load, self.type_of(pointer).pointee(), &[pointer])
+    }
+
+    pub fn store(&mut self, pointer: Value, value: Value) {
+        self.add(Op::Store, Type::VOID, &[pointer, value]);
+    }
+
+    /// Adds an `If` whose arms are one terminator each.
+    pub fn branch(&mut self, condition: Value, if_true: Op, if_false: Op, operands: &[Value]) {
+        let regions = vec![self.function.add_region(), self.function.add_region()];
+        self.function.append(regions[0], if_true, Type::VOID, operands, self.span);
+        self.function.append(regions[1], if_false, Type::VOID, &[], self.span);
+        let control = self.function.add_control(Control { regions, ..Control::default() });
+        self.add(Op::If(control), Type::VOID, &[condition]);
+    }
+
+    /// Adds a loop that runs what `body` adds for each `u32` below `count`.
+    pub fn repeat(&mut self, count: u32, body: &mut dyn FnMut(&mut Editor, Value)) {
+        let (outer, index) = (self.region, self.parameter(Type::U32));
+        let regions = vec![self.function.add_region(), self.function.add_region()];
+        let (zero, one, count) = (self.u32(0), self.u32(1), self.u32(count));
+        self.function.region_mut(regions[0]).parameters.push(index);
+        let index = Value::Inst(index);
+        self.region = regions[0];
+        let is_done = self.add(Op::Binary(BinaryOp::GreaterEqual), Type::BOOL, &[index, count]);
+        self.branch(is_done, Op::Break, Op::Yield, &[]);
+        body(self, index);
+        self.add(Op::Continue, Type::VOID, &[]);
+        self.region = regions[1];
+        let next = self.add(Op::Binary(BinaryOp::Add), Type::U32, &[index, one]);
+        self.add(Op::Repeat, Type::VOID, &[next]);
+        self.region = outer;
+        let control = self.function.add_control(Control { regions, ..Control::default() });
+        self.add(Op::Loop(control), Type::VOID, &[zero]);
+    }
+}
