@@ -5,6 +5,7 @@
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
+use crate::builtin::Access;
 use crate::error;
 use crate::ir::{Function, FunctionId, GlobalId, Inst, InstId, Module, Op, RegionId, Value};
 use crate::types::Space;
@@ -209,6 +210,7 @@ impl FunctionUses {
     fn builtin(&mut self, module: &Module, function: &Function, id: InstId) {
         self.builtins.push(id);
         let inst = function.inst(id);
+        let Op::Builtin(form) = inst.op else { return };
         let mut position = 0;
         while position < inst.operand_count {
             let operand = function.operand(inst, position);
@@ -217,10 +219,13 @@ impl FunctionUses {
             if ty.is_numeric() {
                 continue;
             }
-            let usage = match ty.space() {
-                None | Some(Space::Input) => Usage::READ,
-                _ => Usage::READ.with(Usage::WRITE).with(Usage::ATOMIC),
+            let usage = match form.access(position as usize - 1) {
+                Access::None => Usage::NONE,
+                Access::Read => Usage::READ,
+                Access::Write => Usage::WRITE,
+                Access::ReadWrite => Usage::READ.with(Usage::WRITE),
             };
+            let usage = if form.is_atomic() { usage.with(Usage::ATOMIC) } else { usage };
             if ty.is_pointer() || module.types.facts(ty).is_opaque {
                 self.resource(function, operand, usage, id);
             }

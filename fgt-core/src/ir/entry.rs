@@ -120,21 +120,28 @@ impl EntryPoint {
         self.modes.iter().find(|given| given.0 == mode).map(|given| given.1)
     }
 
+    /// Whether in this stage an input or output has an element for each vertex or primitive.
+    pub fn is_arrayed(&self, global: &Global) -> bool {
+        let flags = global.qualifiers.flags;
+        let by_stage = match (self.stage, global.space) {
+            (Stage::TessControl | Stage::TessEvaluation | Stage::Geometry, Space::Input)
+            | (Stage::TessControl | Stage::Mesh, Space::Output) => !flags.has(Flags::PATCH),
+            (Stage::Fragment, Space::Input) => flags.has(Flags::PER_VERTEX),
+            _ => false,
+        };
+        by_stage && global.builtin.is_none_or(|variable| variable.is_per_vertex())
+    }
+
     /// How many elements this input or output has, if in this stage it has one for each vertex or
     /// primitive. That is the length of its outermost array.
     pub fn vertex_count(&self, global: &Global) -> Option<u32> {
-        let flags = global.qualifiers.flags;
-        if flags.has(Flags::PATCH)
-            || global.builtin.is_some_and(|variable| !variable.is_per_vertex())
-        {
+        if !self.is_arrayed(global) {
             return None;
         }
         match (self.stage, global.space) {
-            (Stage::TessControl | Stage::TessEvaluation, Space::Input) => {
-                Some(Self::PATCH_VERTICES)
-            }
             (Stage::TessControl, Space::Output) => self.mode(Mode::Vertices),
-            (Stage::Geometry, Space::Input) => self.modes.iter().find_map(|given| match given.0 {
+            (Stage::TessControl | Stage::TessEvaluation, _) => Some(Self::PATCH_VERTICES),
+            (Stage::Geometry, _) => self.modes.iter().find_map(|given| match given.0 {
                 Mode::InputPoints => Some(1),
                 Mode::InputLines => Some(2),
                 Mode::InputTriangles => Some(3),
@@ -142,12 +149,11 @@ impl EntryPoint {
                 Mode::InputTrianglesAdjacency => Some(6),
                 _ => None,
             }),
-            (Stage::Mesh, Space::Output) if flags.has(Flags::PER_PRIMITIVE) => {
+            (Stage::Mesh, _) if global.qualifiers.flags.has(Flags::PER_PRIMITIVE) => {
                 self.mode(Mode::MaxPrimitives)
             }
-            (Stage::Mesh, Space::Output) => self.mode(Mode::MaxVertices),
-            (Stage::Fragment, Space::Input) if flags.has(Flags::PER_VERTEX) => Some(3),
-            _ => None,
+            (Stage::Mesh, _) => self.mode(Mode::MaxVertices),
+            _ => Some(3),
         }
     }
 }

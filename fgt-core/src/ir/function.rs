@@ -206,6 +206,17 @@ impl Function {
         ControlId(self.controls.len() as u32 - 1)
     }
 
+    /// The index of the first `Access` in a chain, which picks a part of the whole variable.
+    pub fn first_index(&self, mut pointer: Value) -> Option<Value> {
+        let mut index = None;
+        while let Value::Inst(id) = pointer
+            && let inst @ Inst { op: Op::Access, .. } = self.inst(id)
+        {
+            (pointer, index) = (self.operand(inst, 0), Some(self.operand(inst, 1)));
+        }
+        index
+    }
+
     /// The variable, parameter or `Dereference` that a chain of `Access` starts from.
     pub fn root(&self, mut pointer: Value) -> Value {
         while let Value::Inst(id) = pointer

@@ -3,6 +3,7 @@
 use super::ConstId;
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
+use crate::base::stage::Stage;
 use crate::builtin::Variable;
 use crate::types::{Format, Space, Type};
 
@@ -49,6 +50,11 @@ impl Global {
             entry,
         }
     }
+
+    /// Which of Vulkan's built-in variables this is, whatever its name in the stage.
+    pub fn spirv_builtin(&self) -> Option<spirv::BuiltIn> {
+        Some(self.builtin?.spirv(Stage::Fragment, false))
+    }
 }
 
 /// Where a variable is bound and how it is accessed, with GLSL's names and meanings.
@@ -85,6 +91,8 @@ macro_rules! flags {
     ($($name:ident = $bit:literal $text:literal $doc:literal,)+) => {
         impl Flags {
             $(#[doc = $doc] pub const $name: Flags = Flags(1 << $bit);)+
+            /// Every flag.
+            pub const ALL: Flags = Flags($(1 << $bit)|+);
             /// Each flag with its modifier.
             pub const NAMED: &[(&str, Flags)] = &[$(($text, Flags::$name)),+];
         }
@@ -116,6 +124,12 @@ impl Flags {
     #[inline(always)]
     pub const fn with(self, other: Flags) -> Flags {
         Flags(self.0 | other.0)
+    }
+
+    /// The flags of this set that the other lacks.
+    #[inline(always)]
+    pub const fn without(self, other: Flags) -> Flags {
+        Flags(self.0 & !other.0)
     }
 
     /// Whether the sets have a flag in common.

@@ -31,6 +31,8 @@ pub(crate) use global::{Global, GlobalId};
 pub(crate) use op::{BinaryOp, Op, Swizzle};
 pub(crate) use validate::validate;
 
+use spirv::BuiltIn;
+
 use crate::base::intern::Interner;
 use crate::types::Types;
 
@@ -73,6 +75,26 @@ impl Module {
                 global.ty.pointer(global.space)
             }
         }
+    }
+
+    /// The value of an operand that is a known integer.
+    pub fn integer(&self, value: Value) -> Option<i128> {
+        let Value::Const(id) = value else { return None };
+        if let Number::Int(value) = self.constants.number(id)? { Some(value) } else { None }
+    }
+
+    /// Whether `value` is the built-in integer `builtin`, read as an `i32` or a `u32`.
+    pub fn is_builtin(&self, function: &Function, mut value: Value, builtin: BuiltIn) -> bool {
+        while let Value::Inst(id) = value {
+            let inst = function.inst(id);
+            if !matches!(inst.op, Op::Load | Op::Convert | Op::Bitcast)
+                || !matches!(inst.ty, Type::I32 | Type::U32)
+            {
+                return false;
+            }
+            value = function.operand(inst, 0);
+        }
+        matches!(value, Value::Global(id) if self.global(id).spirv_builtin() == Some(builtin))
     }
 
     /// A type as users write it.

@@ -2,6 +2,7 @@
 
 mod edit;
 mod effect;
+mod non_uniform;
 mod privates;
 mod rebuild;
 mod relayout;
@@ -9,6 +10,9 @@ mod schedule;
 mod single_exit;
 mod survey;
 mod sweep;
+mod zero_outputs;
+
+pub use zero_outputs::zero_outputs;
 
 use crate::base::diagnostic::Fallible;
 use crate::config::{Options, named};
@@ -96,5 +100,5 @@ pub fn run_chosen(module: &mut Module, options: &Options, passes: &[Pass]) -> Fa
     if !passes.is_empty() {
         schedule::run(module, Passes::of(passes))?;
     }
-    Ok(())
+    non_uniform::non_uniform(module)
 }
