@@ -13,6 +13,7 @@ mod table;
 mod variable;
 
 pub use constant::{constant, constant_names};
+pub use describe::no_match;
 pub use fold::fold;
 pub use lowering::{Core, Lowering};
 pub use resolve::{Argument, MOST_ARGUMENTS, Resolved, check, resolve};

@@ -27,6 +27,15 @@ pub struct Resolved {
     parameters: [Type; MOST_ARGUMENTS],
 }
 
+/// Why a form does not take some arguments.
+pub enum Misfit {
+    Count,
+    /// They make `T`, or the image, something that the form is not for.
+    Family,
+    /// The position of an argument, and the type that it should have, or `VOID` if no one type is.
+    Argument(usize, Type),
+}
+
 impl Resolved {
     /// The type that the argument has, or that a literal takes. It is a scalar where one is splatted.
     #[inline(always)]
@@ -49,8 +58,8 @@ impl Resolved {
 pub fn resolve(types: &Types, builtin: Builtin, arguments: &[Argument]) -> Option<Resolved> {
     let (mut form, count) = (Form { builtin, signature: 0 }, builtin.entry().signatures.len());
     while (form.signature as usize) < count {
-        if let resolved @ Some(_) = form.fit(types, arguments) {
-            return resolved;
+        if let Ok(resolved) = form.fit(types, arguments) {
+            return Some(resolved);
         }
         form.signature += 1;
     }
@@ -83,7 +92,7 @@ pub fn check(types: &Types, form: Form, operand_types: &[Type], result: Type) ->
         arguments[count] = Argument::Typed(ty);
         count += 1;
     }
-    let Some(resolved) = form.fit(types, &arguments[..count]) else { return false };
+    let Ok(resolved) = form.fit(types, &arguments[..count]) else { return false };
     while count > 0 {
         count -= 1;
         if resolved.splatted(count).0 != resolved.parameter(count).0 {
@@ -107,19 +116,19 @@ impl Form {
     }
 
     /// This form's types, if it takes these arguments.
-    pub fn fit(self, types: &Types, arguments: &[Argument]) -> Option<Resolved> {
+    pub fn fit(self, types: &Types, arguments: &[Argument]) -> Result<Resolved, Misfit> {
         let signature = self.definition();
         let (slots, count) = (signature.slots, arguments.len());
         let is_variadic = matches!(slots, [.., Slot::Values]);
         if count != slots.len() && !(is_variadic && count > 0 && count <= MOST_ARGUMENTS) {
-            return None;
+            return Err(Misfit::Count);
         }
         let (mut generic, mut image, mut needed) = (Type::VOID, None, 0);
         if signature.family & (SAMPLER | TEXTURE | STORAGE) != 0 {
-            let Argument::Typed(first) = arguments[0] else { return None };
+            let Argument::Typed(first) = arguments[0] else { return Err(Misfit::Family) };
             let kind = types.kind(first);
             let (TypeKind::Image(found) | TypeKind::SampledImage(found)) = kind else {
-                return None;
+                return Err(Misfit::Family);
             };
             needed = family::of_image(found, matches!(kind, TypeKind::SampledImage(_)));
             (generic, image) = (Type::of(found.texel), Some(*found));
@@ -128,7 +137,7 @@ impl Form {
             needed = family::of_numeric(generic);
         }
         if needed & !signature.family != 0 {
-            return None;
+            return Err(Misfit::Family);
         }
         let (mut parameters, mut at) = ([Type::VOID; MOST_ARGUMENTS], 0);
         while at < count {
@@ -137,16 +146,21 @@ impl Form {
             parameters[at] = match arguments[at] {
                 Argument::Typed(ty) if ty.0 == wanted.0 && ty.0 != 0 => ty,
                 Argument::Typed(ty) if also_takes(types, slot, generic, ty) => ty,
-                Argument::Typed(_) => return None,
-                literal => literal_type(slot, wanted, matches!(literal, Argument::Float))?,
+                Argument::Typed(_) => Type::VOID,
+                literal => literal_type(slot, wanted, matches!(literal, Argument::Float)),
             };
+            if parameters[at].0 == Type::VOID.0 {
+                return Err(Misfit::Argument(at, wanted));
+            }
             at += 1;
         }
         let result = match signature.result {
-            Slot::Outer => Type::numeric(generic.scalar()?, parameters[1].rows(), generic.rows()),
+            Slot::Outer if let Some(scalar) = generic.scalar() => {
+                Type::numeric(scalar, parameters[1].rows(), generic.rows())
+            }
             slot => slot.ty(generic, &image),
         };
-        Some(Resolved { form: self, result, generic, parameters })
+        Ok(Resolved { form: self, result, generic, parameters })
     }
 }
 
@@ -212,7 +226,8 @@ fn also_takes(types: &Types, slot: Slot, generic: Type, ty: Type) -> bool {
     }
 }
 
-fn literal_type(slot: Slot, wanted: Type, is_float: bool) -> Option<Type> {
+/// `VOID` if no such literal can stand there.
+fn literal_type(slot: Slot, wanted: Type, is_float: bool) -> Type {
     let ty = match slot {
         Slot::Splat => wanted.component(),
         Slot::Values if is_float => Type::F32,
@@ -220,5 +235,5 @@ fn literal_type(slot: Slot, wanted: Type, is_float: bool) -> Option<Type> {
         _ => wanted,
     };
     let fits = ty.is_scalar() && (ty.is_float() || ty.is_integer() && !is_float);
-    if fits && !slot.takes_place() { Some(ty) } else { None }
+    if fits && !slot.takes_place() { ty } else { Type::VOID }
 }

@@ -356,7 +356,8 @@ impl Variable {
     pub fn is_volatile(self, stage: Stage) -> bool {
         match self.row().spirv {
             BuiltIn::RayTmaxKHR => stage == Intersection,
-            _ => self.may_change() && LAUNCHED.contains(stage) && stage != AnyHit,
+            // An invocation can move to another subgroup while it waits for a ray.
+            _ => self.may_change() && LAUNCHED.contains(stage),
         }
     }
 

@@ -4,12 +4,14 @@
 //! instructions, `function` for regions and scopes, `global` for variables.
 
 pub(crate) mod builder;
+mod builtin_rules;
 mod constant;
 mod entry;
 pub(crate) mod eval;
 mod function;
 mod global;
 mod op;
+mod printf;
 mod validate;
 
 pub use crate::base::diagnostic::Fallible;
@@ -22,6 +24,7 @@ pub use entry::Mode;
 pub use function::Hint;
 pub use global::{Flags, Qualifiers};
 
+pub(crate) use builtin_rules::check_builtin;
 pub(crate) use constant::{ConstId, Constant, ConstantKind, Constants, SpecConstant};
 pub(crate) use entry::EntryPoint;
 pub(crate) use function::{

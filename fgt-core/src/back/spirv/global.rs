@@ -6,6 +6,7 @@ use super::Writer;
 use super::types::SMOOTH;
 use super::words::Section;
 use crate::base::stage::Stage;
+use crate::builtin::Variable;
 use crate::config::{SpirvVersion, Target};
 use crate::error;
 use crate::ir::{Flags, Global, GlobalId, Qualifiers};
@@ -38,7 +39,20 @@ impl Writer<'_> {
     }
 
     fn declare_global(&mut self, handle: GlobalId) -> u32 {
-        let (global, user) = (self.module.global(handle), self.span);
+        let global = self.module.global(handle);
+        if matches!((global.space, self.entry.stage), (Space::TaskPayload, Stage::Task)) {
+            self.needed.payload.get_or_insert(handle);
+        }
+        let id = match global.builtin {
+            Some(variable) => self.builtin_variable(variable, global),
+            None => self.declare_variable(global),
+        };
+        self.global_ids[handle.0 as usize] = id;
+        id
+    }
+
+    pub(super) fn declare_variable(&mut self, global: &Global) -> u32 {
+        let user = self.span;
         if global.builtin.is_none() && !global.span.is_none() {
             self.span = global.span;
         }
@@ -46,7 +60,6 @@ impl Writer<'_> {
         let (ty, class) = (self.pointer_type(global.space, pointee), self.class(global.space));
         self.store_narrow(global.ty, global.space);
         let id = self.words.id();
-        self.global_ids[handle.0 as usize] = id;
         let operands: &[u32] = match global.initializer {
             Some(value) if self.module.types.facts(global.ty).has_address => {
                 self.late_initializers.push((id, value));
@@ -102,8 +115,7 @@ impl Writer<'_> {
             self.decorate(id, Decoration::Stream, &[stream]);
         }
         if let Some(variable) = global.builtin {
-            let builtin = self.builtin_variable(variable);
-            flags = self.decorate_builtin(id, builtin, global);
+            flags = self.decorate_builtin(id, variable, global);
         }
         if matches!((self.entry.stage, global.space), (Stage::Fragment, Space::Input))
             && !flags.has(Flags::PER_VERTEX)
@@ -126,29 +138,18 @@ impl Writer<'_> {
     }
 
     /// Gives the flags that are left to decorate it with.
-    fn decorate_builtin(&mut self, id: u32, mut builtin: BuiltIn, global: &Global) -> Flags {
+    fn decorate_builtin(&mut self, id: u32, variable: Variable, global: &Global) -> Flags {
         use BuiltIn::*;
         let (stage, mut flags) = (self.entry.stage, global.qualifiers.flags);
-        let is_opengl = matches!(self.options.target, Target::OpenGl45);
+        let builtin = variable.spirv(stage, matches!(self.options.target, Target::OpenGl45));
         let is_volatile = match builtin {
             HelperInvocation => self.version >= SpirvVersion::V1_6,
-            RayTmaxKHR => stage == Stage::Intersection,
-            // An invocation can move to another subgroup while it waits for a ray.
-            SubgroupSize
-            | SubgroupLocalInvocationId
-            | SubgroupEqMask
-            | SubgroupGeMask
-            | SubgroupGtMask
-            | SubgroupLeMask
-            | SubgroupLtMask => stage as u8 >= Stage::RayGeneration as u8,
-            _ => false,
+            _ => variable.is_volatile(stage),
         };
         if is_volatile {
             self.decorate(id, Decoration::Volatile, &[]);
         }
         match builtin {
-            VertexIndex if is_opengl => builtin = VertexId,
-            InstanceIndex if is_opengl => builtin = InstanceId,
             FragDepth => self.mode(ExecutionMode::DepthReplacing, &[]),
             FragStencilRefEXT => self.mode(ExecutionMode::StencilRefReplacingEXT, &[]),
             TessLevelOuter | TessLevelInner => flags = flags.with(Flags::PATCH),

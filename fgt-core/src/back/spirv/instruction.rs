@@ -107,7 +107,10 @@ impl Writer<'_> {
         self.mark_line();
         let (function, fresh) = (self.function, self.words.bound);
         let id = match inst.op {
-            Op::Load => self.load(function.operand(inst, 0), inst.ty),
+            Op::Load => match function.operand(inst, 0) {
+                Value::Global(global) if inst.ty.0 == Type::I32.0 => self.load_integer(global),
+                pointer => self.load(pointer, inst.ty),
+            },
             Op::Store => self.store(function.operand(inst, 0), function.operand(inst, 1)),
             Op::ArrayLength => self.array_length(function.operand(inst, 0)),
             Op::Builtin(form) => self.builtin(form, inst),

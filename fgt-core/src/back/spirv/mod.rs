@@ -4,12 +4,14 @@
 //! capability is declared when it is first needed, so the module holds nothing else. The first error
 //! is kept and the walk goes on, which spares every step a `Result`.
 
+mod atomic;
 mod builtin;
 mod constant;
 mod control;
 mod debug;
 mod entry;
 mod global;
+mod image;
 mod instruction;
 mod pointer;
 mod types;
@@ -24,8 +26,8 @@ use crate::base::source::{SourceMap, Span};
 use crate::config::capability::{CapabilityRow, Extension};
 use crate::config::{Options, SpirvVersion};
 use crate::error;
-use crate::ir::{ConstId, EntryPoint, Function, FunctionId, Module};
-use crate::types::Type;
+use crate::ir::{ConstId, EntryPoint, Function, FunctionId, GlobalId, Module};
+use crate::types::{Space, Type};
 
 /// A module, with what it declares.
 pub struct Written {
@@ -45,6 +47,7 @@ pub fn write(
     let mut dialect = Dialect {
         version: options.spirv.unwrap_or(entry::lowest_version(module.entry_points[entry].stage)),
         storage_class: false,
+        payload: None,
     };
     // The version changes how much else is written, and only the walk tells which one is needed.
     // Few shaders need more than their stage does, so those are written again.
@@ -64,6 +67,8 @@ struct Dialect {
     version: SpirvVersion,
     /// Whether storage buffers have their own class even below SPIR-V 1.3.
     storage_class: bool,
+    /// The `task_payload` that the stage uses, which `emit_mesh_tasks` must name.
+    payload: Option<GlobalId>,
 }
 
 /// The tables are indexed by the IR's handles, and hold 0 for what is not written yet.
@@ -91,6 +96,8 @@ struct Writer<'a> {
     block_ids: Box<[u32]>,
     constant_ids: Box<[u32]>,
     global_ids: Box<[u32]>,
+    /// Each built-in is declared once, whichever names the shader uses for it.
+    builtin_ids: Vec<(spirv::BuiltIn, Space, u32)>,
     function_ids: Box<[u32]>,
     /// The `OpString` of each file.
     file_ids: Box<[u32]>,
@@ -161,6 +168,7 @@ impl<'a> Writer<'a> {
             block_ids: zeros(module.types.index_bound() * 2),
             constant_ids: zeros(module.constants.count()),
             global_ids: zeros(module.globals.len()),
+            builtin_ids: Vec::new(),
             function_ids: zeros(module.functions.len()),
             file_ids: zeros(sources.files().len()),
             called: Vec::new(),

@@ -3,6 +3,7 @@
 //! Every method checks its arguments before it changes anything that the module reaches, so what
 //! comes out is well typed and well structured. Operations on constants are folded as they come.
 
+mod bit_width;
 mod builtin;
 mod composite;
 mod control;

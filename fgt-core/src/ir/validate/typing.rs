@@ -59,13 +59,9 @@ pub fn fits(types: &Types, op: Op, ty: Type, operands: &[Type]) -> bool {
             vector.is_vector() && vector.component().0 == ty.0 && is_index(index)
         }
         (Op::Shuffle(swizzle), &[first, second]) => shuffle(swizzle, ty, first, second),
-        (Op::Builtin(form), _) => builtin(types, form, ty, operands),
+        (Op::Builtin(form), _) => crate::builtin::check(types, form, operands, ty),
         _ => false,
     }
-}
-
-fn builtin(_: &Types, _: crate::builtin::Form, _: Type, _: &[Type]) -> bool {
-    true
 }
 
 /// The error for operands that do not fit.

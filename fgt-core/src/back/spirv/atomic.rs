@@ -1,0 +1,134 @@
+//! Writes atomics and barriers.
+
+use spirv::{Capability, Op as Opcode, Scope};
+
+use super::Writer;
+use super::builtin::kind;
+use crate::base::stage::Stage;
+use crate::builtin::{Form, Lowering, Slot};
+use crate::error;
+use crate::ir::{Inst, Value};
+use crate::types::{Scalar, Space, Type, TypeKind};
+
+const DEVICE: u32 = Scope::Device as u32;
+const WORKGROUP: u32 = Scope::Workgroup as u32;
+const SUBGROUP: u32 = Scope::Subgroup as u32;
+const INVOCATION: u32 = Scope::Invocation as u32;
+const QUEUE_FAMILY: u32 = Scope::QueueFamily as u32;
+const SHADER_CALL: u32 = Scope::ShaderCallKHR as u32;
+
+impl Writer<'_> {
+    /// `opcodes` are for floats, signed and unsigned integers.
+    pub(super) fn atomic(&mut self, form: Form, opcodes: [Opcode; 3], inst: &Inst) -> u32 {
+        let operands = self.function.operands(inst);
+        let target = self.type_of(operands[0]);
+        let (ty, pointer) = if let TypeKind::Image(image) = self.module.types.kind(target) {
+            let sample = if image.multisampled { self.value(operands[2]) } else { self.u32(0) };
+            let coordinate = self.value(operands[1]);
+            (Type::of(image.texel), self.texel_pointer(operands[0], coordinate, sample))
+        } else {
+            (target.pointee(), self.value(operands[0]))
+        };
+        let opcode = opcodes[kind(ty)];
+        self.require(atomic_capability(opcode, ty));
+
+        let mut scope = if target.space() == Some(Space::Workgroup) { WORKGROUP } else { DEVICE };
+        let (mut semantics, mut values) = (Vec::new(), Vec::new());
+        for (position, slot) in form.slots().iter().enumerate() {
+            match slot {
+                // SPIR-V has the value before what it is compared with.
+                Slot::T => values.insert(0, self.value(operands[position])),
+                Slot::Scope => scope = self.known(operands[position]).unwrap_or(scope),
+                Slot::Storage => semantics.push(self.semantics(&operands[position..])),
+                _ => {}
+            }
+        }
+        semantics.resize(values.len().max(1), 0);
+        let mut ids = vec![pointer, self.scope(scope)];
+        for bits in semantics {
+            ids.push(self.u32(bits));
+        }
+        ids.append(&mut values);
+        if opcode == Opcode::AtomicStore {
+            self.statement(opcode, &ids);
+            return 0;
+        }
+        self.op(opcode, ty, &ids)
+    }
+
+    pub(super) fn fence(&mut self, form: Form, inst: &Inst) -> u32 {
+        let operands = self.function.operands(inst);
+        let (execution, memory, semantics) = match (form.lowering(), operands) {
+            // There the barrier itself orders the patch's outputs, and no other memory is shared.
+            (Lowering::Fence(2, ..), _) if self.entry.stage == Stage::TessControl => {
+                (WORKGROUP, INVOCATION, 0)
+            }
+            (Lowering::Fence(execution, memory, bits), _) => {
+                (execution as u32, memory as u32, bits as u32)
+            }
+            (_, [execution @ .., memory, _, _]) => (
+                execution.first().and_then(|&scope| self.known(scope)).unwrap_or(0),
+                self.known(*memory).unwrap_or(DEVICE),
+                self.semantics(&operands[operands.len() - 2..]),
+            ),
+            _ => return 0,
+        };
+        let (memory, semantics) = (self.scope(memory), self.u32(semantics));
+        let execution = match execution {
+            0 => {
+                self.statement(Opcode::MemoryBarrier, &[memory, semantics]);
+                return 0;
+            }
+            WORKGROUP if self.entry.stage == Stage::TessControl => self.u32(WORKGROUP),
+            scope => self.scope(scope),
+        };
+        self.statement(Opcode::ControlBarrier, &[execution, memory, semantics]);
+        0
+    }
+
+    /// The bits for the storage classes and the order that `operands` starts with. Vulkan wants no
+    /// classes where nothing is ordered.
+    fn semantics(&self, operands: &[Value]) -> u32 {
+        match self.known(operands[1]) {
+            Some(order @ 1..) => order | self.known(operands[0]).unwrap_or(0),
+            _ => 0,
+        }
+    }
+
+    /// The id of a scope, which the stage must have.
+    fn scope(&mut self, scope: u32) -> u32 {
+        let stage = self.entry.stage;
+        let lacking = match scope {
+            WORKGROUP if !matches!(stage, Stage::Compute | Stage::Task | Stage::Mesh) => {
+                "workgroup"
+            }
+            SHADER_CALL if (stage as u8) < Stage::RayGeneration as u8 => "shader_call",
+            // That needs the Vulkan memory model, and the device includes it.
+            QUEUE_FAMILY => return self.u32(DEVICE),
+            SUBGROUP => {
+                self.require(Capability::GroupNonUniform);
+                return self.u32(scope);
+            }
+            _ => return self.u32(scope),
+        };
+        let stage = stage.name();
+        self.fail(error!(
+            WrongStage,
+            self.span, "`gl_scope_{lacking}` cannot be used here in a `{stage}_shader`"
+        ));
+        self.u32(DEVICE)
+    }
+}
+
+fn atomic_capability(opcode: Opcode, ty: Type) -> Capability {
+    use Capability::*;
+    let by_width = match opcode {
+        Opcode::AtomicFAddEXT => [AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT],
+        Opcode::AtomicFMinEXT | Opcode::AtomicFMaxEXT => {
+            [AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT]
+        }
+        _ if ty.is_integer() => [Shader, Shader, Int64Atomics],
+        _ => return Shader,
+    };
+    by_width[ty.scalar().map_or(32, Scalar::bits) as usize / 32]
+}
