@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anstream::ColorChoice;
 use clap::builder::styling::AnsiColor;
 use clap::{Arg, ArgMatches};
-use fgt_build::batch::{cannot_write, write_atomically};
+use fgt_build::batch::{cannot_write, write_atomically, write_if_changed};
 use fgt_core::host::count;
 use fgt_core::{Message, Style};
 
@@ -23,6 +23,8 @@ pub struct Console {
     style: Style,
     /// Whether stdout carries an output, and so cannot take messages.
     is_stdout_taken: bool,
+    /// Whether to leave alone the outputs that are right, for a program that reloads them.
+    watches: bool,
 }
 
 impl Console {
@@ -55,7 +57,9 @@ impl Console {
         let color = !is_json || value("color") == "always";
         let style = Style { color, short: value("message-format") == "short" };
         let output = matches.try_get_one::<PathBuf>("output").ok().flatten();
-        Console { is_json, style, is_stdout_taken: output.is_some_and(|path| path == "-") }
+        let is_stdout_taken = output.is_some_and(|path| path == "-");
+        let watches = matches!(matches.try_get_one("watch"), Ok(Some(true)));
+        Console { is_json, style, is_stdout_taken, watches }
     }
 
     /// Prints messages, and stops if any is an error.
@@ -107,7 +111,8 @@ impl Console {
         } else {
             // Nor is a link replaced, but the file that it leads to.
             let real = path.canonicalize().ok().filter(|_| path.is_symlink());
-            return write_atomically(real.as_deref().unwrap_or(path), bytes)
+            let write = if self.watches { write_if_changed } else { write_atomically };
+            return write(real.as_deref().unwrap_or(path), bytes)
                 .or_else(|error| self.report(&[*error]));
         };
         match result {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use fgt_build::batch::{Batch, Input, Job, find_sources, source_stem};
-use fgt_core::host::{Snapshot, count};
+use fgt_core::host::{Snapshot, Watcher, count};
 use fgt_core::{Message, Options};
 
 use crate::arguments::read_options;
@@ -24,13 +24,21 @@ pub struct Session<'a> {
     options: Options,
     jobs: usize,
     shows_timings: bool,
+    watches: bool,
+}
+
+#[derive(Default)]
+struct Found {
+    inputs: Vec<Input>,
+    folders: Vec<PathBuf>,
+    messages: Vec<Message>,
 }
 
 /// What a subcommand does with the results and their messages, which it must report.
 pub type Finish<'a> = &'a mut dyn FnMut(&Batch, &mut Vec<Message>) -> Result<(), Stop>;
 
 impl<'a> Session<'a> {
-    pub fn arguments() -> [Arg; 4] {
+    pub fn arguments() -> [Arg; 5] {
         [
             Arg::new("paths")
                 .value_name("PATH")
@@ -53,6 +61,11 @@ impl<'a> Session<'a> {
                 .long("timings")
                 .action(ArgAction::SetTrue)
                 .help("Prints the time of each phase"),
+            Arg::new("watch")
+                .short('w')
+                .long("watch")
+                .action(ArgAction::SetTrue)
+                .help("Stays, and runs again whenever a shader or an import changes"),
         ]
     }
 
@@ -78,29 +91,87 @@ impl<'a> Session<'a> {
             None => std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
         };
         let (options, shows_timings) = (read_options(matches)?, matches.get_flag("timings"));
-        Ok(Session { console, paths, options, jobs, shows_timings })
+        let watches = matches.get_flag("watch");
+        if watches && paths.iter().any(|&path| path == "-") {
+            return Err(Stop::WrongCall("`--watch` cannot follow stdin".to_owned()));
+        }
+        Ok(Session { console, paths, options, jobs, shows_timings, watches })
     }
 
     pub fn run(&self, finish: Finish) -> Result<(), Stop> {
-        let snapshot = Snapshot::new(Path::new(""));
-        let (mut inputs, mut messages) = (Vec::new(), Vec::new());
+        if self.watches {
+            return self.watch(finish);
+        }
+        let (snapshot, found) = (Snapshot::new(Path::new("")), self.find());
+        if self.paths.iter().any(|&path| path == "-") {
+            snapshot.insert(Path::new(STDIN_NAME), read_stdin()?);
+        }
+        let (batch, mut messages) = self.compile(&snapshot, found, Batch::default());
+        finish(&batch, &mut messages)
+    }
+
+    /// Runs until the process is stopped. Only what has changed is compiled again.
+    fn watch(&self, finish: Finish) -> Result<(), Stop> {
+        let cannot_watch = |reason| {
+            self.console.error(&format!("cannot watch the files: {reason}"));
+            Stop::Failed
+        };
+        let is_wanted =
+            |path: &Path| source_stem(&path.to_string_lossy()).is_some() || path.is_dir();
+        let mut watcher = Watcher::new(Path::new(""), is_wanted).map_err(cannot_watch)?;
+        let (mut batch, mut known) = (Batch::default(), None);
+        loop {
+            let found = self.find();
+            let mut files = batch.units.iter().flat_map(|unit| &unit.dependencies);
+            watcher.follow(&mut files, &found.folders).map_err(cannot_watch)?;
+            let snapshot = Snapshot::new(Path::new(""));
+            let paths: Vec<PathBuf> = found.inputs.iter().map(|input| input.path.clone()).collect();
+            let (old_paths, old_folders) =
+                known.replace((paths.clone(), found.folders.clone())).unzip();
+            // Something new may have changed before it was followed.
+            if old_folders.as_ref() != Some(&found.folders) {
+                watcher.look_again();
+            }
+            if old_paths != Some(paths)
+                || !batch.units.iter().all(|unit| snapshot.still_has(&unit.dependencies))
+            {
+                let mut messages;
+                (batch, messages) = self.compile(&snapshot, found, batch);
+                match finish(&batch, &mut messages) {
+                    Ok(()) => self.console.remark("no errors; waiting for changes"),
+                    Err(Stop::Failed) => self.console.remark("failed; waiting for changes"),
+                    Err(Stop::WrongCall(text)) => self.console.error(&text),
+                }
+                watcher.look_again();
+            }
+            watcher.wait(Duration::MAX);
+        }
+    }
+
+    fn find(&self) -> Found {
+        let mut found = Found::default();
+        let Found { inputs, folders, messages } = &mut found;
         for &path in &self.paths {
-            if path.is_dir() && path != "-" {
-                find_sources(Path::new(""), path, &mut inputs, &mut messages);
-            } else if path == "-" {
-                snapshot.insert(Path::new(STDIN_NAME), read_stdin()?);
+            if path == "-" {
                 inputs.push(Input { path: STDIN_NAME.into(), stem: "stdin".to_owned() });
+            } else if path.is_dir() {
+                folders.extend(find_sources(Path::new(""), path, inputs, messages));
             } else {
                 inputs.push(Input::file(path));
             }
         }
-        let job = Job { snapshot: &snapshot, options: &self.options, jobs: self.jobs, items: None };
-        let batch = Batch::compile(&job, inputs, Vec::new());
+        found
+    }
+
+    fn compile(&self, snapshot: &Snapshot, found: Found, earlier: Batch) -> (Batch, Vec<Message>) {
+        let Found { inputs, mut messages, .. } = found;
+        let job = Job { snapshot, options: &self.options, jobs: self.jobs, items: None };
+        let batch = Batch::compile(&job, inputs, earlier.units);
         batch.report(&job, &mut messages);
         if self.shows_timings {
             self.print_timings(&batch);
         }
-        finish(&batch, &mut messages)
+        (batch, messages)
     }
 
     fn print_timings(&self, batch: &Batch) {

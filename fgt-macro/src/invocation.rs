@@ -102,10 +102,16 @@ impl Invocation {
             Shader::File(path) => (None, path.span().unwrap()),
             Shader::Inline(printed) => (Some(printed), Span::call_site()),
         };
-        if let Code::UnusedDefine | Code::InvalidDefine = diagnostic.code {
+        let mut diagnostic = diagnostic.clone();
+        let file = sources.file(diagnostic.primary.span).and_then(|file| file.path().to_str());
+        // The value of a define is in no file, so its name in the call stands in for it.
+        if let Some(name) = file.and_then(|file| file.strip_prefix("<define ")?.strip_suffix('>')) {
+            anchor = self.settings.define_named_in(&format!("`{name}`")).unwrap_or(anchor);
+            diagnostic.primary.span = fgt_core::Span::NONE;
+        } else if let Code::UnusedDefine | Code::InvalidDefine = diagnostic.code {
             anchor = self.settings.define_named_in(&diagnostic.message).unwrap_or(anchor);
         }
-        reporter.diagnostic(diagnostic, sources, inline, anchor);
+        reporter.diagnostic(&diagnostic, sources, inline, anchor);
     }
 
     /// Options as this form of the macro takes them.

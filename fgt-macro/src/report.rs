@@ -6,7 +6,6 @@
 //! rust-analyzer, each diagnostic becomes an expansion with the spans of its tokens.
 
 use std::io::Write;
-use std::path::Path;
 
 use fgt_core::host::count;
 use fgt_core::{Diagnostic, Message, SourceMap, Style};
@@ -101,7 +100,11 @@ impl Reporter {
         // Cargo runs rustc in the workspace's folder, and editors look for files from there.
         let (root, here) = (crate_folder(), std::env::current_dir().unwrap_or_default());
         message.rename_files(&|path| {
-            let path = root.join(Path::new(path));
+            // Such as `<define N>`.
+            if path.starts_with('<') {
+                return path.to_owned();
+            }
+            let path = root.join(path);
             path.strip_prefix(&here).unwrap_or(&path).to_string_lossy().into_owned()
         });
         // With no stderr there is no one to tell, and the build still fails.

@@ -32,20 +32,23 @@ pub fn source_stem(name: &str) -> Option<&str> {
 }
 
 /// Adds the shaders below `folder`, which is relative to `root`, or else says why there are none.
+/// Returns the folders that it looked in.
 pub fn find_sources(
     root: &Path,
     folder: &Path,
     inputs: &mut Vec<Input>,
     messages: &mut Vec<Message>,
-) {
+) -> Vec<PathBuf> {
     let counts = (inputs.len(), messages.len());
-    let mut search = Search { root, inputs, messages, open: Vec::new() };
+    let mut search = Search { root, inputs, messages, open: Vec::new(), entered: Vec::new() };
     search.enter(folder, "");
+    let entered = search.entered;
     if counts == (inputs.len(), messages.len()) {
-        let empty =
-            error!(NoSuchShader, Span::NONE, "there is no shader in `{}`", folder.display());
+        let name = folder.display();
+        let empty = error!(NoSuchShader, Span::NONE, "there is no shader in `{name}`");
         messages.push(message(&empty.warning().note("a shader's file name ends in `.fgt`")));
     }
+    entered
 }
 
 struct Search<'a> {
@@ -54,10 +57,12 @@ struct Search<'a> {
     messages: &'a mut Vec<Message>,
     /// The real paths of the folders being searched.
     open: Vec<PathBuf>,
+    entered: Vec<PathBuf>,
 }
 
 impl Search<'_> {
     fn enter(&mut self, folder: &Path, prefix: &str) {
+        self.entered.push(folder.to_owned());
         let Err(reason) = self.search(folder, prefix) else { return };
         let name = folder.display();
         let mut error =

@@ -15,6 +15,7 @@ use crate::session::Session;
 const EXAMPLES: &str = "\
 Examples:
   fgt build shaders -o out
+  fgt build shaders -o out --watch
   fgt build mesh.fgt --stage vertex -o mesh.spv
   fgt build blur.fgt --entry blur_x -D RADIUS=8 -I lib -o blur.spv
   fgt build sky.fgt --target opengl4.5 --emit asm -o -";

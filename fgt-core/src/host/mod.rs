@@ -4,10 +4,14 @@
 mod record;
 mod selection;
 mod snapshot;
+#[cfg(feature = "watch")]
+mod watcher;
 
 pub use record::{Reader, Writer};
 pub use selection::{Selection, describe};
 pub use snapshot::{Contents, Dependency, Snapshot};
+#[cfg(feature = "watch")]
+pub use watcher::Watcher;
 
 pub use crate::base::rust_text::{identifier, words_literal};
 
