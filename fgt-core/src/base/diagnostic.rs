@@ -153,6 +153,22 @@ impl Report {
         self.errors += usize::from(is_error);
     }
 
+    /// Takes the diagnostics, in source order. Stages that share a fault report it once.
+    pub fn in_source_order(&mut self) -> Vec<Diagnostic> {
+        let mut sorted: Vec<Diagnostic> = Vec::new();
+        for diagnostic in self.list.drain(..) {
+            let at = sorted
+                .partition_point(|known| known.primary.span.start <= diagnostic.primary.span.start);
+            let is_same = |known: &Diagnostic| {
+                known.primary.span == diagnostic.primary.span && known.message == diagnostic.message
+            };
+            if !sorted[..at].iter().any(is_same) {
+                sorted.insert(at, diagnostic);
+            }
+        }
+        sorted
+    }
+
     /// Whether further errors would be dropped, so that costly suggestions can be skipped.
     pub fn is_full(&self) -> bool {
         self.errors >= super::limit::DIAGNOSTICS

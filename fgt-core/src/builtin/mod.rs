@@ -84,6 +84,14 @@ impl Builtin {
             .map(move |signature| Form { builtin: self, signature })
     }
 
+    /// Whether a call can do anything besides give its result.
+    pub fn has_effect(self) -> bool {
+        self.forms().any(|form| {
+            form.effect() as u8 > Effect::Reads as u8
+                || form.slots().iter().any(|slot| slot.is_out())
+        })
+    }
+
     /// Whether some signature writes the argument at `position`, or needs its address.
     pub fn takes_place(self, position: usize) -> bool {
         let mut signatures = self.entry().signatures;

@@ -1,3 +1,181 @@
 //! The checker: a syntax tree in, IR out through the builder.
+//!
+//! It resolves names, gives literals their types and reports every error that it finds. What failed
+//! once is poisoned, and says nothing more. The typing rules themselves are the builder's.
 
 pub mod ast;
+
+mod body;
+mod branch;
+mod builtin;
+mod call;
+mod declaration;
+mod expression;
+mod item;
+mod literal;
+mod order;
+mod scope;
+mod stage;
+mod statement;
+mod suggest;
+mod types;
+
+use ast::{Expr, ExprId, Program};
+use literal::{Deferred, Literal};
+use scope::{Binding, SymbolFacts};
+
+use crate::base::diagnostic::{Diagnostic, Report};
+use crate::base::hash::HashIndex;
+use crate::base::intern::{Interner, Symbol};
+use crate::base::source::{SourceMap, Span};
+use crate::ir::{Builder, Lvalue, Module, Rvalue};
+use crate::types::Type;
+
+/// What checking a program gives. The module means nothing if errors were reported.
+pub struct Checked {
+    pub module: Module,
+    /// Whether each of `Program::defines` matched a constant.
+    pub used_defines: Vec<bool>,
+}
+
+pub fn check(
+    program: &Program,
+    names: Interner,
+    sources: &SourceMap,
+    relaxed_offsets: bool,
+    report: &mut Report,
+) -> Checked {
+    let mut builder = Builder::new();
+    let symbols = vec![SymbolFacts::UNKNOWN; names.count()];
+    builder.module.names = names;
+    builder.module.types.relaxed_offsets = relaxed_offsets;
+    let mut checker = Checker {
+        program,
+        exprs: &program.exprs,
+        sources,
+        report,
+        builder,
+        symbols,
+        bindings: Vec::new(),
+        visible_files: order::visible_files(program),
+        file: 0,
+        overloads: Vec::new(),
+        outputs: Vec::new(),
+        pointers: Vec::new(),
+        pointer_index: HashIndex::default(),
+        field_index: HashIndex::default(),
+        deferred: Vec::new(),
+        declared_lengths: Vec::new(),
+        workgroup_size_variable: None,
+        used_defines: vec![false; program.defines.len()],
+        spelling_budget: crate::base::limit::DIAGNOSTICS,
+        stage: None,
+        body: body::Body::default(),
+    };
+    checker.program();
+    Checked { module: checker.builder.module, used_defines: checker.used_defines }
+}
+
+struct Checker<'a> {
+    program: &'a Program,
+    exprs: &'a [Expr],
+    sources: &'a SourceMap,
+    report: &'a mut Report,
+    builder: Builder,
+    /// By `Symbol`.
+    symbols: Vec<SymbolFacts>,
+    /// The names in scope, innermost last.
+    bindings: Vec<Binding>,
+    /// For each file, a bit for each file whose items it sees.
+    visible_files: Vec<Vec<u64>>,
+    /// The file being checked.
+    file: usize,
+    overloads: Vec<item::Overload<'a>>,
+    outputs: Vec<declaration::Output>,
+    pointers: Vec<types::Pointer>,
+    pointer_index: HashIndex,
+    /// The positions of the fields of large structs, by type and name.
+    field_index: HashIndex,
+    deferred: Vec<Deferred>,
+    /// The lengths that declarations gave to built-in arrays.
+    declared_lengths: Vec<(Symbol, u32)>,
+    /// Carries `gl_work_group_size` into functions, which may serve stages of different sizes.
+    workgroup_size_variable: Option<Lvalue>,
+    used_defines: Vec<bool>,
+    /// How many more names may be compared with all others, which keeps the time linear.
+    spelling_budget: usize,
+    stage: Option<stage::OpenStage<'a>>,
+    body: body::Body,
+}
+
+/// An error on its way to the report, or `None` if it is already there.
+struct Failed(Option<Box<Diagnostic>>);
+
+const REPORTED: Failed = Failed(None);
+
+impl From<Box<Diagnostic>> for Failed {
+    fn from(diagnostic: Box<Diagnostic>) -> Failed {
+        Failed(Some(diagnostic))
+    }
+}
+
+type Outcome<T> = Result<T, Failed>;
+
+fn fail<T>(diagnostic: Box<Diagnostic>) -> Outcome<T> {
+    Err(Failed(Some(diagnostic)))
+}
+
+/// What an expression stands for.
+#[derive(Clone, Copy)]
+enum Operand {
+    Value(Rvalue),
+    Place(Lvalue),
+    Literal(Literal),
+}
+
+impl Operand {
+    /// A literal has none yet.
+    #[inline(always)]
+    fn ty(&self) -> Option<Type> {
+        match self {
+            Operand::Value(value) => Some(value.ty),
+            Operand::Place(place) => Some(place.ty),
+            Operand::Literal(_) => None,
+        }
+    }
+}
+
+impl<'a> Checker<'a> {
+    #[inline(always)]
+    fn expr(&self, id: ExprId) -> &'a Expr {
+        &self.exprs[id.0 as usize]
+    }
+
+    #[inline(always)]
+    fn span(&self, id: ExprId) -> Span {
+        self.exprs[id.0 as usize].span
+    }
+
+    #[inline(always)]
+    fn text(&self, symbol: Symbol) -> &str {
+        self.builder.module.names.text(symbol)
+    }
+
+    /// Reports a failure now, so that checking can go on.
+    fn report(&mut self, failure: Failed) {
+        if let Some(diagnostic) = failure.0 {
+            self.report.add(diagnostic);
+        }
+    }
+
+    #[inline(always)]
+    fn recover<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
+        match outcome {
+            Ok(value) => Some(value),
+            Err(failure) => {
+                self.report(failure);
+                None
+            }
+        }
+    }
+}

@@ -8,6 +8,9 @@ use crate::error;
 use crate::ir::{Op, Swizzle, Value};
 use crate::types::{Image, Number, Type, TypeKind};
 
+/// A longer repeat is filled by a loop, so that the module stays as small as the source.
+pub const MOST_WRITTEN_OUT: u32 = 256;
+
 impl Builder {
     /// A value of type `ty`, by GLSL's rules for constructors: a conversion, a splat, a vector or
     /// matrix from any mix of components, an array or struct from its parts, a combined sampler from
@@ -105,8 +108,6 @@ impl Builder {
 
     /// An array with `value` in each of its `count` elements.
     pub fn repeat(&mut self, value: Rvalue, count: u32, at: Span) -> Fallible<Rvalue> {
-        /// Longer arrays are filled by a loop, so that the module stays as small as the source.
-        const MOST_WRITTEN_OUT: u32 = 256;
         self.check_scope(value.scope, at)?;
         let ty = self.array_type(value.ty, count, at)?;
         if self.known(value).is_some_and(|id| self.module.constants.is_zero(id)) {

@@ -215,13 +215,21 @@ impl Builder {
             self.prologue.append(body);
             std::mem::swap(body, &mut self.prologue);
         }
+        self.abandon_function();
+        Ok(())
+    }
+
+    /// Leaves the open function as it is, so that a checker can go on to the next after an error.
+    pub(crate) fn abandon_function(&mut self) {
         self.open[self.cursor.block as usize] = false;
+        self.frames.clear();
+        self.branches.clear();
+        self.prologue.clear();
         if let Some(callee) = self.current.take() {
             std::mem::swap(&mut self.function, &mut self.module.functions[callee.id.0 as usize]);
         }
         self.cursor = Cursor { region: Function::BODY, block: 0, reachable: true };
         self.constants_only = true;
-        Ok(())
     }
 
     /// Returns from the function, with its value if it has one.

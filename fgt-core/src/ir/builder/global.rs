@@ -190,8 +190,8 @@ impl Builder {
 
     /// The built-in variable that `.fgt` calls `name`, as an `Input` or an `Output`. A member of one of
     /// GLSL's blocks is an array of its own, named as in `gl_in.gl_position`. An array whose length the
-    /// shader chooses, such as `gl_clip_distance`, is as long as the greatest `length` given.
-    #[cfg(any())]
+    /// shader chooses, such as `gl_clip_distance`, has `length` elements or, if that is 0, as many as
+    /// its constant indices need.
     pub fn builtin_variable(
         &mut self,
         name: &str,
@@ -207,7 +207,6 @@ impl Builder {
         }
     }
 
-    #[cfg(any())]
     pub(crate) fn builtin_global(
         &mut self,
         variable: Variable,
@@ -215,25 +214,75 @@ impl Builder {
         length: u32,
         at: Span,
     ) -> Lvalue {
-        let known = self.builtin_globals.iter().find(|&&id| {
+        let known = self.builtin_globals.iter().position(|&(id, _)| {
             let global = self.module.global(id);
             global.builtin == Some(variable) && global.space == space
         });
-        if let Some(&id) = known {
-            let global = &mut self.module.globals[id.0 as usize];
-            global.implicit_length = global.implicit_length.max(length);
-            return self.global_place(id);
+        let position = known.unwrap_or_else(|| {
+            let (name, ty) =
+                (self.module.names.intern(variable.name()), variable.ty(&mut self.module.types));
+            let mut global = Global { builtin: Some(variable), ..Global::new(name, space, ty, at) };
+            if variable.is_patch() {
+                global.qualifiers.flags = Flags::PATCH;
+            } else if variable.is_per_primitive() {
+                global.qualifiers.flags = Flags::PER_PRIMITIVE;
+            }
+            self.builtin_globals.push((GlobalId(self.module.globals.len() as u32), 0));
+            self.module.globals.push(global);
+            self.builtin_globals.len() - 1
+        });
+        let (id, declared) = &mut self.builtin_globals[position];
+        let (id, global) = (*id, &mut self.module.globals[id.0 as usize]);
+        *declared = length;
+        global.implicit_length = global.implicit_length.max(length);
+        self.global_place(id)
+    }
+
+    /// The variable and the declared length, or 0, of a built-in array that the shader sizes.
+    pub(super) fn implicit_array(&self, place: &Lvalue) -> Option<(GlobalId, u32)> {
+        let Value::Global(id) = place.root else { return None };
+        let is_per_vertex =
+            self.module.global(id).builtin?.is_per_vertex() && place.pointer.value == place.root;
+        let array = self.module.types.as_array(place.ty).filter(|_| !is_per_vertex)?;
+        self.builtin_globals
+            .iter()
+            .copied()
+            .find(|known| known.0 == id && array.length == Length::Runtime)
+    }
+
+    /// Makes such an array long enough for an index, which must be known unless its length is declared.
+    pub(super) fn reserve_implicit(
+        &mut self,
+        (id, declared): (GlobalId, u32),
+        index: Option<u32>,
+        at: Span,
+    ) -> Fallible<()> {
+        let global = &mut self.module.globals[id.0 as usize];
+        match index {
+            _ if !self.cursor.reachable => {}
+            Some(index) if declared == 0 => {
+                global.implicit_length = global.implicit_length.max(index.saturating_add(1))
+            }
+            Some(index) if index >= declared => {
+                return Err(error!(
+                    InvalidIndex,
+                    at, "index {index} is past the declared length, {declared}"
+                ));
+            }
+            None if declared == 0 => {
+                let (keyword, name) = (
+                    global.space.keyword(),
+                    self.module.names.text(global.name).rsplit('.').next().unwrap_or(""),
+                );
+                return Err(error!(InvalidIndex, at, "the length of `{name}` is not known").help(
+                    &format!(
+                        "index it with constants, or declare it: `{keyword} {name} : [f32; 2]`"
+                    ),
+                ));
+            }
+            _ => {}
         }
-        let (name, ty) =
-            (self.module.names.intern(variable.name()), variable.ty(&mut self.module.types));
-        let qualifiers = Qualifiers { flags: builtin_flags(variable), ..Qualifiers::default() };
-        self.builtin_globals.push(GlobalId(self.module.globals.len() as u32));
-        self.add_global(Global {
-            qualifiers,
-            builtin: Some(variable),
-            implicit_length: length,
-            ..Global::new(name, space, ty, at)
-        })
+        Ok(())
     }
 
     /// A scalar that the host may replace when it makes a pipeline. It is never folded.

@@ -14,6 +14,7 @@ mod place;
 mod types;
 
 pub(crate) use builtin::fold_builtin;
+pub(crate) use composite::MOST_WRITTEN_OUT;
 pub use function::{Argument, Callee, Entry, FunctionType, Parameter};
 pub use global::{Declaration, Descriptors};
 pub use operator::Operator;
@@ -89,7 +90,8 @@ pub struct Builder {
     computed: Vec<Option<(u32, InstId)>>,
     /// For each constant that is indexed at run time, the variable that holds it.
     tables: Vec<Option<Lvalue>>,
-    builtin_globals: Vec<super::GlobalId>,
+    /// Each built-in variable, with the length last declared for it.
+    builtin_globals: Vec<(super::GlobalId, u32)>,
 }
 
 impl Default for Builder {
@@ -277,6 +279,13 @@ impl Builder {
             ));
         }
         if !all_known {
+            // This lets `gl_work_group_size.x` be a length.
+            if let (Op::Extract(position), ConstantKind::Derived(Op::Construct, parts)) =
+                (op, &self.module.constants.get(ids[0]).kind)
+                && self.module.types.part_count(operands[0].ty) == Some(parts.len() as u32)
+            {
+                return Ok(Some(parts[position as usize]));
+            }
             let derived = ConstantKind::Derived(op, ids.into());
             return Ok(self.constants_only.then(|| self.module.constants.intern(ty, derived)));
         }

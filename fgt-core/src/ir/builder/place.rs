@@ -142,6 +142,9 @@ impl Builder {
     pub fn element(&mut self, place: Lvalue, mut index: Rvalue, at: Span) -> Fallible<Lvalue> {
         self.check_scope(place.scope(), at)?;
         let known = self.check_index(place.ty, index, at)?;
+        if let Some(array) = self.implicit_array(&place) {
+            self.reserve_implicit(array, known, at)?;
+        }
         if let Some(swizzle) = place.swizzle {
             let components = swizzle.map(|component| self.module.constants.u32(component as u32));
             let ty = Type::U32.with_rows(4);
@@ -268,6 +271,10 @@ impl Builder {
         let Some(array) = self.module.types.as_array(place.stored) else {
             return Err(super::mismatch("an array", &self.quote(place.ty), at));
         };
+        if let Some(implicit) = self.implicit_array(&place) {
+            self.reserve_implicit(implicit, None, at)?;
+            return Ok(self.u32(implicit.1));
+        }
         let is_per_vertex = place.pointer.value == place.root
             && matches!(place.space, Space::Input | Space::Output);
         match array.length {

@@ -1,0 +1,162 @@
+//! The steps of a compile, in order. Each runs only if those before it found no error.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::{Compilation, Failure, FilesRead, Phase, Shader, Source, spirv_val};
+use crate::analysis::{self, Uses};
+use crate::base::diagnostic::{Diagnostics, Fallible, Report, Severity};
+use crate::base::intern::Interner;
+use crate::base::limit;
+use crate::base::source::{SourceMap, Span};
+use crate::config::Options;
+use crate::ir::{self, Module};
+use crate::{back, error, front, pass, sema};
+
+pub struct Pipeline<'a> {
+    options: &'a Options,
+    pub report: Report,
+    pub sources: SourceMap,
+    files: FilesRead,
+    timings: Vec<Phase>,
+    phase_start: Instant,
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn new(options: &'a Options) -> Pipeline<'a> {
+        let (mut report, sources, files): (Report, _, _) = Default::default();
+        let (target, highest) = (options.target, options.target.highest_spirv());
+        if let Some(version) = options.spirv.filter(|&version| version > highest) {
+            let error = error!(InvalidOption, Span::NONE, "{target} cannot load SPIR-V {version}");
+            report.add(error.note(&format!("the newest version that it loads is {highest}")));
+        }
+        Pipeline {
+            options,
+            report,
+            sources,
+            files,
+            timings: Vec::with_capacity(8),
+            phase_start: Instant::now(),
+        }
+    }
+
+    fn end_phase(&mut self, name: &'static str) {
+        let start = std::mem::replace(&mut self.phase_start, Instant::now());
+        self.timings.push(Phase { name, time: self.phase_start - start });
+    }
+
+    /// Parses and checks `.fgt` source.
+    pub fn read(&mut self, source: &Source) -> Option<Module> {
+        let mut names = Interner::default();
+        let bytes = source.bytes.as_deref();
+        let loaded = front::fgt::load(
+            &source.path,
+            bytes,
+            source.loader,
+            self.options,
+            &mut names,
+            &mut self.report,
+        );
+        (self.sources, self.files.read, self.files.missing) =
+            (loaded.sources, loaded.read, loaded.missing);
+        self.end_phase("parse");
+        let program = loaded.program?;
+        let checked = sema::check(
+            &program,
+            names,
+            &self.sources,
+            self.options.relaxed_offsets,
+            &mut self.report,
+        );
+        for (define, is_used) in program.defines.iter().zip(checked.used_defines) {
+            let name = checked.module.names.text(define.name);
+            if is_used {
+                self.files.defines.push(name.to_owned());
+            } else if !source.shares_defines && self.report.errors == 0 {
+                self.report.add(super::unused_define(name));
+            }
+        }
+        drop(program);
+        self.end_phase("check");
+        Some(checked.module)
+    }
+
+    /// Checks a module against the rules of stages and targets, and writes it. `zero_outputs` is
+    /// `.fgt`'s rule that outputs start as zero.
+    pub fn finish(
+        mut self,
+        module: Option<Module>,
+        zero_outputs: bool,
+    ) -> Result<Compilation, Failure> {
+        let mut shaders = Vec::new();
+        if let Some(module) = module.filter(|_| self.report.errors == 0)
+            && let Err(error) = self.write(module, zero_outputs, &mut shaders)
+        {
+            self.report.add(error);
+        }
+        let Pipeline { mut report, sources, files, timings, options, .. } = self;
+        if report.errors > limit::DIAGNOSTICS
+            && let Some(last) = report.list.last_mut()
+        {
+            last.notes
+                .push(format!("{} more errors are not shown", report.errors - limit::DIAGNOSTICS));
+        }
+        for warning in &mut report.list {
+            if options.deny_warnings && warning.severity == Severity::Warning {
+                warning.severity = Severity::Error;
+                warning.notes.push("`deny_warnings` makes this warning an error".to_owned());
+                report.errors += 1;
+            }
+        }
+        let diagnostics =
+            Diagnostics { list: report.in_source_order(), sources: Arc::new(sources) };
+        if report.errors > 0 {
+            return Err(Failure { diagnostics, files });
+        }
+        Ok(Compilation { shaders, warnings: diagnostics, files, timings })
+    }
+
+    fn write(
+        &mut self,
+        mut module: Module,
+        zero_outputs: bool,
+        shaders: &mut Vec<Shader>,
+    ) -> Fallible<()> {
+        let options = self.options;
+        let uses = Uses::new(&module)?;
+        analysis::check(&module, &uses, options, &mut self.report);
+        self.end_phase("analyse");
+        if self.report.errors > 0 || module.entry_points.is_empty() {
+            return Ok(());
+        }
+        if zero_outputs {
+            pass::zero_outputs(&mut module, &uses);
+        }
+        pass::run(&mut module, options)?;
+        self.end_phase(if options.optimize { "optimise" } else { "legalise" });
+        ir::validate(&module)?;
+        self.end_phase("validate");
+        for (position, entry) in module.entry_points.iter().enumerate() {
+            match back::spirv::write(&module, position, options, &self.sources) {
+                Ok(written) => {
+                    let name = entry.name.map(|name| module.names.text(name).to_owned());
+                    shaders.push(Shader {
+                        stage: entry.stage,
+                        name,
+                        span: entry.span,
+                        words: written.words,
+                    });
+                }
+                Err(error) => self.report.add(error),
+            }
+        }
+        self.end_phase("write");
+        if options.spirv_val {
+            for shader in shaders {
+                spirv_val::run(shader, &module, options)?;
+            }
+            self.end_phase("spirv-val");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,459 @@
+//! Calls of users' functions, and constructors.
+
+use super::ast::{Argument as Written, ExprId, ExprKind, Name};
+use super::item::Overload;
+use super::literal::Literal;
+use super::scope::{Meaning, Origin, Predefined};
+use super::{Checker, Failed, Operand, Outcome, REPORTED, fail};
+use crate::base::source::Span;
+use crate::error;
+use crate::ir::{Argument, Callee, Parameter, Rvalue, eval};
+use crate::types::{Number, Scalar, Type, TypeKind};
+
+/// A call's arguments, evaluated from left to right.
+pub struct Arguments<'a> {
+    pub written: &'a [Written],
+    /// A place only where some function of the name needs one.
+    pub operands: Vec<Operand>,
+    /// For each of those places that an overload may take by value, what it held at its turn.
+    snapshots: Vec<(usize, Rvalue)>,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn call_value(&mut self, id: ExprId) -> Outcome<Operand> {
+        match self.call(id) {
+            Ok(Some(operand)) => Ok(operand),
+            Ok(None) => fail(error!(TypeMismatch, self.span(id), "this call has no value")
+                .note("line breaks mean nothing, so a call on the line after `return` or `=` belongs to it")),
+            Err(failure) => Err(failure),
+        }
+    }
+
+    pub(super) fn call_statement(&mut self, id: ExprId) -> Outcome<()> {
+        let may_have_effect = match self.expr(id).kind {
+            ExprKind::Call(name, _) if let Some(item) = self.find_item(name.symbol) => {
+                self.binding(item).origin == Origin::Function
+            }
+            ExprKind::Call(name, _) => {
+                matches!(self.predefined(name.symbol), Predefined::Function(builtin) if builtin.has_effect())
+            }
+            _ => false,
+        };
+        if self.call(id)?.is_some() && !may_have_effect {
+            let warning = error!(UnusedResult, self.span(id), "the value of this call is not used");
+            self.report.add(warning.label("it has no other effect").warning());
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, id: ExprId) -> Outcome<Option<Operand>> {
+        let expr = self.expr(id);
+        match &expr.kind {
+            ExprKind::Call(name, arguments) => self.named_call(*name, arguments, expr.span),
+            ExprKind::Method(receiver, name, arguments) => {
+                self.method(*receiver, *name, arguments, expr.span).map(Some)
+            }
+            ExprKind::Construct(ty, arguments) => {
+                let ty = self.resolve_type(ty)?;
+                self.construct(ty, arguments, expr.span).map(Some)
+            }
+            _ => self.operand(id).map(Some),
+        }
+    }
+
+    fn named_call(
+        &mut self,
+        name: Name,
+        written: &'a [Written],
+        span: Span,
+    ) -> Outcome<Option<Operand>> {
+        let item = self
+            .find_item(name.symbol)
+            .map(|binding| (self.binding(binding).meaning, self.binding(binding).origin));
+        let predefined = self.predefined(name.symbol);
+        let last_overload = match (item, predefined) {
+            (Some((Meaning::Type(ty), _)), _) | (None, Predefined::Type(ty)) => {
+                return self.construct(ty, written, span).map(Some);
+            }
+            (Some((Meaning::Function(last), _)), _) => Some(last),
+            (Some((_, Origin::Struct)), _) => {
+                return self.arguments(None, written, true).and(Err(REPORTED));
+            }
+            (_, Predefined::Precise) if let [only] = written => {
+                let before = self.builder.set_precise(true);
+                let operand = self.loaded(only.value);
+                self.builder.set_precise(before);
+                return operand.map(Some);
+            }
+            _ => None,
+        };
+        let arguments = self.arguments(Some(name), written, false);
+        self.dispatch(name, last_overload, predefined, arguments, span)
+    }
+
+    /// The user's functions come first, and a built-in one serves where none of them fits.
+    fn dispatch(
+        &mut self,
+        name: Name,
+        last: Option<u32>,
+        predefined: Predefined,
+        arguments: Outcome<Arguments>,
+        span: Span,
+    ) -> Outcome<Option<Operand>> {
+        let last = last.filter(|&last| {
+            self.sees(self.overloads[last as usize].file)
+                || self.overloads_from(last).any(|overload| self.sees(overload.file))
+        });
+        if let (None, Predefined::Nothing) = (last, predefined) {
+            self.recover(arguments);
+            return Err(self.unknown_function(name));
+        }
+        let arguments = arguments?;
+        if let Some(last) = last {
+            match self.choose_overload(name, last, &arguments)? {
+                Some(callee) => return self.call_function(callee, &arguments, span),
+                None if matches!(predefined, Predefined::Function(builtin) if self.resolve(builtin, &arguments.operands).is_some()) =>
+                    {}
+                None => return Err(self.no_overload(name, last, &arguments, span)),
+            }
+        }
+        match (predefined, &arguments.operands[..]) {
+            (Predefined::Function(builtin), _) => self.call_builtin(builtin, &arguments, span),
+            (_, &[only]) => Ok(Some(only)),
+            _ => fail(error!(
+                NoMatchingCall,
+                span,
+                "`{}` takes one argument",
+                self.text(name.symbol)
+            )),
+        }
+    }
+
+    /// Evaluates every argument, also after an error in one.
+    fn arguments(
+        &mut self,
+        callee: Option<Name>,
+        written: &'a [Written],
+        allows_labels: bool,
+    ) -> Outcome<Arguments<'a>> {
+        let (mut operands, mut snapshots, mut position) =
+            (Vec::with_capacity(written.len()), Vec::new(), 0);
+        while position < written.len() {
+            let Written { label, value } = written[position];
+            if let (Some(label), false) = (label, allows_labels) {
+                self.report.add(error!(
+                    NoMatchingCall,
+                    label.span, "only the fields of a struct can be given by name"
+                ));
+            }
+            let operand = match (&self.expr(value).kind, callee) {
+                (&ExprKind::String(text), Some(_)) => {
+                    let text = self.text(text).to_owned();
+                    Ok(Operand::Value(self.builder.text(&text)))
+                }
+                _ => self.operand(value),
+            };
+            let operand = match (operand, callee) {
+                (Ok(Operand::Place(place)), Some(callee))
+                    if self.may_take_place(callee, position) =>
+                {
+                    if self.may_take_value(callee, position) {
+                        snapshots.extend(
+                            self.builder
+                                .load(place, self.span(value))
+                                .ok()
+                                .map(|value| (position, value)),
+                        );
+                    }
+                    Ok(Operand::Place(place))
+                }
+                (operand, _) => self.read(operand, self.span(value)),
+            };
+            match operand {
+                Ok(operand) => operands.push(operand),
+                Err(failure) => self.report(failure),
+            }
+            position += 1;
+        }
+        if operands.len() < written.len() {
+            Err(REPORTED)
+        } else {
+            Ok(Arguments { written, operands, snapshots })
+        }
+    }
+
+    fn may_take_value(&self, callee: Name, position: usize) -> bool {
+        let Some(Meaning::Function(last)) =
+            self.find_item(callee.symbol).map(|at| self.bindings[at as usize].meaning)
+        else {
+            return false;
+        };
+        self.overloads_from(last)
+            .any(|overload| overload.function.parameters.get(position).is_some_and(|p| !p.inout))
+    }
+
+    fn choose_overload(
+        &self,
+        name: Name,
+        mut position: u32,
+        arguments: &Arguments,
+    ) -> Outcome<Option<Callee>> {
+        let (mut best, mut rival, mut has_poisoned): (Option<(u32, &Overload)>, _, _) =
+            (None, None, false);
+        while let Some(overload) = self.overloads.get(position as usize) {
+            position = overload.previous;
+            has_poisoned |= overload.callee.is_none();
+            match (self.cost(overload, &arguments.operands), best) {
+                (Some(cost), Some((least, _))) if cost == least => rival = Some(overload),
+                (Some(cost), _) if best.is_none_or(|best| cost < best.0) => {
+                    (best, rival) = (Some((cost, overload)), None)
+                }
+                _ => {}
+            }
+        }
+        match (best, rival) {
+            (Some((_, first)), Some(second)) => fail(
+                error!(
+                    AmbiguousCall,
+                    name.span,
+                    "this call of `{}` is ambiguous",
+                    self.text(name.symbol)
+                )
+                .related(second.item.name.span, "it could be this one")
+                .related(first.item.name.span, "or this one")
+                .help("give a literal its type, as in `1u32` or `1.0f64`"),
+            ),
+            (None, _) if has_poisoned => Err(REPORTED),
+            _ => Ok(best.and_then(|best| best.1.callee)),
+        }
+    }
+
+    /// How far literals must stray from their default types, if the overload fits at all.
+    fn cost(&self, overload: &Overload, operands: &[Operand]) -> Option<u32> {
+        let parameters = self.builder.function_type(overload.callee?).ok()?.parameters.as_slice();
+        if parameters.len() != operands.len() || !self.sees(overload.file) {
+            return None;
+        }
+        let (mut cost, mut position) = (0, 0);
+        while position < operands.len() {
+            let ty = parameters[position].ty();
+            match operands[position] {
+                Operand::Literal(literal) if self.suits(literal, ty) => {
+                    let scalars = self.builder.module.types.facts(ty).scalar_set;
+                    let is_default =
+                        scalars & (1 << Scalar::I32 as u16 | 1 << Scalar::F32 as u16) != 0;
+                    let changes_kind =
+                        scalars >> Scalar::F16 as u16 != 0 && !self.is_float(literal);
+                    cost += u32::from(!is_default) + 2 * u32::from(changes_kind);
+                }
+                ref typed if typed.ty()?.0 == ty.0 => {}
+                _ => return None,
+            }
+            position += 1;
+        }
+        Some(cost)
+    }
+
+    fn call_function(
+        &mut self,
+        callee: Callee,
+        arguments: &Arguments,
+        span: Span,
+    ) -> Outcome<Option<Operand>> {
+        if self.builder.constants_only {
+            return fail(
+                error!(NotConstant, span, "a constant is needed here")
+                    .label("only built-in functions can be called in a constant"),
+            );
+        }
+        let mut passed = Vec::with_capacity(arguments.operands.len());
+        for (position, &operand) in arguments.operands.iter().enumerate() {
+            let expr = arguments.written[position].value;
+            passed.push(
+                match (self.builder.function_type(callee)?.parameters[position], operand) {
+                    (Parameter::Value(_), Operand::Value(value)) => Argument::Value(value),
+                    (Parameter::Value(ty), _) => Argument::Value(
+                        match arguments.snapshots.iter().find(|taken| taken.0 == position) {
+                            Some(taken) => taken.1,
+                            None => self.coerce(operand, ty, self.span(expr))?,
+                        },
+                    ),
+                    (Parameter::Inout(_), Operand::Place(place)) => {
+                        self.builder.check_writable(&place, self.span(expr))?;
+                        Argument::Place(place)
+                    }
+                    (Parameter::Inout(_), _) => {
+                        return Err(Failed(
+                            self.not_a_place(expr)
+                                .0
+                                .map(|error| error.note("it is passed to an `inout` parameter")),
+                        ));
+                    }
+                },
+            );
+        }
+        Ok(self.builder.call(callee, &passed, span)?.map(Operand::Value))
+    }
+
+    fn method(
+        &mut self,
+        receiver: ExprId,
+        name: Name,
+        arguments: &[Written],
+        span: Span,
+    ) -> Outcome<Operand> {
+        let operand = match self.builtin_block_array(receiver) {
+            Some(array) => array?,
+            None => self.operand(receiver)?,
+        };
+        if self.text(name.symbol) != "len" {
+            return Err(self.unknown_method(&operand, receiver, name, arguments, span));
+        }
+        if !arguments.is_empty() {
+            return fail(error!(NoMatchingCall, span, "`len` takes no arguments"));
+        }
+        let types = &self.builder.module.types;
+        let count = match operand {
+            Operand::Place(place) if types.as_array(place.ty).is_some() => {
+                return Ok(Operand::Value(self.builder.length(place, span)?));
+            }
+            Operand::Literal(literal) => self.shape(literal),
+            _ => operand
+                .ty()
+                .and_then(|ty| types.part_count(ty).filter(|_| types.as_array(ty).is_some())),
+        };
+        match count {
+            Some(count) => Ok(Operand::Value(self.builder.u32(count))),
+            None => fail(
+                error!(UnknownField, name.span, "{} has no method `len`", self.describe(&operand))
+                    .note("`len` counts the elements of an array; `length(v)` measures a vector"),
+            ),
+        }
+    }
+
+    fn construct(&mut self, ty: Type, written: &'a [Written], span: Span) -> Outcome<Operand> {
+        if !ty.is_numeric() && self.builder.module.types.as_struct(ty).is_some() {
+            return self.construct_struct(ty, written, span);
+        }
+        let arguments = self.arguments(None, written, false)?;
+        let is_address = matches!(self.builder.module.types.kind(ty), TypeKind::Address(_));
+        let (operands, mut parts) =
+            (arguments.operands.as_slice(), Vec::with_capacity(written.len()));
+        while parts.len() < operands.len() {
+            let (operand, at) = (operands[parts.len()], self.span(written[parts.len()].value));
+            parts.push(match (operand, ty.scalar()) {
+                (Operand::Value(value), _) => value,
+                (Operand::Literal(literal), Some(scalar)) => self.converted(literal, scalar, at)?,
+                _ if is_address => self.coerce(operand, Type::U64, at)?,
+                _ => self.value_of(operand, at)?,
+            });
+        }
+        Ok(Operand::Value(self.builder.construct(ty, &parts, span)?))
+    }
+
+    /// A literal as an argument of a constructor, which converts.
+    fn converted(&mut self, literal: Literal, scalar: Scalar, span: Span) -> Outcome<Rvalue> {
+        let ty = Type::of(scalar);
+        let number = match literal {
+            Literal::Float(_) | Literal::Int(..) if scalar.is_float() => {
+                return self.materialize(literal, ty, span);
+            }
+            Literal::Deferred(_) if self.suits(literal, ty) => {
+                return self.materialize(literal, ty, span);
+            }
+            Literal::Deferred(_) => return self.value_of(Operand::Literal(literal), span),
+            Literal::Float(value) => Number::Float(value),
+            Literal::Int(value, _) => Number::Int(value),
+        };
+        // As in GLSL, `u32(-1)` and `i32(0xFFFFFFFF)` keep their bits.
+        let half = 1 << (scalar.bits() - 1);
+        let fits = match number {
+            Number::Int(value) => scalar == Scalar::Bool || -half <= value && value < 2 * half,
+            _ => eval::convertible(number, scalar).is_some(),
+        };
+        if !fits && self.builder.is_reachable() {
+            return fail(self.builder.out_of_range(ty, number, span));
+        }
+        Ok(self.builder.filled(ty, number))
+    }
+
+    fn construct_struct(
+        &mut self,
+        ty: Type,
+        written: &'a [Written],
+        span: Span,
+    ) -> Outcome<Operand> {
+        let count = self.builder.module.types.part_count(ty).unwrap_or(0) as usize;
+        let mut parts: Vec<Option<Rvalue>> = vec![None; count];
+        let mut is_sound = true;
+        for (position, argument) in written.iter().enumerate() {
+            let part =
+                self.field_argument(ty, position, argument, written[0].label.is_some(), &mut parts);
+            is_sound &= self.recover(part).is_some();
+        }
+        if !is_sound {
+            return Err(REPORTED);
+        }
+        if let Some(missing) = parts.iter().position(Option::is_none)
+            && let Some(definition) = self.builder.module.types.as_struct(ty)
+        {
+            let member = &definition.members[missing];
+            let name = member.name.map_or("", |name| self.text(name));
+            return fail(
+                error!(
+                    InvalidConstructor,
+                    span,
+                    "the field `{name}` of {} is not given",
+                    self.builder.quote(ty)
+                )
+                .related(member.span, "declared here"),
+            );
+        }
+        let parts: Vec<Rvalue> = parts.into_iter().flatten().collect();
+        Ok(Operand::Value(self.builder.construct(ty, &parts, span)?))
+    }
+
+    fn field_argument(
+        &mut self,
+        ty: Type,
+        position: usize,
+        argument: &Written,
+        by_name: bool,
+        parts: &mut [Option<Rvalue>],
+    ) -> Outcome<()> {
+        let span = argument.label.map_or(self.span(argument.value), |label| label.span);
+        let position = match argument.label {
+            Some(label) if by_name => self.field_position(ty, label)? as usize,
+            None if !by_name => position,
+            _ => {
+                return fail(error!(
+                    InvalidConstructor,
+                    span, "give all the fields by name, or none"
+                ));
+            }
+        };
+        let Some(member) = self
+            .builder
+            .module
+            .types
+            .as_struct(ty)
+            .and_then(|definition| definition.members.get(position))
+        else {
+            return fail(error!(
+                InvalidConstructor,
+                span,
+                "{} has only {} fields",
+                self.builder.quote(ty),
+                parts.len()
+            ));
+        };
+        let (field, declared) = (member.ty, member.span);
+        let value = self.typed(argument.value, field).map_err(|failure| {
+            self.because(failure, argument.value, declared, "the field is declared here")
+        })?;
+        if parts[position].replace(value).is_some() {
+            return fail(error!(InvalidConstructor, span, "this field is given twice"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,389 @@
+//! Statements, other than the branching ones.
+
+use super::ast::{
+    Block, ExprId, ExprKind, ForLoop, ItemKind, Modifier, Name, Operator, Statement, StatementKind,
+    TypeExpr,
+};
+use super::literal::Literal;
+use super::scope::{Meaning, Origin};
+use super::{Checker, Failed, Operand, Outcome, REPORTED, fail};
+use crate::base::source::Span;
+use crate::error;
+use crate::ir::{Hint, Lvalue, Rvalue};
+use crate::types::{Type, TypeKind};
+
+impl Checker<'_> {
+    pub(super) fn block(&mut self, block: &Block) {
+        let scope = self.bindings.len();
+        self.body.depth += 1;
+        self.statements(&block.statements);
+        self.body.depth -= 1;
+        self.leave_scope(scope);
+    }
+
+    pub(super) fn statements(&mut self, mut statements: &[Statement]) {
+        use StatementKind::*;
+        while let [statement, rest @ ..] = statements {
+            if let Err(failure) = self.statement(statement) {
+                self.body.has_bad_return |=
+                    matches!(statement.kind, Return(_) | If { .. } | Match { .. } | While { .. });
+                self.report(failure);
+            }
+            match (&statement.kind, rest) {
+                (Return(_), [next, ..]) => self.report.add(
+                    error!(
+                        MisplacedJump,
+                        statement.span, "`return` must be the last statement of its block"
+                    )
+                    .related(next.span, "this would never run"),
+                ),
+                (Break | Continue | Discard, [next, ..]) => self.report.add(
+                    error!(UnreachableCode, next.span, "this statement can never run")
+                        .related(statement.span, "nothing runs after this")
+                        .warning(),
+                ),
+                _ => {}
+            }
+            statements = rest;
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Outcome<()> {
+        let span = statement.span;
+        let emitted = match &statement.kind {
+            StatementKind::Let { name, ty, value } => {
+                let local = self.let_value(*name, ty.as_ref(), *value);
+                return self.bind_local(*name, local, Origin::Let);
+            }
+            StatementKind::Const(item) => {
+                let ItemKind::Declaration(declaration) = &item.kind else { return Ok(()) };
+                let constant = self.const_item(item, declaration);
+                return self.bind_local(item.name, constant, Origin::Const);
+            }
+            StatementKind::Assign { target, operator, value } => {
+                return self.assign(*target, *operator, *value, span);
+            }
+            StatementKind::Call(call) => return self.call_statement(*call),
+            StatementKind::If { arms, otherwise } => {
+                return self.if_statement(arms, otherwise.as_ref(), span);
+            }
+            StatementKind::Match { selector, arms } => {
+                return self.match_statement(*selector, arms);
+            }
+            StatementKind::While { condition, modifiers, body } => {
+                return self.while_loop(*condition, modifiers, body, span);
+            }
+            StatementKind::For(header) => return self.for_loop(header),
+            StatementKind::Return(value) => return self.return_statement(*value, span),
+            StatementKind::Block(block) => {
+                self.block(block);
+                Ok(())
+            }
+            StatementKind::Break => self.builder.break_loop(span),
+            StatementKind::Continue => self.builder.continue_loop(span),
+            StatementKind::Discard => self.builder.discard(span),
+        };
+        Ok(emitted?)
+    }
+
+    /// Binds the name even if its value had an error.
+    fn bind_local(&mut self, name: Name, operand: Outcome<Operand>, origin: Origin) -> Outcome<()> {
+        match operand {
+            Ok(operand) => {
+                self.bind(name, Meaning::Operand(operand), origin);
+                Ok(())
+            }
+            Err(failure) => {
+                self.bind(name, Meaning::Poisoned, origin);
+                Err(failure)
+            }
+        }
+    }
+
+    fn let_value(
+        &mut self,
+        name: Name,
+        written: Option<&TypeExpr>,
+        value: Option<ExprId>,
+    ) -> Outcome<Operand> {
+        let Some(written) = written else {
+            let Some(value) = value else { return Err(REPORTED) };
+            let value = self.value(value)?;
+            return self.local(name, value);
+        };
+        let ty = self.resolve_type(written);
+        let Some(ty) = self.recover(ty) else {
+            return value.map_or(Err(REPORTED), |value| self.operand(value).and(Err(REPORTED)));
+        };
+        let value = match value {
+            Some(value) => self.typed(value, ty).map_err(|failure| {
+                self.because(failure, value, written.span, "expected because of this")
+            })?,
+            None if matches!(self.builder.module.types.kind(ty), TypeKind::RayQuery) => {
+                let query = self.builder.ray_query(name.span)?;
+                self.builder.name_value(query.root, name.symbol);
+                return Ok(Operand::Place(query));
+            }
+            None => {
+                self.builder.data_type(ty, "a variable", written.span)?;
+                self.builder.zero(ty, written.span)?
+            }
+        };
+        self.local(name, value)
+    }
+
+    /// Adds the reason for a type to the error that the whole of `value` does not have it.
+    pub(super) fn because(
+        &self,
+        failure: Failed,
+        value: ExprId,
+        reason: Span,
+        words: &str,
+    ) -> Failed {
+        match failure.0 {
+            Some(error)
+                if error.primary.span == self.span(value)
+                    && error.code == crate::Code::TypeMismatch =>
+            {
+                error.related(reason, words).into()
+            }
+            other => Failed(other),
+        }
+    }
+
+    fn assign(
+        &mut self,
+        target: ExprId,
+        operator: Option<Operator>,
+        value: ExprId,
+        span: Span,
+    ) -> Outcome<()> {
+        if let (ExprKind::Name(name), None) = (&self.expr(target).kind, operator) {
+            match self.find(name.symbol) {
+                Some(binding) => {
+                    if let Meaning::UntypedOutput(output) = self.binding(binding).meaning {
+                        return self.assign_untyped_output(binding, output, value, span);
+                    }
+                }
+                None if self.stage.is_some()
+                    && self.body.depth == 0
+                    && !self.text(name.symbol).starts_with("gl_") =>
+                {
+                    let local = self.value(value).and_then(|value| self.local(*name, value));
+                    return self.bind_local(*name, local, Origin::Assignment);
+                }
+                None => {}
+            }
+        }
+        let place = self.target(target);
+        let Some(place) = self.recover(place) else {
+            return self.operand(value).and(Err(REPORTED));
+        };
+        let value = match operator {
+            None => match self.typed(value, place.ty) {
+                Ok(value) => value,
+                Err(failure) => {
+                    return Err(self.because(
+                        failure,
+                        value,
+                        self.span(target),
+                        "expected because of this",
+                    ));
+                }
+            },
+            Some(operator) => {
+                let current = Operand::Value(self.builder.load(place, self.span(target))?);
+                let result = self.binary(operator, current, self.span(target), value, span)?;
+                let result = self.value_of(result, span)?;
+                self.builder.expect(result, place.ty, span)?;
+                result
+            }
+        };
+        Ok(self.builder.store(place, value, span)?)
+    }
+
+    fn assign_untyped_output(
+        &mut self,
+        binding: u32,
+        output: u32,
+        value: ExprId,
+        span: Span,
+    ) -> Outcome<()> {
+        let value = self.value(value);
+        self.binding(binding).meaning = Meaning::Poisoned;
+        let value = value?;
+        let place = self.type_output(output, value.ty)?;
+        self.binding(binding).meaning = Meaning::Operand(Operand::Place(place));
+        Ok(self.builder.store(place, value, span)?)
+    }
+
+    /// The place that an assignment writes.
+    fn target(&mut self, target: ExprId) -> Outcome<Lvalue> {
+        let (root, span) = (self.root_name(target), self.span(target));
+        self.body.target = root.map(|name| name.span);
+        let operand = self.operand(target);
+        self.body.target = None;
+        let binding = root.and_then(|name| self.find(name.symbol));
+        let Operand::Place(place) = operand? else { return Err(self.not_a_place(target)) };
+        // Being written is not being read, but writing through an address reads the address.
+        if let (Some(binding), crate::types::Space::Function) = (binding, place.space) {
+            self.binding(binding).reads -= 1;
+        }
+        self.builder.check_writable(&place, span)?;
+        Ok(place)
+    }
+
+    pub(super) fn not_a_place(&self, expr: ExprId) -> Failed {
+        let span = self.span(expr);
+        let binding = self
+            .root_name(expr)
+            .and_then(|name| self.find(name.symbol))
+            .map(|at| &self.bindings[at as usize]);
+        match binding {
+            Some(binding) if matches!(binding.origin, Origin::Const | Origin::LoopIndex) => {
+                let name = self.text(binding.name.symbol);
+                error!(NotAssignable, span, "cannot write to `{name}`, which is {}", binding.origin.noun())
+                    .related(binding.name.span, "declared here")
+                    .help(&format!("copy it to a variable first: `let copy = {name}`"))
+            }
+            Some(binding) if matches!(binding.meaning, Meaning::Operand(Operand::Value(value)) if self.is_handle(value.ty)) => {
+                error!(NotAssignable, span, "a name for a texture, sampler or image cannot be assigned again")
+                    .related(binding.name.span, "declared here")
+            }
+            _ => error!(NotAssignable, span, "cannot write to this").label("it is a value, not a variable or a part of one"),
+        }
+        .into()
+    }
+
+    fn return_statement(&mut self, value: Option<ExprId>, span: Span) -> Outcome<()> {
+        let value = match (value, self.body.result) {
+            (Some(value), Some((ty, written))) => match self.typed(value, ty) {
+                Ok(value) => Some(value),
+                Err(failure) => {
+                    return Err(self.because(
+                        failure,
+                        value,
+                        written,
+                        "expected because of this return type",
+                    ));
+                }
+            },
+            (Some(value), None) => {
+                let found = self.operand(value).map(|found| self.describe(&found))?;
+                let error =
+                    error!(TypeMismatch, self.span(value), "this `return` cannot have a value")
+                        .label(&format!("this is {found}"));
+                return fail(match self.stage {
+                    Some(_) => error.note("a stage gives its results by assigning its outputs"),
+                    None => error
+                        .help("declare the function's result after its parameters, as in `-> f32`"),
+                });
+            }
+            (None, _) => None,
+        };
+        Ok(self.builder.return_with(value, span)?)
+    }
+
+    fn while_loop(
+        &mut self,
+        condition: Option<ExprId>,
+        modifiers: &[Modifier],
+        body: &Block,
+        span: Span,
+    ) -> Outcome<()> {
+        self.builder.begin_loop(&[], span)?;
+        self.loop_modifiers(modifiers, &["unroll", "dont_unroll"]);
+        if let Some(condition) = condition {
+            let holds = self.condition(condition);
+            let tested = self.builder.break_unless(holds, self.span(condition));
+            self.recover(tested.map_err(Into::into));
+        }
+        self.block(body);
+        Ok(self.builder.end_loop(&[], span)?)
+    }
+
+    fn for_loop(&mut self, header: &ForLoop) -> Outcome<()> {
+        let (index, scope) = (self.begin_for(header), self.bindings.len());
+        let index = self.recover(index);
+        match index {
+            Some(index) => self.builder.name_value(index.value, header.variable.symbol),
+            // The body is still checked, as that of a loop.
+            None => drop(self.builder.begin_loop(&[], header.variable.span)?),
+        }
+        self.loop_modifiers(&header.modifiers, &["step", "unroll", "dont_unroll"]);
+        self.bind(
+            header.variable,
+            index.map_or(Meaning::Poisoned, |index| Meaning::Operand(Operand::Value(index))),
+            Origin::LoopIndex,
+        );
+        self.block(&header.body);
+        self.leave_scope(scope);
+        if index.is_some() {
+            return Ok(self.builder.end_for(header.variable.span)?);
+        }
+        self.body.has_bad_return = true;
+        Ok(self.builder.end_loop(&[], header.variable.span)?)
+    }
+
+    fn begin_for(&mut self, header: &ForLoop) -> Outcome<Rvalue> {
+        let (start_span, end_span) = (self.span(header.start), self.span(header.end));
+        let start = self.loaded(header.start);
+        let (start, end) = (self.recover(start), self.loaded(header.end)?);
+        let Some(start) = start else { return Err(REPORTED) };
+        let step = match header
+            .modifiers
+            .iter()
+            .find(|modifier| self.text(modifier.name.symbol) == "step")
+        {
+            Some(modifier) => {
+                Some((self.loaded(self.modifier_argument(modifier)?)?, modifier.span))
+            }
+            None => None,
+        };
+        let is_float =
+            |operand| matches!(operand, Operand::Literal(literal) if self.is_float(literal));
+        let default = if is_float(start) || is_float(end) { Type::F32 } else { Type::I32 };
+        let ty = start.ty().or(end.ty()).or(step.and_then(|step| step.0.ty())).unwrap_or(default);
+        if !ty.is_scalar() || !ty.is_integer() {
+            return fail(
+                error!(
+                    InvalidLoop,
+                    start_span.to(end_span),
+                    "a range needs integers, not {}",
+                    self.builder.quote(ty)
+                )
+                .help("count in integers and compute the value from the index, or use `while`"),
+            );
+        }
+        let (start, end) = (self.coerce(start, ty, start_span)?, self.coerce(end, ty, end_span)?);
+        let step = match step {
+            // An unsigned index can count down too.
+            Some((step @ Operand::Literal(Literal::Int(..0, _)), span)) => {
+                Some(self.coerce(step, Type::I64, span)?)
+            }
+            Some((step, span)) => Some(self.coerce(step, ty, span)?),
+            None => None,
+        };
+        Ok(self.builder.begin_for(start, end, header.inclusive, step, start_span.to(end_span))?)
+    }
+
+    fn loop_modifiers(&mut self, modifiers: &[Modifier], allowed: &[&str]) {
+        for modifier in modifiers {
+            let applied = self.check_repeats(modifier, modifiers).and_then(|()| {
+                let hint = match self.text(modifier.name.symbol) {
+                    name if !allowed.contains(&name) => {
+                        return Err(self.unknown_modifier(modifier, "this loop", allowed));
+                    }
+                    "unroll" => Hint::Unroll,
+                    "dont_unroll" => Hint::DontUnroll,
+                    _ => return Ok(()),
+                };
+                self.no_arguments(modifier)?;
+                Ok(self.builder.hint_loop(hint, modifier.span)?)
+            });
+            if self.recover(applied).is_none() {
+                break;
+            }
+        }
+    }
+}

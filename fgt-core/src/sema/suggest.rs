@@ -1,0 +1,435 @@
+//! The words of the errors that look for what the user meant.
+
+use super::ast::{Argument, ExprId, Name, Operator};
+use super::call::Arguments;
+use super::scope::{Meaning, NONE, Origin, Predefined};
+use super::{Checker, Failed, Operand};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::Span;
+use crate::base::spelling::nearest;
+use crate::builtin::{self, Builtin, Variable};
+use crate::error;
+use crate::types::{Type, TypeKind};
+
+/// How many of the innermost names a misspelling is compared with.
+const MOST_CANDIDATES: usize = 2000;
+
+const COMMON_TYPES: [&str; 22] = [
+    "bool",
+    "i32",
+    "u32",
+    "f32",
+    "vec2",
+    "vec3",
+    "vec4",
+    "ivec2",
+    "uvec3",
+    "mat3",
+    "mat4",
+    "sampler",
+    "sampler2D",
+    "sampler3D",
+    "samplerCube",
+    "sampler2DArray",
+    "sampler2DShadow",
+    "texture2D",
+    "image2D",
+    "subpassInput",
+    "accelerationStructure",
+    "rayQuery",
+];
+
+/// How `.fgt` writes a name from GLSL, HLSL or WGSL that differs by more than case and underscores.
+fn respelled(name: &str) -> Option<String> {
+    let plain = match name {
+        "float" | "float32_t" => "f32",
+        "int" | "int32_t" => "i32",
+        "uint" | "uint32_t" | "usize" => "u32",
+        "double" | "float64_t" => "f64",
+        "half" | "float16_t" => "f16",
+        "int64_t" => "i64",
+        "uint64_t" => "u64",
+        "accelerationStructureEXT" => "accelerationStructure",
+        "rayQueryEXT" => "rayQuery",
+        "lerp" => "mix",
+        "frac" => "fract",
+        "atan2" => "atan",
+        "rsqrt" => "inversesqrt",
+        "ddx" | "dpdx" => "dfdx",
+        "ddy" | "dpdy" => "dfdy",
+        _ => {
+            let shaped = |prefix, suffix| name.strip_prefix(prefix)?.strip_suffix(suffix);
+            let forms = [
+                ("float", "", "vec"),
+                ("int", "", "ivec"),
+                ("uint", "", "uvec"),
+                ("float", "", "mat"),
+                ("vec", "f", "vec"),
+                ("vec", "i", "ivec"),
+                ("vec", "u", "uvec"),
+                ("mat", "f", "mat"),
+            ];
+            let mut types = forms.into_iter().filter_map(|(prefix, suffix, ours)| {
+                Some(format!("{ours}{}", shaped(prefix, suffix)?))
+            });
+            return types.find(|ours| Type::from_name(ours).is_some());
+        }
+    };
+    Some(plain.to_owned())
+}
+
+impl Checker<'_> {
+    pub(super) fn describe(&self, operand: &Operand) -> String {
+        match operand {
+            Operand::Literal(literal) => self.describe_literal(*literal).to_owned(),
+            _ => self.builder.quote(operand.ty().unwrap_or(Type::VOID)),
+        }
+    }
+
+    /// The names in scope whose origin `is_wanted`, innermost first.
+    fn names_in_scope(&self, is_wanted: fn(Origin) -> bool) -> Vec<&str> {
+        let bindings = self.bindings.iter().rev().take(MOST_CANDIDATES);
+        let visible = bindings.filter(|binding| {
+            is_wanted(binding.origin) && self.find(binding.name.symbol).is_some()
+        });
+        visible.map(|binding| self.text(binding.name.symbol)).collect()
+    }
+
+    /// The error for a name that means nothing here. `predefined` are the language's own candidates.
+    fn unknown(
+        &self,
+        name: Name,
+        noun: &str,
+        is_wanted: fn(Origin) -> bool,
+        predefined: &mut dyn Iterator<Item = &'static str>,
+    ) -> Box<Diagnostic> {
+        let text = self.text(name.symbol);
+        let error = error!(UnknownName, name.span, "cannot find {noun} `{text}`")
+            .label("not found in this scope");
+        if self.report.is_full() {
+            return error;
+        }
+        let elsewhere = self.symbols[name.symbol.0 as usize].binding;
+        if elsewhere != NONE {
+            return error.related(
+                self.bindings[elsewhere as usize].name.span,
+                "declared here, in a file that this one does not import",
+            );
+        }
+        let predefined: Vec<&str> = predefined.collect();
+        let bare = ["EXT", "KHR", "ARB", "NV"]
+            .iter()
+            .find_map(|vendor| text.strip_suffix(vendor))
+            .unwrap_or(text);
+        let style = crate::base::spelling::without_style;
+        let foreign = predefined
+            .iter()
+            .find(|ours| style(ours) == style(bare))
+            .map(|&ours| ours.to_owned())
+            .or_else(|| respelled(text));
+        if let Some(ours) = foreign {
+            return error!(ForeignSpelling, name.span, "`{text}` is written `{ours}` in .fgt")
+                .suggest("use that spelling", name.span, &ours);
+        }
+        match nearest(text, &mut self.names_in_scope(is_wanted).into_iter().chain(predefined)) {
+            Some(meant) => error.suggest("a similar name exists", name.span, meant),
+            None => error,
+        }
+    }
+
+    pub(super) fn unknown_value(&mut self, name: Name) -> Failed {
+        let (predefined, text) = (self.predefined(name.symbol), self.text(name.symbol));
+        if !matches!(predefined, Predefined::Nothing) && self.body.target != Some(name.span) {
+            let noun = if let Predefined::Type(_) = predefined { "type" } else { "function" };
+            return error!(
+                WrongKindOfName,
+                name.span, "`{text}` is a built-in {noun}, not a value"
+            )
+            .help(&format!("call it with arguments: `{text}(...)`"))
+            .into();
+        }
+        let blocks =
+            Variable::all().map(|variable| variable.name().split('.').next().unwrap_or(""));
+        if super::builtin::members_of(text).next().is_some() {
+            return error!(
+                WrongKindOfName,
+                name.span, "`{text}` can only be used as `{text}[index].member`"
+            )
+            .into();
+        }
+        let mut predefined = blocks.chain(builtin::constant_names()).chain(["gl_work_group_size"]);
+        let error = self.unknown(
+            name,
+            "the value",
+            |origin| !matches!(origin, Origin::Struct | Origin::Function),
+            &mut predefined,
+        );
+        match text {
+            "gl_FragColor" | "gl_frag_color" => {
+                error.help("declare an output and assign that: `out color location(0) : vec4`")
+            }
+            _ if self.body.target == Some(name.span)
+                && error.suggestion.is_none()
+                && !text.starts_with("gl_") =>
+            {
+                error.help(&format!("create it first with `let {text} = ...`"))
+            }
+            _ => error,
+        }
+        .into()
+    }
+
+    pub(super) fn unknown_type(&self, name: Name) -> Failed {
+        self.unknown(
+            name,
+            "the type",
+            |origin| origin == Origin::Struct,
+            &mut COMMON_TYPES.into_iter(),
+        )
+        .into()
+    }
+
+    pub(super) fn unknown_function(&self, name: Name) -> Failed {
+        let text = self.text(name.symbol);
+        if let Some(binding) = self.find(name.symbol).map(|at| &self.bindings[at as usize]) {
+            return error!(
+                WrongKindOfName,
+                name.span,
+                "`{text}` is {}, not a function",
+                binding.origin.noun()
+            )
+            .related(binding.name.span, "declared here")
+            .into();
+        }
+        if let Some(builtin) = Builtin::all().find(|builtin| builtin.glsl_name() == text) {
+            let ours = builtin.name();
+            return error!(ForeignSpelling, name.span, "`{text}` is written `{ours}` in .fgt")
+                .suggest("use that spelling", name.span, ours)
+                .into();
+        }
+        let mut predefined = Builtin::all().map(Builtin::name).chain(COMMON_TYPES);
+        self.unknown(
+            name,
+            "the function",
+            |origin| matches!(origin, Origin::Struct | Origin::Function),
+            &mut predefined,
+        )
+        .into()
+    }
+
+    pub(super) fn unknown_field(&self, ty: Type, name: Name) -> Failed {
+        let (text, quoted) = (self.text(name.symbol), self.builder.quote(ty));
+        let error = error!(UnknownField, name.span, "{quoted} has no field `{text}`");
+        match self.builder.module.types.kind(ty) {
+            TypeKind::Struct(definition) if !self.report.is_full() => {
+                let fields: Vec<&str> = definition.members.iter().take(MOST_CANDIDATES).filter_map(|member| Some(self.text(member.name?))).collect();
+                match nearest(text, &mut fields.iter().copied()) {
+                    Some(meant) => error.suggest("a field with a similar name exists", name.span, meant),
+                    None if fields.len() <= 8 => error.note(&format!("its fields are `{}`", fields.join("`, `"))),
+                    None => error.related(definition.span, "declared here"),
+                }
+            }
+            TypeKind::Array(_) if matches!(text, "len" | "length") => error.suggest("call the method", name.span, "len()"),
+            TypeKind::Array(_) => error.help("index the array first"),
+            _ if ty.is_matrix() => error.help("index a column first, as in `m[0].x`"),
+            _ if ty.is_numeric() => {
+                let [xyzw, rgba, stpq] = ["xyzw", "rgba", "stpq"].map(|set| &set[..ty.rows() as usize]);
+                error.note(&format!("a swizzle of it is one to four letters, all from `{xyzw}`, `{rgba}` or `{stpq}`"))
+            }
+            _ => error,
+        }
+        .into()
+    }
+
+    pub(super) fn unknown_method(
+        &mut self,
+        operand: &Operand,
+        receiver: ExprId,
+        name: Name,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Failed {
+        let is_function = self.find_item(name.symbol).is_some()
+            || matches!(self.predefined(name.symbol), Predefined::Function(_));
+        let text = self.text(name.symbol);
+        let error =
+            error!(UnknownField, name.span, "{} has no method `{text}`", self.describe(operand));
+        if text == "length" && !operand.ty().is_some_and(Type::is_numeric) {
+            return error.suggest("an array has `len`", name.span, "len").into();
+        }
+        if !is_function || span.end - span.start > 200 {
+            return error.note("the only method is `len`, on arrays").into();
+        }
+        let spans =
+            std::iter::once(receiver).chain(arguments.iter().map(|argument| argument.value));
+        let written: Vec<&str> = spans.map(|expr| self.sources.text(self.span(expr))).collect();
+        error
+            .suggest("call it as a function", span, &format!("{text}({})", written.join(", ")))
+            .into()
+    }
+
+    pub(super) fn no_overload(
+        &mut self,
+        name: Name,
+        last: u32,
+        arguments: &Arguments,
+        span: Span,
+    ) -> Failed {
+        let text = self.text(name.symbol).to_owned();
+        let (only, given) = (&self.overloads[last as usize], arguments.operands.len());
+        if let (NONE, Some(Ok(signature))) =
+            (only.previous, only.callee.map(|callee| self.builder.function_type(callee)))
+        {
+            let (parameters, function, declared) =
+                (signature.parameters.clone(), only.function, only.item.name.span);
+            if parameters.len() != given {
+                let noun = if parameters.len() == 1 { "argument" } else { "arguments" };
+                return error!(
+                    NoMatchingCall,
+                    span,
+                    "`{text}` takes {} {noun}, not {given}",
+                    parameters.len()
+                )
+                .related(declared, "declared here")
+                .into();
+            }
+            for (position, parameter) in parameters.iter().enumerate() {
+                let (operand, expr) =
+                    (arguments.operands[position], arguments.written[position].value);
+                if operand.ty() != Some(parameter.ty())
+                    && let Err(failure) = self.coerce(operand, parameter.ty(), self.span(expr))
+                {
+                    let failure = self.because(
+                        failure,
+                        expr,
+                        function.parameters[position].ty.span,
+                        "the parameter is declared here",
+                    );
+                    self.report(failure);
+                }
+            }
+            return super::REPORTED;
+        }
+        let found: Vec<String> =
+            arguments.operands.iter().take(16).map(|operand| self.describe(operand)).collect();
+        let mut error = error!(NoMatchingCall, span, "no function `{text}` takes these arguments")
+            .label(&format!("they are {}", found.join(", ")));
+        for overload in self.overloads_from(last).take(8) {
+            error = error.related(overload.item.name.span, "one is declared here");
+        }
+        error.into()
+    }
+
+    /// Adds the conversion that would turn a `found` at `span` into a `wanted`, if there is one.
+    pub(super) fn suggest_conversion(
+        &self,
+        error: Box<Diagnostic>,
+        found: Type,
+        wanted: Type,
+        span: Span,
+    ) -> Box<Diagnostic> {
+        let text = self.sources.text(span);
+        if !found.is_numeric() || !wanted.is_numeric() || text.len() > 200 {
+            return error;
+        }
+        let name = self.builder.module.type_name(wanted);
+        if wanted == Type::BOOL {
+            return match (found.is_bool(), found.is_scalar()) {
+                (true, _) => {
+                    error.suggest("reduce it with `all` or `any`", span, &format!("all({text})"))
+                }
+                (false, true) => error.help("compare it with zero: `!= 0`"),
+                _ => error,
+            };
+        }
+        if found.is_scalar() || (found.rows(), found.columns()) == (wanted.rows(), wanted.columns())
+        {
+            return error.suggest("convert it", span, &format!("{name}({text})"));
+        }
+        match (found, wanted) {
+            (Type::VEC3, Type::VEC4) => {
+                error.suggest("add the fourth component", span, &format!("vec4({text}, 1.0)"))
+            }
+            _ if found.is_vector()
+                && wanted.is_scalar_or_vector()
+                && found.rows() > wanted.rows() =>
+            {
+                error.help(&format!(
+                    "pick components with a swizzle, such as `.{}`",
+                    &"xyz"[..wanted.rows() as usize]
+                ))
+            }
+            _ => error,
+        }
+    }
+
+    /// Labels both operands of an operator that does not take them.
+    pub(super) fn explain_operands(
+        &self,
+        mut error: Box<Diagnostic>,
+        operator: Operator,
+        operands: [(Operand, Span); 2],
+    ) -> Failed {
+        let [(left, left_span), (right, right_span)] = operands;
+        let (first, second) = (self.describe(&left), self.describe(&right));
+        error.message = format!("cannot apply `{}` to {first} and {second}", operator.symbol());
+        error = error.related(left_span, &first).related(right_span, &second);
+        let [left, right] = [left, right].map(|operand| operand.ty().unwrap_or(Type::F32));
+        if left.is_scalar_or_vector()
+            && right.is_scalar_or_vector()
+            && left.component() != right.component()
+            && !operator.is_shift()
+        {
+            let (found, other, span) = if right.is_float() && !left.is_float() {
+                (left, right, left_span)
+            } else {
+                (right, left, right_span)
+            };
+            if !other.is_bool() {
+                error = self
+                    .suggest_conversion(error, found, other.with_rows(found.rows()), span)
+                    .note("values never convert by themselves");
+            }
+        }
+        error.into()
+    }
+
+    /// Reports the variable of a binding that nothing has read.
+    pub(super) fn report_unread(&mut self, position: u32) {
+        let binding = &self.bindings[position as usize];
+        let (name, text) = (binding.name, self.text(binding.name.symbol));
+        if text.starts_with('_') || matches!(binding.meaning, Meaning::Poisoned) {
+            return;
+        }
+        let mut diagnostic = error!(UnusedVariable, name.span, "`{text}` is never read")
+            .suggest(
+                "if that is meant, start its name with an underscore",
+                name.span,
+                &format!("_{text}"),
+            )
+            .warning();
+        if binding.origin == Origin::Assignment && self.spelling_budget > 0 {
+            let variables = self.names_in_scope(|origin| {
+                matches!(origin, Origin::Global | Origin::Let | Origin::Assignment)
+            });
+            if let Some(meant) = nearest(
+                text,
+                &mut variables.into_iter().chain(["gl_position", "gl_frag_depth", "gl_point_size"]),
+            ) {
+                diagnostic = error!(
+                    MisspelledAssignment,
+                    name.span, "this creates a variable `{text}` that is never read"
+                )
+                .suggest(&format!("did you mean to assign `{meant}`?"), name.span, meant)
+                .note("write `let` to create a variable of this name on purpose");
+            }
+            self.spelling_budget -= 1;
+        }
+        // An expression with an error may have kept a read from being seen.
+        if diagnostic.severity == crate::Severity::Error
+            || self.report.errors == self.body.errors_before
+        {
+            self.report.add(diagnostic);
+        }
+    }
+}
