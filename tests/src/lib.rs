@@ -11,6 +11,7 @@ mod data;
 mod format;
 mod job;
 mod program;
+mod random;
 mod runner;
 mod trial;
 
@@ -24,5 +25,6 @@ pub use job::{
 };
 pub use libtest_mimic::Trial;
 pub use program::{Module, Program, Run, Variant};
+pub use random::Random;
 pub use runner::Runner;
 pub use trial::{Missing, bless, files, main, name_of, root, trial, unless_missing};

@@ -223,8 +223,7 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         let first = *next;
-        let mut slot =
-            if let Some(component) = global.qualifiers.component { component } else { 0 };
+        let mut slot = global.qualifiers.component.unwrap_or(0);
         let slots = slot + ty.rows() * width(ty);
         *next += if slots > 4 { 2 } else { 1 };
         if *next > end {
