@@ -54,6 +54,7 @@ impl<'a> Checker<'a> {
             loop {
                 if let Some(item) = next.take() {
                     started[item] = true;
+                    self.file = items[item].file;
                     path.push(Visit { item, needs: self.needs(items[item].item) });
                 }
                 let Some(visit) = path.last_mut() else { break };
