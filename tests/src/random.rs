@@ -1,6 +1,7 @@
 //! Seeded choices for generated tests, the same on every machine.
 
 /// A SplitMix64 generator.
+#[derive(Default)]
 pub struct Random(u64);
 
 impl Random {

@@ -1,0 +1,86 @@
+//! Random, well-defined programs. Each piece of one is made twice over: as source text, and as a Rust
+//! closure that evaluates it. Every variant must give what the closures give.
+//!
+//! `FGT_RANDOM=FIRST..END` chooses the seeds, one for each program.
+
+mod expression;
+mod generator;
+mod machine;
+mod place;
+mod statement;
+
+use std::ops::Range;
+
+use fgt_tests::{Job, Memory, Program, Result, Runner, Trial, Usage, Variant, root, trial};
+use generator::{Generated, INVOCATIONS, PRELUDE, SPECIALIZED, WORDS, generate};
+
+/// Programs in one shader.
+const BATCH: usize = 8;
+
+/// More than a `Record` of the prelude takes.
+const RECORD_BYTES: usize = 128;
+
+pub fn trials() -> Vec<Trial> {
+    let seeds = std::env::var("FGT_RANDOM").unwrap_or("0..200".into());
+    let (first, end) = seeds.split_once("..").expect("FGT_RANDOM is FIRST..END");
+    let [first, end] = [first, end].map(|seed| seed.parse::<u64>().expect("a seed is a number"));
+    let batch = |start: u64| {
+        let seeds = start..end.min(start + BATCH as u64);
+        trial(format!("random::{seeds:?}"), move || {
+            // The report is of one program, if one fails by itself.
+            check(seeds.clone()).or_else(|error| {
+                seeds.into_iter().try_for_each(|seed| check(seed..seed + 1))?;
+                Err(error)
+            })
+        })
+    };
+    (first..end).step_by(BATCH).map(batch).collect()
+}
+
+fn check(seeds: Range<u64>) -> Result {
+    let programs: Vec<Generated> =
+        seeds.clone().enumerate().map(|(slot, seed)| generate(seed, slot)).collect();
+    let items: String = programs.iter().map(|program| program.text.as_str()).collect();
+    let calls: String =
+        programs.iter().map(|program| format!("    {}()\n", program.main)).collect();
+    let stage = format!("compute_shader workgroup_size({INVOCATIONS}) {{\n{calls}}}\n");
+    let text = format!("{PRELUDE}{items}{stage}");
+    // A batch keeps to one driver, so that a long run covers them all.
+    let runner = &Runner::ALL[seeds.start as usize / BATCH % Runner::ALL.len()];
+    compare(&text, runner, &programs).map_err(|error| {
+        if error.is::<fgt_tests::Missing>() {
+            return error;
+        }
+        let path = root().join(format!("target/random-{}.fgt", seeds.start));
+        let kept = std::fs::write(&path, &text).map(|()| path);
+        format!("seeds {seeds:?} on {}, kept as {kept:?}: {error}", runner.name).into()
+    })
+}
+
+fn compare(text: &str, runner: &Runner, programs: &[Generated]) -> Result {
+    let before: Vec<u32> = programs.iter().flat_map(|program| program.before.clone()).collect();
+    let after: Vec<u32> = programs.iter().flat_map(|program| program.after.clone()).collect();
+    let mut job = Job::compute(1)
+        .input(0, before)
+        .with(1, Usage::Storage, Memory::Same(0.into()))
+        .input(2, vec![0u8; RECORD_BYTES * INVOCATIONS * BATCH]);
+    job.specialization.insert(0, [SPECIALIZED].into());
+    let (program, mut seen) = (Program::new(text), Vec::new());
+    for variant in Variant::ALL {
+        let modules = program
+            .compile(variant, runner)
+            .map_err(|error| format!("{}: {error}", variant.name))?;
+        if seen.contains(&modules[0].words) {
+            continue;
+        }
+        let words = runner.run(&modules, &job)?.get::<u32>(0);
+        if let Some(at) = (0..after.len()).find(|&at| words[at] != after[at]) {
+            let (name, found, expected) = (variant.name, words[at], after[at]);
+            let (word, invocation) = (at % WORDS, at / WORDS % INVOCATIONS);
+            let place = format!("word {word} of invocation {invocation}");
+            return Err(format!("{name} leaves {found} in {place}, not {expected}").into());
+        }
+        seen.push(modules[0].words.clone());
+    }
+    Ok(())
+}
