@@ -3,6 +3,12 @@
 
 /// Bytes of source in one compile, imports included.
 pub const SOURCE_BYTES: usize = 16 << 20;
+/// Bytes of IR text, which is several times as long as its source.
+#[cfg(any(test, feature = "ir-text"))]
+pub const IR_TEXT_BYTES: usize = 64 << 20;
+/// Arrays, structs and addresses in IR text.
+#[cfg(any(test, feature = "ir-text"))]
+pub const IR_TEXT_TYPES: usize = 1 << 20;
 /// Files in one compile.
 pub const FILES: usize = 4096;
 /// Brackets, blocks and prefix operators open at once.

@@ -87,6 +87,15 @@ impl Constants {
         }
     }
 
+    /// Whether SPIR-V's `OpSpecConstantOp` has this operation in shaders, as it must for every step
+    /// from specialization constants to a length or a workgroup size.
+    pub fn can_derive_size(&self, op: Op, ty: Type, parts: &[ConstId]) -> bool {
+        let is_whole = |ty: Type| ty.is_scalar() && !ty.is_float();
+        matches!(op, Op::Negate | Op::Not | Op::Convert | Op::Select | Op::Binary(_))
+            && is_whole(ty)
+            && parts.iter().all(|&part| is_whole(self.get(part).ty))
+    }
+
     /// `number`, converted as `Scalar::encode` does.
     #[inline(always)]
     pub fn scalar(&mut self, scalar: Scalar, number: Number) -> ConstId {

@@ -12,6 +12,8 @@ mod function;
 mod global;
 mod op;
 mod printf;
+#[cfg(any(test, feature = "ir-text"))]
+pub(crate) mod text;
 mod validate;
 
 pub use crate::base::diagnostic::Fallible;

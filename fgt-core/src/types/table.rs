@@ -322,7 +322,7 @@ impl Types {
         self.push(kind, Facts { has_address: true, ..Facts::LEAF }, None)
     }
 
-    pub(super) fn address_mut(&mut self, ty: Type) -> Option<&mut Address> {
+    pub fn address_mut(&mut self, ty: Type) -> Option<&mut Address> {
         match &mut self.entries.get_mut(ty.index().checked_sub(Type::FIRST_IN_TABLE)?)?.0 {
             TypeKind::Address(address) => Some(address),
             _ => None,

@@ -7,6 +7,9 @@ mod declaration;
 mod structure;
 mod typing;
 
+#[cfg(any(test, feature = "ir-text"))]
+pub use {declaration::check_constant, typing::describe};
+
 use super::Module;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;

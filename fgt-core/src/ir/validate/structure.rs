@@ -6,9 +6,10 @@ use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::hash::{HashIndex, mix};
 use crate::base::limit;
 use crate::base::source::Span;
+use crate::builtin::Effect;
 use crate::error;
 use crate::ir::{ConstantKind, Control, Function, FunctionId, Inst, InstId, Module, Op};
-use crate::ir::{Region, Value};
+use crate::ir::{Region, Value, check_builtin};
 use crate::types::{Space, Type, TypeKind};
 
 /// Where the walk stands with an instruction.
@@ -172,6 +173,12 @@ impl<'a> Walk<'a> {
                 self.hide(&region.body);
                 return Ok(());
             }
+            if let Op::Builtin(form) = inst.op
+                && let Effect::Terminates = form.effect()
+                && !matches!(rest, [next] if matches!(self.function.inst(*next).op, Op::Unreachable))
+            {
+                return Err(broken(inst.span, "`unreachable` must follow this at once"));
+            }
             (ids, span) = (rest, inst.span);
         }
         Err(broken(span, "the region ends here without saying where control goes"))
@@ -295,6 +302,9 @@ impl<'a> Walk<'a> {
         };
         if !fits {
             return Err(typing::misfit(module, inst.op, inst.ty, operands, inst.span));
+        }
+        if let Op::Builtin(form) = inst.op {
+            check_builtin(module, function, form, function.operands(inst), &[], inst.span)?;
         }
         if let (Op::Store, &[pointer, _]) = (inst.op, operands)
             && pointer.0 == pointer.pointee().pointer(Space::Physical).0

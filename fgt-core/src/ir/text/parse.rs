@@ -1,0 +1,476 @@
+//! Reads a module's declarations. Everything is declared before it is used, except functions, the
+//! blocks that addresses point to, and the entry points that `entry(N)` counts.
+
+use std::collections::HashMap;
+
+use super::lex::{Kind, Token, Tokens};
+use super::{HEADER, STORAGE_CLASSES, VERSION, declaration_keyword, optional_numbers};
+use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::intern::Symbol;
+use crate::base::limit;
+use crate::base::source::{SourceFile, Span};
+use crate::base::stage::Stage;
+use crate::builtin::Variable;
+use crate::error;
+use crate::ir::validate::{check_constant, describe, validate};
+use crate::ir::{ConstId, Constant, ConstantKind, EntryPoint, Flags, FunctionId, Global, GlobalId};
+use crate::ir::{Mode, Module, Qualifiers, SpecConstant, Value};
+use crate::types::{Format, Number, Scalar, Space, Type, TypeKind};
+
+/// The module that `file` spells, which is valid, or else the first error.
+pub fn parse(file: &SourceFile, relaxed_offsets: bool) -> Fallible<Module> {
+    let mut parser = Parser {
+        tokens: Tokens::new(file)?,
+        module: Module::default(),
+        labels: HashMap::new(),
+        addresses: Vec::new(),
+        entries_counted: Vec::new(),
+    };
+    parser.module.types.relaxed_offsets = relaxed_offsets;
+    parser.header()?;
+    if file.text().len() > limit::IR_TEXT_BYTES {
+        let most = limit::IR_TEXT_BYTES;
+        return Err(error!(
+            InputTooLarge,
+            parser.tokens.last, "this file is over {most} bytes long"
+        ));
+    }
+    parser.find_functions()?;
+    while parser.tokens.next.kind != Kind::End {
+        parser.item()?;
+    }
+    parser.finish_types()?;
+    let count = parser.module.entry_points.len();
+    if let Some((_, span)) = parser.entries_counted.iter().find(|entry| entry.0 as usize >= count) {
+        return Err(error!(UnknownName, *span, "there is no such entry point")
+            .note(&format!("they count from 0, and this file has {count}")));
+    }
+    validate(&parser.module)?;
+    Ok(parser.module)
+}
+
+/// What a label stands for.
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    Type(Type),
+    Value(Value),
+    Function(FunctionId),
+}
+
+pub struct Parser<'a> {
+    pub tokens: Tokens<'a>,
+    pub module: Module,
+    /// With their sigils.
+    pub labels: HashMap<&'a str, (Meaning, Span)>,
+    /// Each address type, with the label of its block.
+    pub addresses: Vec<(Type, Token<'a>)>,
+    entries_counted: Vec<(u32, Span)>,
+}
+
+impl<'a> Parser<'a> {
+    fn header(&mut self) -> Fallible<()> {
+        if !self.tokens.eat(HEADER)? {
+            return Err(self.tokens.next.unexpected(&format!("`{HEADER} {VERSION}`")).note(
+                "IR text opens with its version; `fgt parse` makes it from a shader's source",
+            ));
+        }
+        match self.tokens.count()? {
+            VERSION => Ok(()),
+            found => Err(error!(InvalidIr, self.tokens.last, "cannot read IR of version {found}")
+                .note(&format!("this fgt reads version {VERSION}"))),
+        }
+    }
+
+    fn find_functions(&mut self) -> Fallible<()> {
+        let (mut tokens, mut count) = (self.tokens.clone(), 0);
+        while tokens.next.kind != Kind::End {
+            if tokens.take()?.text == "fn" && tokens.next.text.starts_with('@') {
+                self.declare(tokens.next, Meaning::Function(FunctionId(count)))?;
+                count += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn item(&mut self) -> Fallible<()> {
+        let doc = self.doc()?;
+        let keyword = self.tokens.take()?;
+        match keyword.text {
+            "struct" => self.structure(doc),
+            "constant" => self.declare_constant(doc),
+            "input" | "output" | "resource_binding" | "variable" => self.global(keyword, doc),
+            "shader_entry" => self.entry_point(keyword.span, doc),
+            "tuple" if doc.is_none() => self.tuple(),
+            "address" if doc.is_none() => self.address(),
+            "fn" if doc.is_none() => self.function(),
+            _ if doc.is_some() => Err(keyword.unexpected("a declaration that can have a `doc`")),
+            _ => Err(keyword.unexpected("a declaration").note(
+                "one starts with `struct`, `tuple`, `address`, `constant`, `input`, `output`, \
+                 `resource_binding`, `variable`, `shader_entry` or `fn`",
+            )),
+        }
+    }
+
+    pub fn doc(&mut self) -> Fallible<Option<Symbol>> {
+        if !self.tokens.eat("doc")? {
+            return Ok(None);
+        }
+        let text = self.tokens.of_kind(Kind::Text, "a string")?;
+        self.symbol(text)
+    }
+
+    pub fn symbol(&mut self, token: Token) -> Fallible<Option<Symbol>> {
+        Ok(token.name()?.map(|name| self.module.names.intern(&name)))
+    }
+
+    /// The name of something that must have one. A label that is a number is its own name.
+    pub fn required_symbol(&mut self, label: Token) -> Fallible<Symbol> {
+        Ok(self.symbol(label)?.unwrap_or_else(|| self.module.names.intern(&label.text[1..])))
+    }
+
+    pub fn declare(&mut self, label: Token<'a>, meaning: Meaning) -> Fallible<()> {
+        match self.labels.insert(label.text, (meaning, label.span)) {
+            None => Ok(()),
+            Some((_, other)) => {
+                Err(error!(DuplicateName, label.span, "{} is defined twice", label.shown())
+                    .related(other, "also defined here"))
+            }
+        }
+    }
+
+    pub fn meaning(&self, label: Token) -> Fallible<Meaning> {
+        match self.labels.get(label.text) {
+            Some(&(meaning, _)) => Ok(meaning),
+            None if label.kind != Kind::Label => Err(label.unexpected("a name with its sigil")),
+            None => Err(error!(UnknownName, label.span, "{} is not defined", label.shown())
+                .note("everything but a function is defined before it is used")),
+        }
+    }
+
+    pub fn function_id(&self, label: Token) -> Fallible<FunctionId> {
+        match self.meaning(label)? {
+            Meaning::Function(id) => Ok(id),
+            _ => Err(wrong_kind(label, "a function")),
+        }
+    }
+
+    /// The next modifier, unless the list ends here. `seen` holds those before it.
+    pub fn modifier(&mut self, seen: &mut Vec<&'a str>) -> Fallible<Option<Token<'a>>> {
+        if self.tokens.next.kind != Kind::Word {
+            return Ok(None);
+        }
+        let word = self.tokens.take()?;
+        if seen.contains(&word.text) {
+            return Err(error!(InvalidModifier, word.span, "{} is given twice", word.shown()));
+        }
+        seen.push(word.text);
+        Ok(Some(word))
+    }
+
+    fn entry_position(&mut self, modifier: Token) -> Fallible<Option<u32>> {
+        let position = self.tokens.count_argument()?;
+        self.entries_counted.push((position, self.tokens.since(modifier.span)));
+        Ok(Some(position))
+    }
+
+    pub fn value(&mut self) -> Fallible<Value> {
+        let token = self.tokens.take()?;
+        let (ty, kind) = match token.kind {
+            Kind::Label => {
+                let Meaning::Value(value) = self.meaning(token)? else {
+                    return Err(wrong_kind(token, "a value"));
+                };
+                return Ok(value);
+            }
+            Kind::Text => {
+                let text = self.required_symbol(token)?;
+                (self.module.types.opaque(TypeKind::Text), ConstantKind::Text(text))
+            }
+            Kind::Number => number(token)?,
+            _ if matches!(token.text, "true" | "false") => {
+                (Type::BOOL, ConstantKind::Scalar((token.text == "true").into()))
+            }
+            _ => {
+                let scalar = Scalar::ALL.into_iter().find(|scalar| scalar.name() == token.text);
+                let scalar = scalar.ok_or_else(|| token.unexpected("a value"))?;
+                let digits = self.tokens.argument()?;
+                let bits = digits.text.strip_prefix("0x").map(|hex| u64::from_str_radix(hex, 16));
+                let Some(Ok(bits)) = bits else {
+                    return Err(digits.unexpected("the bits of a scalar, as in `0x7fc00000`"));
+                };
+                (Type::of(scalar), ConstantKind::Scalar(bits))
+            }
+        };
+        let constant = Constant { ty, kind };
+        check_constant(&self.module, &constant, self.tokens.since(token.span))?;
+        Ok(Value::Const(self.module.constants.intern(ty, constant.kind)))
+    }
+
+    pub fn constant(&mut self) -> Fallible<ConstId> {
+        let token = self.tokens.next;
+        match self.value()? {
+            Value::Const(id) => Ok(id),
+            _ => Err(error!(NotConstant, token.span, "{} is not a constant", token.shown())),
+        }
+    }
+
+    fn constant_list(&mut self) -> Fallible<Vec<ConstId>> {
+        let mut list = vec![self.constant()?];
+        while self.tokens.eat(",")? {
+            list.push(self.constant()?);
+        }
+        Ok(list)
+    }
+
+    fn declare_constant(&mut self, doc: Option<Symbol>) -> Fallible<()> {
+        let label = self.tokens.label('@')?;
+        let (mut id, mut entry, mut seen) = (None, None, Vec::new());
+        while let Some(word) = self.modifier(&mut seen)? {
+            match word.text {
+                "constant_id" => id = Some(self.tokens.count_argument()?),
+                "entry" => entry = self.entry_position(word)?,
+                _ => return Err(unknown_modifier(word)),
+            }
+        }
+        if id.is_none() && (doc.is_some() || entry.is_some()) {
+            let message = "only a constant with a `constant_id` has a `doc` or an `entry`";
+            return Err(error!(MissingModifier, label.span, "{message}"));
+        }
+        self.tokens.expect(":")?;
+        let ty = self.ty()?;
+        self.tokens.expect("=")?;
+        let (first, mut value) = (self.tokens.next.span, self.definition(ty)?);
+        let found = self.module.constants.get(value).ty;
+        if found != ty {
+            let (ty, found) = (describe(&self.module, ty), describe(&self.module, found));
+            return Err(error!(TypeMismatch, first, "expected {ty}, found {found}"));
+        }
+        if let Some(id) = id {
+            let (name, span) = (self.required_symbol(label)?, label.span);
+            let declared = SpecConstant { id, name, default: value, span, doc, entry };
+            value = self.module.constants.specialize(declared);
+        }
+        self.declare(label, Meaning::Value(Value::Const(value)))
+    }
+
+    /// What follows the `=` of a constant.
+    fn definition(&mut self, ty: Type) -> Fallible<ConstId> {
+        let first = self.tokens.next;
+        let is_literal = first.kind != Kind::Word
+            || matches!(first.text, "true" | "false")
+            || Scalar::ALL.iter().any(|scalar| scalar.name() == first.text);
+        let kind = if self.tokens.eat("zero")? {
+            if ty.is_numeric() {
+                return Ok(self.module.constants.zero(ty));
+            }
+            ConstantKind::Zero
+        } else if self.tokens.eat("[")? {
+            let parts = self.constant_list()?;
+            self.tokens.expect("]")?;
+            ConstantKind::Composite(parts.into())
+        } else if is_literal {
+            return self.constant();
+        } else {
+            let (op, parts) = (self.operation()?, self.constant_list()?);
+            let constants = &self.module.constants;
+            if !constants.can_derive_size(op, ty, &parts) {
+                return Err(error!(
+                    NotConstant,
+                    first.span, "a constant cannot be derived by this"
+                )
+                .note(
+                    "only operators, `select` and `convert` can, on integer and `bool` scalars",
+                ));
+            }
+            ConstantKind::Derived(op, parts.into())
+        };
+        let (constant, span) = (Constant { ty, kind }, self.tokens.since(first.span));
+        check_constant(&self.module, &constant, span)?;
+        if self.module.constants.parts > limit::CONSTANT_PARTS {
+            let most = limit::CONSTANT_PARTS;
+            return Err(error!(InputTooLarge, span, "the constants have more than {most} parts"));
+        }
+        Ok(match constant.kind {
+            ConstantKind::Composite(parts) => self.module.constants.composite(ty, &parts),
+            kind => self.module.constants.intern(ty, kind),
+        })
+    }
+
+    fn global(&mut self, keyword: Token, doc: Option<Symbol>) -> Fallible<()> {
+        let label = self.tokens.label('@')?;
+        let (mut qualifiers, mut space) = (Qualifiers::default(), space_named(keyword).ok());
+        let (mut builtin, mut implicit_length, mut entry, mut seen) = (None, 0, None, Vec::new());
+        while let Some(word) = self.modifier(&mut seen)? {
+            match word.text {
+                "storage_class" => space = Some(space_named(self.tokens.argument()?)?),
+                "set" => qualifiers.set = self.tokens.count_argument()?,
+                "implicit_length" => implicit_length = self.tokens.count_argument()?,
+                "entry" => entry = self.entry_position(word)?,
+                "builtin" => {
+                    let name = self.tokens.argument()?;
+                    let found = Variable::find(name.text);
+                    builtin = Some(found.ok_or_else(|| name.unexpected("a built-in variable"))?);
+                }
+                "format" => {
+                    let name = self.tokens.argument()?;
+                    let found = Format::from_name(name.text);
+                    qualifiers.format = Some(found.ok_or_else(|| name.unexpected("a format"))?);
+                }
+                _ => self.qualifier(word, &mut qualifiers)?,
+            }
+        }
+        let Some(space) = space else {
+            return Err(error!(MissingModifier, label.span, "this needs a `storage_class`"));
+        };
+        let expected = declaration_keyword(space);
+        if keyword.text != expected {
+            return Err(keyword.unexpected(&format!("`{expected}` for this storage class")));
+        }
+        self.tokens.expect(":")?;
+        let ty = self.ty()?;
+        if let Some(variable) = builtin {
+            self.check_builtin(variable, space, ty, qualifiers, label.span)?;
+        }
+        let initializer = if self.tokens.eat("=")? { Some(self.constant()?) } else { None };
+        let (name, span) = (self.required_symbol(label)?, label.span);
+        let id = GlobalId(self.module.globals.len() as u32);
+        self.module.globals.push(Global {
+            name,
+            span,
+            doc,
+            space,
+            ty,
+            qualifiers,
+            builtin,
+            implicit_length,
+            initializer,
+            entry,
+        });
+        self.declare(label, Meaning::Value(Value::Global(id)))
+    }
+
+    fn check_builtin(
+        &mut self,
+        variable: Variable,
+        space: Space,
+        ty: Type,
+        given: Qualifiers,
+        span: Span,
+    ) -> Fallible<()> {
+        let (name, expected) = (variable.name(), variable.ty(&mut self.module.types));
+        if ty != expected || !matches!(space, Space::Input | Space::Output) {
+            let expected = describe(&self.module, expected);
+            return Err(error!(InvalidType, span, "`{name}` is an input or output of {expected}"));
+        }
+        let flag = |flag, is_set| if is_set { flag } else { Flags::NONE };
+        let flags = flag(Flags::PATCH, variable.is_patch())
+            .with(flag(Flags::PER_PRIMITIVE, variable.is_per_primitive()))
+            .with(flag(Flags::INVARIANT, given.flags.has(Flags::INVARIANT)));
+        if given != (Qualifiers { flags, stream: given.stream, ..Qualifiers::default() }) {
+            return Err(error!(InvalidModifier, span, "`{name}` cannot have these modifiers").note(
+                "a built-in variable is `patch` or `per_primitive` by its nature, and can add only \
+                 `invariant` and `stream`",
+            ));
+        }
+        Ok(())
+    }
+
+    fn qualifier(&mut self, word: Token, qualifiers: &mut Qualifiers) -> Fallible<()> {
+        if let Some(&(_, flag)) = Flags::NAMED.iter().find(|flag| flag.0 == word.text) {
+            qualifiers.flags = qualifiers.flags.with(flag);
+            return Ok(());
+        }
+        let number = optional_numbers(qualifiers).into_iter().find(|number| number.0 == word.text);
+        *number.ok_or_else(|| unknown_modifier(word))?.1 = Some(self.tokens.count_argument()?);
+        Ok(())
+    }
+
+    fn entry_point(&mut self, span: Span, doc: Option<Symbol>) -> Fallible<()> {
+        let mut name = None;
+        if self.tokens.next.kind == Kind::Text {
+            let text = self.tokens.take()?;
+            name = self.symbol(text)?;
+        }
+        self.tokens.expect("execution_model")?;
+        let model = self.tokens.argument()?;
+        let stage = Stage::from_name(model.text).ok_or_else(|| model.unexpected("a stage"))?;
+        let (mut workgroup_size, mut modes, mut seen) = (None, Vec::new(), Vec::new());
+        while let Some(word) = self.modifier(&mut seen)? {
+            if word.text != "workgroup_size" {
+                modes.push(self.mode(word)?);
+                continue;
+            }
+            self.tokens.expect("(")?;
+            let sizes = self.constant_list()?;
+            self.tokens.expect(")")?;
+            let span = self.tokens.since(word.span);
+            let &[x, y, z] = sizes.as_slice() else {
+                return Err(error!(InvalidModifier, span, "a workgroup size has three numbers"));
+            };
+            workgroup_size = Some(([x, y, z], span));
+        }
+        self.tokens.expect(":")?;
+        let label = self.tokens.label('@')?;
+        let function = self.function_id(label)?;
+        let entry = EntryPoint { stage, name, span, doc, function, workgroup_size, modes };
+        self.module.entry_points.push(entry);
+        Ok(())
+    }
+
+    fn mode(&mut self, word: Token) -> Fallible<(Mode, u32, Span)> {
+        let (mut spelling, mut count) = (String::from(word.text), 0);
+        if self.tokens.next.text == "(" {
+            let argument = self.tokens.argument()?;
+            match argument.text.parse() {
+                Ok(number) => (spelling, count) = (spelling + "(N)", number),
+                Err(_) if argument.text == "N" => return Err(argument.unexpected("a number")),
+                Err(_) => spelling += &format!("({})", argument.text),
+            }
+        }
+        let span = self.tokens.since(word.span);
+        match Mode::ROWS.iter().find(|row| row.spelling == spelling) {
+            Some(row) => Ok((row.mode, count, span)),
+            None => Err(error!(InvalidModifier, span, "there is no such execution mode")),
+        }
+    }
+}
+
+pub fn space_named(word: Token) -> Fallible<Space> {
+    match STORAGE_CLASSES.iter().position(|&name| name == word.text) {
+        Some(position) => Ok(Space::ALL[position]),
+        None => Err(word.unexpected("a storage class").note(&STORAGE_CLASSES.join(", "))),
+    }
+}
+
+pub fn unknown_modifier(word: Token) -> Box<Diagnostic> {
+    error!(InvalidModifier, word.span, "{} is not a modifier here", word.shown())
+}
+
+pub fn wrong_kind(label: Token, expected: &str) -> Box<Diagnostic> {
+    error!(WrongKindOfName, label.span, "{} is not {expected}", label.shown())
+}
+
+/// A literal. Without a suffix it is an `i32` or, with a point or an exponent, an `f32`.
+fn number(token: Token) -> Fallible<(Type, ConstantKind)> {
+    let suffixed = |scalar: &Scalar| Some((token.text.strip_suffix(scalar.name())?, *scalar));
+    let plain = if token.text.contains(['.', 'e']) { Scalar::F32 } else { Scalar::I32 };
+    let (digits, scalar) =
+        Scalar::ALL[2..].iter().find_map(suffixed).unwrap_or((token.text, plain));
+    let number = match scalar {
+        // Straight to f32: going through f64 would round twice.
+        Scalar::F32 => digits.parse::<f32>().ok().map(|value| Number::Float(value.into())),
+        Scalar::F16 | Scalar::F64 => digits.parse().ok().map(Number::Float),
+        _ => digits.parse().ok().map(Number::Int),
+    };
+    let number = number.ok_or_else(|| token.unexpected("a number"))?;
+    let bits = scalar.encode(number);
+    match scalar.decode(bits) {
+        Number::Float(value) if value.is_finite() => {}
+        Number::Int(value) if value == number.as_int() => {}
+        _ => {
+            let (shown, name) = (token.shown(), scalar.name());
+            return Err(error!(LiteralOutOfRange, token.span, "{shown} does not fit `{name}`"));
+        }
+    }
+    Ok((Type::of(scalar), ConstantKind::Scalar(bits)))
+}
