@@ -5,6 +5,7 @@ mod assembly;
 mod commands;
 mod console;
 mod session;
+mod single_file;
 
 use std::process::ExitCode;
 

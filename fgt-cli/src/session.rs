@@ -14,7 +14,7 @@ use crate::arguments::read_options;
 use crate::console::{Console, Stop};
 
 /// What messages call the text that `-` reads. Its imports start at the working directory.
-const STDIN_NAME: &str = "<stdin>";
+pub const STDIN_NAME: &str = "<stdin>";
 /// More than the compiler takes, so that it is the compiler that refuses a stream with no end.
 const STDIN_BYTES: u64 = 64 << 20;
 
@@ -191,7 +191,7 @@ impl<'a> Session<'a> {
     }
 }
 
-fn read_stdin() -> Result<Vec<u8>, Stop> {
+pub fn read_stdin() -> Result<Vec<u8>, Stop> {
     let mut bytes = Vec::new();
     match std::io::stdin().take(STDIN_BYTES).read_to_end(&mut bytes) {
         Ok(_) => Ok(bytes),

@@ -28,6 +28,8 @@ mod render;
 
 mod base;
 
+pub use analysis::reflect;
+pub use analysis::reflect::{Misfit, Reflection};
 pub use base::code::Code;
 pub use base::diagnostic::{Diagnostic, Diagnostics, Label, Severity, Suggestion};
 pub use base::loader::Loader;

@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod reflect;
 mod strip;
 
 use clap::{ArgMatches, Command};
@@ -17,5 +18,6 @@ pub struct Subcommand {
 pub const ALL: &[Subcommand] = &[
     Subcommand { define: build::define, run: build::run },
     Subcommand { define: check::define, run: check::run },
+    Subcommand { define: reflect::define, run: reflect::run },
     Subcommand { define: strip::define, run: strip::run },
 ];

@@ -70,6 +70,15 @@ impl Stage {
         FACTS[self as usize].1
     }
 
+    /// A block of this stage as its source starts it, in backticks.
+    #[doc(hidden)]
+    pub fn describe(self, name: Option<&str>) -> String {
+        match name {
+            Some(name) => format!("`{}_shader {name:?}`", self.name()),
+            None => format!("`{}_shader`", self.name()),
+        }
+    }
+
     /// The stage with this [name](Stage::name) or [extension](Stage::extension).
     pub fn from_name(name: &str) -> Option<Stage> {
         FACTS.iter().position(|row| row.0 == name || row.1 == name).map(|at| Stage::ALL[at])

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::analysis::reflect::Reflection;
 use crate::base::diagnostic::Diagnostics;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
@@ -13,6 +14,8 @@ use crate::base::stage::Stage;
 pub struct Compilation {
     /// One for each stage block, in source order. A library has none.
     pub shaders: Vec<Shader>,
+    /// What a host needs to know to use them.
+    pub reflection: Reflection,
     /// The warnings.
     pub warnings: Diagnostics,
     /// What the result depends on.

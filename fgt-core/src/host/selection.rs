@@ -53,8 +53,5 @@ impl std::fmt::Display for Selection {
 
 /// A stage block as its source starts it, in backticks.
 pub fn describe(stage: Stage, name: Option<&str>) -> String {
-    match name {
-        Some(name) => format!("`{}_shader {name:?}`", stage.name()),
-        None => format!("`{}_shader`", stage.name()),
-    }
+    stage.describe(name)
 }

@@ -23,7 +23,7 @@ impl Layout {
         ["std140", "std430", "scalar"][self as usize]
     }
 
-    fn aggregate_alignment(self, inner: u32) -> u32 {
+    pub(crate) fn aggregate_alignment(self, inner: u32) -> u32 {
         if self == Layout::Std140 { inner.max(16) } else { inner }
     }
 
@@ -237,7 +237,7 @@ impl Types {
     }
 }
 
-fn place_numeric(ty: Type, scalar: Scalar, layout: Layout, row_major: bool) -> Placed {
+pub fn place_numeric(ty: Type, scalar: Scalar, layout: Layout, row_major: bool) -> Placed {
     if !ty.is_matrix() {
         let (size, alignment) = layout.vector(scalar, ty.rows());
         let ty = if ty.is_bool() { ty.with_scalar(Scalar::StoredBool) } else { ty };

@@ -12,6 +12,6 @@ mod table;
 
 pub use handle::{Space, Type};
 pub use image::{Dimension, Format, Image};
-pub use layout::{Layout, Placed};
+pub use layout::{Layout, Placed, place_numeric};
 pub use scalar::{Number, Scalar};
 pub use table::{Address, Array, Length, Member, Role, Struct, TypeKind, Types};
