@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use fgt_core::host::RustOptions;
 use fgt_core::{DebugInfo, Limits, Message, Options, SpirvVersion, Style, Target};
 
 use crate::run::run;
@@ -25,6 +26,7 @@ pub struct Build {
     pub(crate) folders: Vec<PathBuf>,
     pub(crate) files: Vec<PathBuf>,
     pub(crate) options: Options,
+    pub(crate) rust: RustOptions,
 }
 
 /// What a build made.
@@ -55,10 +57,10 @@ impl Default for Build {
 }
 
 macro_rules! setters {
-    ($($(#[$doc:meta])+ $name:ident: $type:ty;)+) => {$(
+    ($field:ident: $($(#[$doc:meta])+ $name:ident: $type:ty;)+) => {$(
         $(#[$doc])+
         pub fn $name(mut self, $name: $type) -> Build {
-            self.options.$name = $name.into();
+            self.$field.$name = $name.into();
             self
         }
     )+};
@@ -68,7 +70,13 @@ impl Build {
     /// A build named `shaders`, with no sources and the default options.
     pub fn new() -> Build {
         let (name, options) = ("shaders".to_owned(), Options::default());
-        Build { name, folders: Vec::new(), files: Vec::new(), options }
+        Build {
+            name,
+            folders: Vec::new(),
+            files: Vec::new(),
+            options,
+            rust: RustOptions::default(),
+        }
     }
 
     /// Names the build: it writes `NAME.rs` and `NAME/` in `OUT_DIR`, for `include_shaders!(NAME)`.
@@ -102,6 +110,7 @@ impl Build {
     }
 
     setters! {
+        options:
         /// The API that will load the modules. The default is Vulkan 1.2.
         target: Target;
         /// An exact SPIR-V version. By default each module has the lowest that it needs.
@@ -120,6 +129,17 @@ impl Build {
         deny_warnings: bool;
         /// Also runs Khronos' `spirv-val`, found on `PATH`, on every module.
         spirv_val: bool;
+    }
+
+    setters! {
+        rust:
+        /// Has the structs derive `Pod` and `Zeroable`. The crate then needs `bytemuck`, with its
+        /// features `derive` and `min_const_generics`.
+        bytemuck: bool;
+        /// Gives the structs a constructor `from_glam`. The crate then needs `glam`.
+        glam: bool;
+        /// Gives the structs a constructor `from_mint`. The crate then needs `mint`.
+        mint: bool;
     }
 
     /// Replaces all the options, defines and include folders too.

@@ -10,10 +10,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use fgt_core::host::{Dependency, Reader, Writer};
+use fgt_core::host::{Dependency, Item, Reader, Section, Writer};
 use fgt_core::{Span, Stage};
 
-use crate::batch::{Input, Items, Module, Unit, write_atomically};
+use crate::batch::{Input, Module, Unit, write_atomically};
 
 /// Names the running build script, into which the compiler is linked. A version number would miss
 /// a compiler that comes from git or from a path.
@@ -74,10 +74,13 @@ fn store_results(out: &mut Writer, unit: &Unit) {
         out.text(&module.file_name);
         out.bytes(&module.bytes);
     }
-    out.text(&unit.items.text);
-    out.number(unit.items.names.len());
-    for (name, span) in &unit.items.names {
-        out.text(name);
+    out.number(unit.items.len());
+    for Item { section, name, text, key, origin, stages, span } in &unit.items {
+        out.number(*section as usize);
+        for text in [name, text, key, origin] {
+            out.text(text);
+        }
+        out.number(*stages as usize);
         store_span(out, *span);
     }
 }
@@ -123,9 +126,16 @@ fn load_results(from: &mut Reader, unit: &mut Unit) -> Option<()> {
             bytes: from.bytes()?.to_vec(),
         });
     }
-    unit.items = Items { text: from.text()?, names: Vec::new() };
     for _ in 0..from.number()? {
-        unit.items.names.push((from.text()?, load_span(from)?));
+        unit.items.push(Item {
+            section: *Section::ALL.get(from.number()? as usize)?,
+            name: from.text()?,
+            text: from.text()?,
+            key: from.text()?,
+            origin: from.text()?,
+            stages: from.number()?,
+            span: load_span(from)?,
+        });
     }
     Some(())
 }

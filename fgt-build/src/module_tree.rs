@@ -1,85 +1,63 @@
 //! The Rust file of a build: a module for each stem, holding the items of the files that have it.
 
-use std::collections::HashMap;
+use std::path::Path;
 
-use fgt_core::host::{describe, identifier, words_literal};
-use fgt_core::{Compilation, Message, Shader};
+use fgt_core::Message;
+use fgt_core::host::{Item, RustFile, identifier};
 
-use crate::batch::{Batch, Items, Unit, clash};
-
-/// What users' names, and shaders that a program never loads, would otherwise set off.
-const ALLOW: &str = "#[allow(dead_code, non_snake_case, unreachable_pub, clippy::module_inception, \
-    clippy::unreadable_literal, clippy::doc_markdown)]\n";
-
-/// The items of one file's module. They depend on nothing but the compile, and are cached with it.
-pub fn items(compilation: &Compilation) -> Items {
-    let mut items = Items::default();
-    for shader in &compilation.shaders {
-        let name = constant_name(shader, &compilation.shaders);
-        let doc = format!("The SPIR-V of {}.", describe(shader.stage, shader.name.as_deref()));
-        items.text += &format!("#[doc = {doc:?}]\npub const {name}: &[u32] = ");
-        items.text += &words_literal(&shader.words);
-        items.text += ";\n";
-        items.names.push((name, shader.span));
-    }
-    items
-}
-
-/// `VERTEX`; `BLUR_X` for a named block; `SHADOW_VERTEX` if another stage has that name too.
-fn constant_name(shader: &Shader, all: &[Shader]) -> String {
-    let stage = shader.stage.name();
-    let is_namesake = |other: &Shader| other.name == shader.name && other.stage != shader.stage;
-    let name = match &shader.name {
-        Some(name) if all.iter().any(is_namesake) => format!("{name}_{stage}"),
-        Some(name) => name.clone(),
-        None => stage.to_owned(),
-    };
-    identifier(&name.to_uppercase())
-}
+use crate::batch::{Batch, Job, Unit, clash};
 
 /// The text of the Rust file. Two items with one name add an error.
-pub fn write(batch: &Batch, messages: &mut Vec<Message>) -> String {
+pub fn write(job: &Job, batch: &Batch, messages: &mut Vec<Message>) -> String {
     // With `/` after each name, a module's own files sort just before those of its children.
     let mut files: Vec<(String, &Unit)> = Vec::new();
-    let mut size = 0;
-    for unit in batch.units.iter().filter(|unit| !unit.items.text.is_empty()) {
+    for unit in batch.units.iter().filter(|unit| !unit.items.is_empty()) {
         let mut module = String::new();
         for name in unit.input.stem.split('/') {
             module += &identifier(name);
-            module.push('/');
+            module += if name == RustFile::SUPPORT { "_/" } else { "/" };
         }
         files.insert(files.partition_point(|earlier| earlier.0 <= module), (module, unit));
-        size += unit.items.text.len() + 2 * ALLOW.len();
     }
 
-    let mut text = String::with_capacity(size);
-    text += "// Written by fgt-build.\n";
-    let mut open = "";
-    let mut owners = HashMap::new();
-    for (position, (module, unit)) in files.iter().enumerate() {
-        while !module.starts_with(open) {
-            text += "}\n";
-            open = &open[..open[..open.len() - 1].rfind('/').map_or(0, |slash| slash + 1)];
+    let identify = |path: &str| job.snapshot.identity(Path::new(path)).to_string_lossy().into();
+    let mut rust = RustFile::new(job.options.target);
+    // The open modules, each with its items and the files that those come from.
+    let mut open: Vec<(&str, Vec<&Item>, Vec<&Unit>)> = Vec::new();
+    for group in files.chunk_by(|one, other| one.0 == other.0) {
+        let (module, first) = (group[0].0.as_str(), group[0].1);
+        let mut report = |path: &str, name: &str, one, other| {
+            let what = format!("the Rust item `{}{name}`", path.replace('/', "::"));
+            messages.push(clash(&what, one, other));
+        };
+        while open.pop_if(|outer| !module.starts_with(outer.0)).is_some() {
+            rust.close();
         }
-        while let Some((name, _)) = module[open.len()..].split_once('/') {
-            text += if open.is_empty() { ALLOW } else { "" };
-            text += &format!("/// The shaders of `{name}`.\npub mod {name} {{\n");
-            open = &module[..open.len() + name.len() + 1];
+        let mut start = open.last().map_or(0, |outer| outer.0.len());
+        while let Some((name, _)) = module[start..].split_once('/') {
+            if let Some((path, items, units)) = open.last()
+                && let Some(at) = items.iter().position(|item| item.takes_module_name(name))
+            {
+                report(path, name, (units[at], items[at].span), (first, first.items[0].span));
+            }
+            rust.open(name);
+            start += name.len() + 1;
+            open.push((&module[..start], Vec::new(), Vec::new()));
         }
-        text += &unit.items.text;
-
-        for (at, (name, span)) in unit.items.names.iter().enumerate() {
-            let path = [module.as_str(), name].concat();
-            // One number for the file and the item keeps this the map that the crate has anyway.
-            let Some(earlier) = owners.insert(path, at * files.len() + position) else { continue };
-            let other = files[earlier % files.len()].1;
-            let what = format!("the Rust item `{}{name}`", module.replace('/', "::"));
-            messages.push(clash(
-                &what,
-                (other, other.items.names[earlier / files.len()].1),
-                (unit, *span),
-            ));
+        let Some((_, items, units)) = open.last_mut() else { continue };
+        for (_, unit) in group {
+            for item in &unit.items {
+                items.push(item);
+                units.push(unit);
+            }
+        }
+        for [one, other] in rust.add(items, &identify) {
+            let name = &items[one].name;
+            report(module, name, (units[one], items[one].span), (units[other], items[other].span));
         }
     }
-    text + &"}\n".repeat(open.matches('/').count())
+    for _ in open {
+        rust.close();
+    }
+    rust.finish()
 }

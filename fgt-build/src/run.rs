@@ -34,12 +34,12 @@ pub fn run(build: &Build) -> Result<Output, Error> {
 
     let compiler = cache::compiler_identity();
     out.remove_builds_of_other_scripts(&compiler);
-    let key = format!("{options:?}");
+    let key = format!("{options:?} {:?}", build.rust);
     let earlier = cache::load(&out.cache(), &compiler, &key).unwrap_or_default();
     let earlier_count = earlier.len();
     let snapshot = Snapshot::new(&root);
     let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
-    let job = Job { snapshot: &snapshot, options: &options, jobs, items: Some(module_tree::items) };
+    let job = Job { snapshot: &snapshot, options: &options, jobs, items: Some(build.rust) };
     let batch = Batch::compile(&job, inputs, earlier);
 
     let mut output = Output::default();
@@ -52,7 +52,7 @@ pub fn run(build: &Build) -> Result<Output, Error> {
     println!("cargo::rustc-env={}={}", messages_variable(&build.name), out.messages_in_out_dir());
 
     batch.report(&job, &mut messages);
-    let rust = module_tree::write(&batch, &mut messages);
+    let rust = module_tree::write(&job, &batch, &mut messages);
     if !messages.iter().any(Message::is_error) {
         batch.check_file_names(&mut messages);
     }

@@ -1,10 +1,11 @@
 //! Compiles shaders to SPIR-V inside rustc, with their errors as rustc diagnostics.
 //!
-//! [`fgt_shader!`] compiles one shader, inline or from a file. [`include_shaders!`] brings in a
-//! folder that `fgt-build` compiled.
+//! [`fgt_shader!`] compiles one shader, inline or from a file. [`fgt_module!`] compiles all the
+//! stages of one, and adds their Rust types. [`include_shaders!`] brings in a folder that `fgt-build` compiled.
 
 mod built;
 mod invocation;
+mod module;
 mod printer;
 mod report;
 mod rust_source;
@@ -48,6 +49,47 @@ use proc_macro::TokenStream;
 #[proc_macro]
 pub fn fgt_shader(input: TokenStream) -> TokenStream {
     shader::expand(input)
+}
+
+/// Compiles every stage block of a shader into a module, with the Rust twins of its structs and the
+/// constants that a pipeline is created from. It is the module that `fgt-build` writes for a file.
+///
+/// ```
+/// fgt_macro::fgt_module! {
+///     pub mod sprite {
+///         struct Placement { transform: mat3, tint: vec4 }
+///         uniform placement binding(0) : Placement
+///         vertex_shader {
+///             in corner location(0) : vec2
+///             gl_position = vec4(placement.transform * vec3(corner, 1.0), 1.0)
+///         }
+///         fragment_shader {
+///             out color location(0) : vec4
+///             color = placement.tint
+///         }
+///     }
+/// }
+///
+/// let placement = sprite::Placement::new([[0.0; 3]; 3], [1.0; 4]);
+/// assert_eq!(placement.to_bytes().len(), 64);
+/// assert_eq!(sprite::bindings::PLACEMENT.kind, sprite::BindingKind::UniformBuffer);
+/// assert_eq!(sprite::VERTEX[0], 0x0723_0203);
+/// ```
+///
+/// The braces hold what [`fgt_shader!`] takes, so they can name a file, once for each variant:
+///
+/// ```text
+/// fgt_module! {
+///     pub mod high { "shaders/mesh.fgt", bytemuck }
+///     pub mod low { "shaders/mesh.fgt", define(STEPS = 1) }
+/// }
+/// ```
+///
+/// It has no `stage` or `entry`. It adds the switches `bytemuck`, which derives `Pod` and
+/// `Zeroable`, and `glam` and `mint`, which add the constructors `from_glam` and `from_mint`.
+#[proc_macro]
+pub fn fgt_module(input: TokenStream) -> TokenStream {
+    module::expand(input)
 }
 
 /// Declares the module that `fgt-build` wrote, and reports its errors and warnings in the shader

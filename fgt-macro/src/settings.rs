@@ -2,7 +2,7 @@
 //! What the names and values mean is `Options::set`'s to say.
 
 use fgt_core::Options;
-use fgt_core::host::Selection;
+use fgt_core::host::{RustOptions, Selection};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
@@ -14,6 +14,7 @@ use crate::printer::Printed;
 pub struct Settings {
     pub options: Options,
     pub selection: Selection,
+    pub rust: RustOptions,
     defines: Vec<Ident>,
 }
 
@@ -80,11 +81,15 @@ impl Settings {
                 self.selection.set_entry(value);
                 Ok(())
             }
-            name => self.options.set(name, if value.is_empty() { "true" } else { value }),
+            name => {
+                let value = if value.is_empty() { "true" } else { value };
+                self.rust.set(name, value).unwrap_or_else(|| self.options.set(name, value))
+            }
         };
         let Err(mut unknown) = result else { return Ok(()) };
         if unknown.what == "option" {
             unknown.expected.splice(..0, ["stage", "entry"]);
+            unknown.expected.extend(["bytemuck", "glam", "mint"]);
             return Err(Error::new(name.span(), unknown));
         }
         if value.is_empty() {

@@ -13,8 +13,8 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fgt_core::host::{Dependency, Snapshot};
-use fgt_core::{Compilation, Message, Options, Phase, Shader, Source, Span, Stage};
+use fgt_core::host::{Dependency, Item, RustOptions, Snapshot, rust_items};
+use fgt_core::{Message, Options, Phase, Shader, Source, Span, Stage};
 
 /// How to compile a [`Batch`].
 pub struct Job<'a> {
@@ -24,8 +24,8 @@ pub struct Job<'a> {
     pub options: &'a Options,
     /// The most threads to use.
     pub jobs: usize,
-    /// Writes the Rust items of one file, if those are wanted.
-    pub items: Option<fn(&Compilation) -> Items>,
+    /// How to write the Rust items of each file, if those are wanted.
+    pub items: Option<RustOptions>,
 }
 
 /// The results for a list of files, in its order.
@@ -53,7 +53,7 @@ pub struct Unit {
     /// One for each stage block.
     pub modules: Vec<Module>,
     /// Its part of the Rust file.
-    pub items: Items,
+    pub items: Vec<Item>,
     /// How long each phase took, if it is new.
     pub timings: Vec<Phase>,
 }
@@ -70,15 +70,6 @@ pub struct Module {
     pub file_name: String,
     /// Its contents.
     pub bytes: Vec<u8>,
-}
-
-/// The Rust items that one file adds to its module.
-#[derive(Default)]
-pub struct Items {
-    /// Their source.
-    pub text: String,
-    /// The name of each, and what it comes from in the file.
-    pub names: Vec<(String, Span)>,
 }
 
 impl Batch {
@@ -157,8 +148,8 @@ impl Unit {
         for shader in &compilation.shaders {
             unit.modules.push(Module::new(shader, &unit.input.stem));
         }
-        if let Some(items) = job.items {
-            unit.items = items(&compilation);
+        if let Some(options) = job.items {
+            unit.items = rust_items(&compilation, options);
         }
         let messages = compilation.warnings.messages();
         Unit { messages, defines: compilation.files.defines, timings: compilation.timings, ..unit }

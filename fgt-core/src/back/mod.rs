@@ -1,3 +1,4 @@
 //! What the IR is written as. A back end holds no workarounds: a pass has legalised its input.
 
+pub mod rust;
 pub mod spirv;

@@ -50,7 +50,7 @@ impl Options {
     }
 }
 
-fn switch(value: &str) -> Result<bool, UnknownValue> {
+pub(crate) fn switch(value: &str) -> Result<bool, UnknownValue> {
     match value {
         "on" | "true" => Ok(true),
         "off" | "false" => Ok(false),

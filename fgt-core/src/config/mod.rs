@@ -7,6 +7,7 @@ mod target;
 
 use std::path::PathBuf;
 
+pub(crate) use by_name::switch;
 pub use limits::Limits;
 pub use target::{SpirvVersion, Target};
 

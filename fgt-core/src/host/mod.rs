@@ -13,7 +13,18 @@ pub use snapshot::{Contents, Dependency, Snapshot};
 #[cfg(feature = "watch")]
 pub use watcher::Watcher;
 
+pub use crate::back::rust::{Item, RustFile, RustOptions, Section};
 pub use crate::base::rust_text::{identifier, words_literal};
+
+/// The Rust items that a file adds to its module.
+pub fn rust_items(compilation: &crate::Compilation, options: RustOptions) -> Vec<Item> {
+    let mut shaders = Vec::new();
+    for shader in &compilation.shaders {
+        shaders.push((shader.words.as_slice(), shader.span));
+    }
+    let sources = &compilation.warnings.sources;
+    crate::back::rust::items(&compilation.reflection, &shaders, sources, options)
+}
 
 /// The variable that tells `include_shaders!` where a build left its messages. Cargo sets it only
 /// while the build script still makes that build, whatever else lingers in `OUT_DIR`.
