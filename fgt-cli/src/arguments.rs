@@ -54,12 +54,14 @@ pub fn compile_options() -> Vec<Arg> {
     flags.map(|flag| flag.help_heading("Compile options")).into()
 }
 
-/// Reads the flags of [`compile_options`].
+/// Reads those flags of [`compile_options`] that the subcommand has.
 pub fn read_options(matches: &ArgMatches) -> Result<Options, Stop> {
     let mut options = Options::default();
     // A path need not be text.
-    options.include.extend(matches.get_many::<PathBuf>("include").into_iter().flatten().cloned());
-    let values = |id| matches.get_many::<String>(id).into_iter().flatten();
+    options.include.extend(
+        matches.try_get_many::<PathBuf>("include").into_iter().flatten().flatten().cloned(),
+    );
+    let values = |id| matches.try_get_many::<String>(id).into_iter().flatten().flatten();
     for &name in Options::NAMES.iter().filter(|&&name| name != "include") {
         for value in values(name) {
             options.set(name, value)?;

@@ -16,7 +16,7 @@ use crate::console::{Console, Stop};
 /// What messages call the text that `-` reads. Its imports start at the working directory.
 pub const STDIN_NAME: &str = "<stdin>";
 /// More than the compiler takes, so that it is the compiler that refuses a stream with no end.
-const STDIN_BYTES: u64 = 64 << 20;
+pub const STDIN_BYTES: u64 = 64 << 20;
 
 pub struct Session<'a> {
     console: &'a Console,

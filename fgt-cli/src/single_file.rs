@@ -1,5 +1,7 @@
 //! The input and output of a subcommand that reads one file and writes one, as in a pipe.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, value_parser};
@@ -7,51 +9,56 @@ use fgt_core::{Failure, FileSystem, Options, Source};
 
 use crate::arguments::read_options;
 use crate::console::{Console, Stop};
-use crate::session::{STDIN_NAME, read_stdin};
+use crate::session::{STDIN_BYTES, STDIN_NAME, read_stdin};
 
 pub struct SingleFile<'a> {
     console: &'a Console,
-    input: &'a Path,
     output: &'a Path,
-    stdin: Option<Vec<u8>>,
     disk: FileSystem,
+    /// What messages call the input.
+    pub name: &'a Path,
+    pub bytes: Vec<u8>,
     pub options: Options,
 }
 
 impl<'a> SingleFile<'a> {
-    /// `what` says what the input is.
-    pub fn arguments(what: &str) -> [Arg; 2] {
-        let path = |id| Arg::new(id).value_parser(value_parser!(PathBuf));
-        let output = path("output").short('o').long("output").value_name("OUT").default_value("-");
-        [
-            path("input")
-                .value_name("FILE")
-                .required(true)
-                .help(format!("{what}, or `-` for stdin")),
-            output.help("The file to write, or `-` for stdout"),
-        ]
+    pub fn input(what: &str) -> Arg {
+        let input = Arg::new("input").value_name("FILE").required(true);
+        input.value_parser(value_parser!(PathBuf)).help(format!("{what}, or `-` for stdin"))
+    }
+
+    pub fn output() -> Arg {
+        let output = Arg::new("output").short('o').long("output").value_name("OUT");
+        let output = output.value_parser(value_parser!(PathBuf)).default_value("-");
+        output.help("The file to write, or `-` for stdout")
     }
 
     pub fn new(matches: &'a ArgMatches, console: &'a Console) -> Result<SingleFile<'a>, Stop> {
         let path = |id| matches.get_one::<PathBuf>(id).expect("it is required or has a default");
-        let (input, output, options) = (path("input"), path("output"), read_options(matches)?);
-        let stdin = if input == "-" { Some(read_stdin()?) } else { None };
-        let reason = match input.metadata() {
-            Ok(found) if stdin.is_none() && found.is_dir() => "it is a folder".to_owned(),
-            Err(reason) if stdin.is_none() => reason.to_string(),
-            _ => {
-                let disk = FileSystem::new(Path::new(""));
-                return Ok(SingleFile { console, input, output, stdin, disk, options });
-            }
-        };
-        Err(Stop::WrongCall(format!("cannot read `{}`: {reason}", input.display())))
+        let (mut name, output) = (path("input").as_path(), path("output"));
+        let (options, mut bytes) = (read_options(matches)?, Vec::new());
+        if name == "-" {
+            (name, bytes) = (Path::new(STDIN_NAME), read_stdin()?);
+        } else {
+            File::open(name)
+                .and_then(|file| file.take(STDIN_BYTES).read_to_end(&mut bytes))
+                .map_err(|reason| {
+                    Stop::WrongCall(format!("cannot read `{}`: {reason}", name.display()))
+                })?;
+        }
+        let disk = FileSystem::new(Path::new(""));
+        Ok(SingleFile { console, output, disk, name, bytes, options })
     }
 
+    /// The input as a shader, which imports from the disk.
     pub fn source(&self) -> Source<'_> {
-        match &self.stdin {
-            Some(bytes) => Source::text(STDIN_NAME, bytes).loader(&self.disk),
-            None => Source::file(self.input),
-        }
+        Source::text(self.name, &self.bytes).loader(&self.disk)
+    }
+
+    /// What the names of its modules start with.
+    pub fn stem(&self) -> String {
+        let stem = self.name.file_stem().filter(|_| self.name != STDIN_NAME);
+        stem.map_or("stdin".into(), |stem| stem.to_string_lossy().into_owned())
     }
 
     /// Reports a failure.

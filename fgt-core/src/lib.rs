@@ -36,6 +36,8 @@ pub use base::loader::Loader;
 pub use base::source::{Location, SourceFile, SourceMap, Span};
 pub use base::stage::{Stage, Stages};
 pub use config::{DebugInfo, Limits, Options, SpirvVersion, Target, UnknownValue};
+#[cfg(feature = "ir-text")]
+pub use driver::steps;
 pub use driver::{Compilation, Failure, FileSystem, FilesRead, Phase, Shader, Source, compile};
 pub use pass::Pass;
 pub use render::{Message, Place, Style};

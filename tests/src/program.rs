@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use fgt_core::{
-    Code, Failure, FileSystem, Options, Severity, Shader, Source, SpirvVersion, Stage, Target,
+    Code, Failure, FileSystem, Options, Pass, Severity, Shader, Source, SpirvVersion, Stage,
+    Target, steps,
 };
 
 use crate::trial::within;
@@ -55,8 +56,10 @@ impl Variant {
     /// With `optimize` on.
     pub const OPTIMIZED: Variant =
         Variant { name: "optimized", compile: |source, options| compile(source, options, true) };
+    /// As `fgt parse | fgt opt - | fgt translate -`.
+    pub const PIPED: Variant = Variant { name: "piped", compile: piped };
     /// Every test goes through each of these.
-    pub const ALL: &[Variant] = &[Variant::PLAIN, Variant::OPTIMIZED];
+    pub const ALL: &[Variant] = &[Variant::PLAIN, Variant::OPTIMIZED, Variant::PIPED];
 }
 
 fn compile(
@@ -66,6 +69,19 @@ fn compile(
 ) -> std::result::Result<Vec<Module>, Failure> {
     options.optimize = optimize;
     Ok(fgt_core::compile(source, &options)?.shaders.into_iter().map(Module::from).collect())
+}
+
+fn piped(source: Source, mut options: Options) -> std::result::Result<Vec<Module>, Failure> {
+    let name = Path::new("piped.ir");
+    let parsed = steps::parse(source, &options)?.text;
+    let optimized = steps::optimize(name, parsed.as_bytes(), Pass::ALL, &options)?.text;
+    for text in [&parsed, &optimized] {
+        let again = steps::reprint(name, text.as_bytes(), &options)?.text;
+        assert_eq!(again, *text, "the IR changed when it was read and printed again");
+    }
+    options.optimize = false;
+    let shaders = steps::translate(name, optimized.as_bytes(), &options)?.shaders;
+    Ok(shaders.into_iter().map(Module::from).collect())
 }
 
 /// Source text, and how to compile it.
@@ -173,7 +189,9 @@ impl Program {
             let versions = SpirvVersion::ALL.iter().filter(|&&it| it <= target.highest_spirv());
             let mut batch = Vec::new();
             for spirv in std::iter::once(None).chain(versions.copied().map(Some)) {
-                for variant in Variant::ALL {
+                // The text is the same whatever the version.
+                let matters = |it: &&Variant| spirv.is_none() || it.name != Variant::PIPED.name;
+                for variant in Variant::ALL.iter().filter(matters) {
                     let mut options = self.options.clone();
                     (options.target, options.spirv) = (target, spirv);
                     let failure = match self.try_compile(variant, options) {

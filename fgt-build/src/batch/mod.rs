@@ -157,7 +157,8 @@ impl Unit {
 }
 
 impl Module {
-    fn new(shader: &Shader, stem: &str) -> Module {
+    /// The file of a shader of the source with this stem.
+    pub fn new(shader: &Shader, stem: &str) -> Module {
         let mut file_name = format!("{stem}.");
         if let Some(name) = &shader.name {
             // A block's name is any string, and must not lead out of the folder.

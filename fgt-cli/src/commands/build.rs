@@ -21,35 +21,59 @@ Examples:
   fgt build sky.fgt --target opengl4.5 --emit asm -o -";
 
 pub fn define() -> Command {
-    let output = Arg::new("output").short('o').long("output").value_name("OUT");
-    let emit = Arg::new("emit").long("emit").value_name("FORM");
     Command::new("build")
         .about("Compiles shaders to SPIR-V")
         .after_help(EXAMPLES)
-        .arg(output.value_parser(value_parser!(PathBuf)).default_value(".").help(
-            "A folder for NAME.STAGE.spv files; or, for one module, a .spv file or `-` for stdout",
-        ))
-        .arg(
-            emit.value_parser(["spv", "asm"])
-                .default_value("spv")
-                .help("What to write: binary modules, or their text in .spvasm files"),
-        )
-        .args(arguments::selection())
+        .args(Output::arguments())
         .args(Session::arguments())
         .args(arguments::compile_options())
 }
 
 pub fn run(matches: &ArgMatches, console: &Console) -> Result<(), Stop> {
-    let output: &PathBuf = matches.get_one("output").expect("it has a default");
-    let selection = arguments::read_selection(matches)?;
-    let as_text = matches.get_one::<String>("emit").is_some_and(|form| form == "asm");
-    Session::new(matches, console)?.run(&mut |batch, messages| {
+    let output = Output::new(matches)?;
+    Session::new(matches, console)?
+        .run(&mut |batch, messages| output.finish(batch, messages, console))
+}
+
+/// Which modules to write, where and in what form.
+pub struct Output<'a> {
+    path: &'a Path,
+    selection: Selection,
+    as_text: bool,
+}
+
+impl Output<'_> {
+    pub fn arguments() -> Vec<Arg> {
+        let output = Arg::new("output").short('o').long("output").value_name("OUT");
+        let output = output.value_parser(value_parser!(PathBuf)).default_value(".").help(
+            "A folder for NAME.STAGE.spv files; or, for one module, a .spv file or `-` for stdout",
+        );
+        let emit = Arg::new("emit").long("emit").value_name("FORM").value_parser(["spv", "asm"]);
+        let emit = emit
+            .default_value("spv")
+            .help("What to write: binary modules, or their text in .spvasm files");
+        [[output, emit], arguments::selection()].concat()
+    }
+
+    pub fn new(matches: &ArgMatches) -> Result<Output<'_>, Stop> {
+        let path: &PathBuf = matches.get_one("output").expect("it has a default");
+        let as_text = matches.get_one::<String>("emit").is_some_and(|form| form == "asm");
+        Ok(Output { path, selection: arguments::read_selection(matches)?, as_text })
+    }
+
+    /// Reports the messages, and writes the modules unless there is an error.
+    pub fn finish(
+        &self,
+        batch: &Batch,
+        messages: &mut Vec<Message>,
+        console: &Console,
+    ) -> Result<(), Stop> {
         if !messages.iter().any(Message::is_error) {
             batch.check_file_names(messages);
         }
         console.report(messages)?;
-        write(batch, &selection, output, as_text, console)
-    })
+        write(batch, &self.selection, self.path, self.as_text, console)
+    }
 }
 
 fn write(

@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod reflect;
+mod steps;
 mod strip;
 
 use clap::{ArgMatches, Command};
@@ -19,5 +20,8 @@ pub const ALL: &[Subcommand] = &[
     Subcommand { define: build::define, run: build::run },
     Subcommand { define: check::define, run: check::run },
     Subcommand { define: reflect::define, run: reflect::run },
+    Subcommand { define: steps::define_parse, run: steps::parse },
+    Subcommand { define: steps::define_opt, run: steps::opt },
+    Subcommand { define: steps::define_translate, run: steps::translate },
     Subcommand { define: strip::define, run: strip::run },
 ];

@@ -19,7 +19,7 @@ pub fn define() -> Command {
     Command::new("reflect")
         .about("Prints a shader's resources, layouts, inputs and device features as JSON")
         .after_help(EXAMPLES)
-        .args(SingleFile::arguments("A shader"))
+        .args([SingleFile::input("A shader"), SingleFile::output()])
         .args(arguments::compile_options())
 }
 

@@ -5,7 +5,7 @@
 pub const SOURCE_BYTES: usize = 16 << 20;
 /// Bytes of IR text, which is several times as long as its source.
 #[cfg(any(test, feature = "ir-text"))]
-pub const IR_TEXT_BYTES: usize = 64 << 20;
+pub const IR_TEXT_BYTES: usize = 48 << 20;
 /// Arrays, structs and addresses in IR text.
 #[cfg(any(test, feature = "ir-text"))]
 pub const IR_TEXT_TYPES: usize = 1 << 20;

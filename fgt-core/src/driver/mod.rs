@@ -6,6 +6,8 @@ mod output;
 mod pipeline;
 mod source;
 mod spirv_val;
+#[cfg(feature = "ir-text")]
+pub mod steps;
 
 pub use file_system::FileSystem;
 pub use output::{Compilation, Failure, FilesRead, Phase, Shader};

@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::{Compilation, Failure, FilesRead, Phase, Shader, Source, spirv_val};
+use crate::analysis::reflect::Reflection;
 use crate::analysis::{self, Uses};
 use crate::base::diagnostic::{Diagnostics, Fallible, Report, Severity};
 use crate::base::intern::Interner;
 use crate::base::limit;
 use crate::base::source::{SourceMap, Span};
 use crate::config::Options;
+use crate::config::capability::device_needs;
 use crate::ir::{self, Module};
 use crate::{back, error, front, pass, sema};
 
@@ -18,6 +20,7 @@ pub struct Pipeline<'a> {
     pub report: Report,
     pub sources: SourceMap,
     files: FilesRead,
+    reflection: Reflection,
     timings: Vec<Phase>,
     phase_start: Instant,
 }
@@ -35,12 +38,13 @@ impl<'a> Pipeline<'a> {
             report,
             sources,
             files,
+            reflection: Reflection::empty(target),
             timings: Vec::with_capacity(8),
             phase_start: Instant::now(),
         }
     }
 
-    fn end_phase(&mut self, name: &'static str) {
+    pub fn end_phase(&mut self, name: &'static str) {
         let start = std::mem::replace(&mut self.phase_start, Instant::now());
         self.timings.push(Phase { name, time: self.phase_start - start });
     }
@@ -94,7 +98,7 @@ impl<'a> Pipeline<'a> {
         {
             self.report.add(error);
         }
-        let Pipeline { mut report, sources, files, timings, options, .. } = self;
+        let Pipeline { mut report, sources, files, reflection, timings, options, .. } = self;
         if report.errors > limit::DIAGNOSTICS
             && let Some(last) = report.list.last_mut()
         {
@@ -113,7 +117,7 @@ impl<'a> Pipeline<'a> {
         if report.errors > 0 {
             return Err(Failure { diagnostics, files });
         }
-        Ok(Compilation { shaders, warnings: diagnostics, files, timings })
+        Ok(Compilation { shaders, reflection, warnings: diagnostics, files, timings })
     }
 
     fn write(
@@ -125,6 +129,9 @@ impl<'a> Pipeline<'a> {
         let options = self.options;
         let uses = Uses::new(&module)?;
         analysis::check(&module, &uses, options, &mut self.report);
+        if self.report.errors == 0 {
+            self.reflection = analysis::reflect(&module, &uses, options);
+        }
         self.end_phase("analyse");
         if self.report.errors > 0 || module.entry_points.is_empty() {
             return Ok(());
@@ -139,6 +146,14 @@ impl<'a> Pipeline<'a> {
         for (position, entry) in module.entry_points.iter().enumerate() {
             match back::spirv::write(&module, position, options, &self.sources) {
                 Ok(written) => {
+                    let Reflection { target, features, extensions, .. } = &mut self.reflection;
+                    device_needs(
+                        &written.capabilities,
+                        &written.extensions,
+                        *target,
+                        features,
+                        extensions,
+                    );
                     let name = entry.name.map(|name| module.names.text(name).to_owned());
                     shaders.push(Shader {
                         stage: entry.stage,

@@ -12,18 +12,7 @@ use crate::types::{Dimension, Image, Layout, Length, Space, TypeKind};
 
 /// The features and extensions are only those that no SPIR-V capability shows.
 pub fn reflect(module: &Module, uses: &Uses, options: &Options) -> Reflection {
-    let reflection = Reflection {
-        target: options.target,
-        entry_points: Vec::with_capacity(module.entry_points.len()),
-        resources: Vec::new(),
-        push_constants: Vec::new(),
-        shader_records: Vec::new(),
-        spec_constants: Vec::new(),
-        structs: Vec::new(),
-        pointees: Vec::new(),
-        features: Vec::new(),
-        extensions: Vec::new(),
-    };
+    let reflection = Reflection::empty(options.target);
     let (describer, index) = (Describer::new(module), HashIndex::default());
     let mut gatherer =
         Gatherer { module, describer, index, defaults: Defaults::default(), reflection };

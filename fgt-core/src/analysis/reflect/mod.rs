@@ -203,6 +203,21 @@ pub struct PushConstantRange {
 }
 
 impl Reflection {
+    pub(crate) fn empty(target: Target) -> Reflection {
+        Reflection {
+            target,
+            entry_points: Vec::new(),
+            resources: Vec::new(),
+            push_constants: Vec::new(),
+            shader_records: Vec::new(),
+            spec_constants: Vec::new(),
+            structs: Vec::new(),
+            pointees: Vec::new(),
+            features: Vec::new(),
+            extensions: Vec::new(),
+        }
+    }
+
     /// The ranges of a pipeline layout for all the stages. No stage is in two of them.
     pub fn push_constant_ranges(&self) -> Vec<PushConstantRange> {
         let mut ranges: Vec<PushConstantRange> = Vec::new();
