@@ -44,7 +44,7 @@ impl Invocation {
             };
             return Ok(Invocation { shader: file.parse(input)?, settings });
         }
-        if let [name, TokenTree::Punct(bang), ..] = &tokens[..]
+        if let [TokenTree::Ident(name), TokenTree::Punct(bang), ..] = &tokens[..]
             && *bang == '!'
         {
             let text = "expected a path in quotes, or a shader: a macro here cannot be expanded";

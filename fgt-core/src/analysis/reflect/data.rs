@@ -156,6 +156,13 @@ impl<'a> Describer<'a> {
         }
     }
 
+    /// Without the space that follows each `///`.
+    pub fn doc(&self, symbol: Option<Symbol>) -> String {
+        let Some(symbol) = symbol else { return String::new() };
+        let text = self.module.names.text(symbol);
+        text.strip_prefix(' ').unwrap_or(text).replace("\n ", "\n")
+    }
+
     pub fn block(&mut self, ty: Type) -> Option<Block> {
         let definition = self.module.types.as_struct(ty)?;
         let (layout, first) = (definition.layout?, &definition.members[0]);
@@ -233,7 +240,7 @@ impl<'a> Describer<'a> {
             }
             fingerprint = mix(mix(fingerprint, hash_bytes(name.as_bytes())), offset as u64);
             fingerprint = mix(fingerprint, ty.fingerprint(&self.structs));
-            fields.push(Field { name, doc: self.text(member.doc), offset, ty });
+            fields.push(Field { name, doc: self.doc(member.doc), offset, ty });
         }
         let (fingerprint, span, structs) =
             (mix(fingerprint, size as u64), definition.span, &self.structs);
@@ -244,7 +251,7 @@ impl<'a> Describer<'a> {
         if let Some(position) = self.index.find(fingerprint, is_same) {
             return position;
         }
-        let (position, doc) = (self.structs.len() as u32, self.text(definition.doc));
+        let (position, doc) = (self.structs.len() as u32, self.doc(definition.doc));
         self.index.insert(fingerprint, position);
         self.structs.push(Struct { name, doc, span, layout, size, fields, alignment, fingerprint });
         position

@@ -50,7 +50,7 @@ impl Gatherer<'_> {
         let entry_point = EntryPoint {
             stage: entry.stage,
             name: entry.name.map(|name| self.describer.text(Some(name))),
-            doc: self.describer.text(entry.doc),
+            doc: self.describer.doc(entry.doc),
             workgroup_size: entry.workgroup_size.map(|([x, y, z], _)| [size(x), size(y), size(z)]),
             inputs: Vec::new(),
             outputs: Vec::new(),
@@ -100,7 +100,7 @@ impl Gatherer<'_> {
     fn constants(&mut self, global: &Global, stages: Stages, users: &[u32]) {
         let Some(block) = self.describer.block(global.ty) else { return };
         self.need_layout(block.layout, global.space, stages);
-        let (name, doc) = (self.describer.text(Some(global.name)), self.describer.text(global.doc));
+        let (name, doc) = (self.describer.text(Some(global.name)), self.describer.doc(global.doc));
         let constants = Constants { name, doc, span: global.span, stages, block };
         let Reflection { entry_points, push_constants, shader_records, .. } = &mut self.reflection;
         if global.space == Space::ShaderRecord {
@@ -133,7 +133,7 @@ impl Gatherer<'_> {
         };
         let mut resource = Resource {
             name: self.describer.text(Some(global.name)),
-            doc: self.describer.text(global.doc),
+            doc: self.describer.doc(global.doc),
             span: global.span,
             set: qualifiers.set,
             binding: qualifiers.binding.unwrap_or(0),
@@ -198,7 +198,7 @@ impl Gatherer<'_> {
             {
                 let (id, span) = (constant.id, constant.span);
                 let (name, doc) =
-                    (self.describer.text(Some(constant.name)), self.describer.text(constant.doc));
+                    (self.describer.text(Some(constant.name)), self.describer.doc(constant.doc));
                 let constant = SpecConstant { name, doc, span, id, scalar, default };
                 self.reflection.spec_constants.push(constant);
             }
