@@ -15,6 +15,18 @@ use crate::Result;
 #[derive(Clone, Debug)]
 pub struct Missing(pub String);
 
+impl Missing {
+    /// Makes an error of a message from Vulkan code: this one, if the device lacks a feature.
+    pub fn feature_or(message: String) -> Box<dyn std::error::Error> {
+        match message.split_once(headless::vulkan::LACKS) {
+            Some((_, rest)) => {
+                Missing(format!("a Vulkan feature: {}", rest.lines().next().unwrap_or(rest))).into()
+            }
+            None => message.into(),
+        }
+    }
+}
+
 impl std::fmt::Display for Missing {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "missing {}", self.0)

@@ -2,10 +2,19 @@
 
 mod docs;
 mod errors;
+mod examples;
+mod harness;
 mod random;
 mod shaders;
 
 fn main() -> std::process::ExitCode {
-    let modules = [shaders::trials(), errors::trials(), docs::trials(), random::trials()];
+    let modules = [
+        docs::trials(),
+        errors::trials(),
+        examples::trials(),
+        harness::trials(),
+        random::trials(),
+        shaders::trials(),
+    ];
     fgt_tests::main(modules.into_iter().flatten().collect())
 }

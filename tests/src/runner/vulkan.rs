@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use fgt_core::{Stage, Stages};
-use headless::ash::{ext, khr, vk};
+use headless::ash::{ext, vk};
 use headless::vulkan::{
     self as gpu, Attachments, Descriptor, Gpu, Graphics, ImageInfo, Layout, RayGroup, Scope, Shader,
 };
@@ -26,7 +26,7 @@ pub fn execute(modules: &[Module], job: &Job) -> Result<Outputs> {
     let gpu = GPU.as_ref().map_err(Missing::clone)?.lock().unwrap_or_else(PoisonError::into_inner);
     let outputs = run(&unsafe { gpu.scope() }, modules, job);
     gpu.check()?;
-    outputs
+    outputs.map_err(|error| Missing::feature_or(error.to_string()))
 }
 
 fn run(scope: &Scope, modules: &[Module], job: &Job) -> Result<Outputs> {
@@ -39,7 +39,8 @@ fn run(scope: &Scope, modules: &[Module], job: &Job) -> Result<Outputs> {
     let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&constants);
     let mut shaders = Vec::new();
     for module in modules {
-        shaders.push(load(scope, module)?.specialization_info(&specialization));
+        let stage = vk::ShaderStageFlags::from_raw(Stages::of(&[module.stage]).bits());
+        shaders.push(scope.shader(stage, &module.words)?.specialization_info(&specialization));
     }
 
     let objects = Objects::new(scope, job)?;
@@ -55,18 +56,6 @@ fn run(scope: &Scope, modules: &[Module], job: &Job) -> Result<Outputs> {
         outputs.0.insert(place, scope.read_image(image)?);
     }
     Ok(outputs)
-}
-
-fn load(scope: &Scope, module: &Module) -> Result<Shader<'static>> {
-    let stage = vk::ShaderStageFlags::from_raw(Stages::of(&[module.stage]).bits());
-    scope.shader(stage, &module.words).map_err(|error| {
-        // All the device's features are on, so these two rules fail only for one that it lacks.
-        let text = error.to_string();
-        if text.contains("-pCode-08740") || text.contains("-pCode-08742") {
-            return Missing(format!("a Vulkan feature: {}", text.lines().next().unwrap())).into();
-        }
-        error
-    })
 }
 
 /// A job's resources on the device.
@@ -126,11 +115,7 @@ impl<'a> Objects<'a> {
     fn descriptor(&self, place: Place, usage: Usage, memory: &Memory) -> Result<Descriptor> {
         let scope = self.scope;
         Ok(match (usage, memory) {
-            (_, Memory::Scene(instances)) => {
-                let supported = scope.gpu.require(khr::acceleration_structure::NAME);
-                supported.map_err(|error| Missing(format!("a Vulkan feature: {error}")))?;
-                Descriptor::Scene(scope.scene(instances)?)
-            }
+            (_, Memory::Scene(instances)) => Descriptor::Scene(scope.scene(instances)?),
             (Usage::Storage | Usage::Uniform, _) => Descriptor::Buffer(self.buffer(place)?.handle),
             (Usage::Texels(format) | Usage::StorageTexels(format), _) => {
                 Descriptor::Texels(scope.texels(&self.buffer(place)?, format.vulkan)?)

@@ -10,6 +10,9 @@ use crate::Result;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
+/// How the error starts when the device lacks an extension or a feature.
+pub const LACKS: &str = "the Vulkan device lacks ";
+
 /// A device with one queue.
 pub struct Gpu {
     /// The instance.
@@ -79,12 +82,17 @@ impl Gpu {
         if self.extensions.contains(&extension) {
             return Ok(());
         }
-        Err(format!("the Vulkan device lacks {}", extension.to_string_lossy()).into())
+        Err(format!("{LACKS}{}", extension.to_string_lossy()).into())
     }
 
     /// Fails with all that the validation layer has said since the last check.
     pub fn check(&self) -> Result {
         let messages = std::mem::take(&mut *self.messages.lock().unwrap());
+        // Every feature of the device is on, so a module breaks these rules only if it needs more.
+        let needs_more = |it: &&String| it.contains("-pCode-08740") || it.contains("-pCode-08742");
+        if let Some(message) = messages.iter().find(needs_more) {
+            return Err(format!("{LACKS}what a module needs: {message}").into());
+        }
         if messages.is_empty() { Ok(()) } else { Err(messages.join("\n").into()) }
     }
 }

@@ -12,7 +12,7 @@ mod rays;
 use std::cell::RefCell;
 
 use ash::vk;
-pub use device::Gpu;
+pub use device::{Gpu, LACKS};
 pub use layout::{Descriptor, Layout};
 pub use memory::{Buffer, Image, ImageInfo};
 pub use pipeline::{Attachments, Framebuffer, Graphics, Shader};

@@ -1,0 +1,94 @@
+//! Runs each example as a user would, with `cargo run`, and checks what it prints or draws.
+
+use std::process::Command;
+
+use fgt_tests::{Job, Missing, Result, Runner, Trial, root, trial};
+
+pub fn trials() -> Vec<Trial> {
+    vec![
+        trial("examples::hello", hello),
+        trial("examples::triangle_vulkan", || {
+            triangle(&draw("triangle-vulkan", &Runner::VULKAN)?, [255, 102, 51, 255])
+        }),
+        trial("examples::triangle_opengl", || {
+            triangle(&draw("triangle-opengl", &Runner::OPENGL)?, [51, 153, 255, 255])
+        }),
+        trial("examples::bindless", bindless),
+        trial("examples::ray_traced", ray_traced),
+    ]
+}
+
+/// Gives what the example printed.
+fn run(name: &str, arguments: &[&std::ffi::OsStr]) -> Result<String> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(root()).args(["run", "--quiet", "--locked", "--package", name, "--"]);
+    let output = cargo.args(arguments).output()?;
+    if !output.status.success() {
+        return Err(Missing::feature_or(String::from_utf8(output.stderr)?));
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// Rows of RGBA pixels, from the top.
+struct Picture(Vec<Vec<[u8; 4]>>);
+
+impl Picture {
+    /// The pixel at these fractions of the width and height.
+    fn at(&self, x: f32, y: f32) -> [u8; 4] {
+        let row = &self.0[(y * self.0.len() as f32) as usize];
+        row[(x * row.len() as f32) as usize]
+    }
+}
+
+/// Runs an example that needs the driver of `runner`, and reads the PNG that it writes.
+fn draw(name: &str, runner: &Runner) -> Result<Picture> {
+    runner.run(&[], &Job::default())?;
+    let file = tempfile::NamedTempFile::new()?;
+    run(name, &[file.path().as_os_str()])?;
+    let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(file)?)).read_info()?;
+    let mut bytes = vec![0; reader.output_buffer_size().ok_or("the picture is too large")?];
+    let width = reader.next_frame(&mut bytes)?.width as usize;
+    Ok(Picture(bytes.as_chunks().0.chunks(width).map(<[_]>::to_vec).collect()))
+}
+
+fn hello() -> Result {
+    let printed = run("hello", &[])?;
+    assert_eq!(printed.matches("bytes of SPIR-V 1.").count(), 3, "{printed}");
+    Ok(())
+}
+
+fn triangle(picture: &Picture, tint: [u8; 4]) -> Result {
+    for (x, y) in [(0.5, 0.15), (0.15, 0.88), (0.85, 0.88)] {
+        assert_eq!(picture.at(x, y), tint);
+    }
+    for (x, y) in [(0.5, 0.05), (0.2, 0.2), (0.8, 0.2), (0.5, 0.95)] {
+        assert_eq!(picture.at(x, y), [0; 4]);
+    }
+    Ok(())
+}
+
+fn bindless() -> Result {
+    let picture = draw("bindless", &Runner::VULKAN)?;
+    for (column, row) in (0..16).map(|tile| (tile % 4, tile / 4)) {
+        let [red, green, blue, _] =
+            picture.at((column as f32 + 0.5) / 4.0, (row as f32 + 0.5) / 4.0);
+        assert_eq!([red, green], [60 + column * 60, 60 + row * 60]);
+        assert!([70, 220].contains(&blue), "{blue}");
+    }
+    Ok(())
+}
+
+fn ray_traced() -> Result {
+    let picture = draw("ray-traced", &Runner::VULKAN)?;
+    // The sky, the sky in the mirror, the red sphere, and the green one.
+    for (x, y, channel) in [(0.5, 0.02, 2), (0.5, 0.35, 2), (0.17, 0.5, 0), (0.77, 0.57, 1)] {
+        let pixel = picture.at(x, y);
+        let mut others = (0..3).filter(|&other| other != channel);
+        assert!(others.all(|other| pixel[channel].saturating_sub(pixel[other]) > 20), "{pixel:?}");
+    }
+    let brightness = |x, y| picture.at(x, y)[0];
+    let (light_square, dark_square) = (brightness(0.4, 0.98), brightness(0.6, 0.98));
+    assert!(light_square > 180 && dark_square < 140, "{light_square} {dark_square}");
+    assert!(brightness(0.87, 0.76) < 100, "the green sphere casts a shadow");
+    Ok(())
+}
