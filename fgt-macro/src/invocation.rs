@@ -100,7 +100,9 @@ impl Invocation {
     pub fn report(&self, diagnostic: &Diagnostic, sources: &SourceMap, reporter: &mut Reporter) {
         let (inline, mut anchor) = match &self.shader {
             Shader::File(path) => (None, path.span().unwrap()),
-            Shader::Inline(printed) => (Some(printed), Span::call_site()),
+            Shader::Inline(printed) => {
+                (Some(printed), printed.tokens(0, 1).map_or_else(Span::call_site, |first| first.0))
+            }
         };
         let mut diagnostic = diagnostic.clone();
         let file = sources.file(diagnostic.primary.span).and_then(|file| file.path().to_str());

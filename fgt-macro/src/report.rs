@@ -20,7 +20,8 @@ use crate::rust_source::{Relocation, inline_tokens};
 pub struct Reporter {
     /// Items that make rustc report what was not printed.
     items: TokenStream,
-    printed_errors: usize,
+    /// The tokens that stand for each error that was printed.
+    printed_errors: Vec<Span>,
 }
 
 /// How the compiler that runs the macro was told to report.
@@ -50,7 +51,7 @@ impl Rustc {
 
 impl Reporter {
     pub fn new() -> Reporter {
-        Reporter { items: TokenStream::new(), printed_errors: 0 }
+        Reporter { items: TokenStream::new(), printed_errors: Vec::new() }
     }
 
     /// Reports a fault in the call of the macro itself.
@@ -73,7 +74,7 @@ impl Reporter {
         if Rustc::from_arguments().json.is_some()
             && let Some(relocated) = Relocation::new(sources, inline).message(diagnostic, anchor)
         {
-            return self.message(relocated, anchor);
+            return self.message(relocated, tokens.map_or(anchor, |tokens| tokens.0));
         }
         // rustc shows the tokens, so the text must not show the place in the printed source.
         if tokens.is_some() {
@@ -109,18 +110,21 @@ impl Reporter {
         });
         // With no stderr there is no one to tell, and the build still fails.
         let _ = std::io::stderr().write_all((message.to_json(style) + "\n").as_bytes());
-        self.printed_errors += usize::from(message.is_error());
+        if message.is_error() {
+            self.printed_errors.push(anchor);
+        }
     }
 
     /// The items that the expansion must hold.
     pub fn finish(mut self) -> TokenStream {
-        if self.printed_errors > 0 {
-            let text = format!(
-                "could not compile the shaders due to {}",
-                count(self.printed_errors, "previous error")
+        // On the whole call, an editor would underline the whole shader.
+        if let Some(&first) = self.printed_errors.first() {
+            let errors = count(self.printed_errors.len(), "previous error");
+            self.expand(
+                true,
+                &format!("could not compile the shaders due to {errors}"),
+                (first, first),
             );
-            let start = Span::call_site().start();
-            self.expand(true, &text, (start, start));
         }
         self.items
     }

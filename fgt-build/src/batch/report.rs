@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use fgt_core::{Diagnostic, Message, SourceMap, Span, error};
+use fgt_core::host::unused_define;
+use fgt_core::{Diagnostic, Message, Severity, SourceMap, Span, error};
 
 use super::{Batch, Job, Unit};
 
@@ -27,15 +28,10 @@ impl Batch {
         for (name, _) in &job.options.define {
             let is_used = self.units.iter().any(|unit| unit.defines.contains(name));
             if !is_used && seen.insert(name.clone()) {
-                let unused = error!(
-                    UnusedDefine,
-                    Span::NONE,
-                    "the define `{name}` matches no constant"
-                )
-                .note(
-                    "a define replaces the value of the `const` with its name, and no file has one",
-                );
-                let unused = if job.options.deny_warnings { unused } else { unused.warning() };
+                let mut unused = unused_define(name);
+                if job.options.deny_warnings {
+                    unused.severity = Severity::Error;
+                }
                 messages.push(message(&unused));
             }
         }
