@@ -1,0 +1,6 @@
+//! Real Cargo runs on small crates that use the build helper and the macros.
+
+mod diagnostics;
+mod project;
+mod rebuilds;
+mod tree;
