@@ -1,6 +1,9 @@
 //! A shader compiler in pure Rust: `.fgt` source in, validated SPIR-V out.
 
 // Imports point down this list, never up: see docs/architecture.md.
+#[cfg(feature = "watch")]
+mod watch;
+
 #[doc(hidden)]
 pub mod host;
 
@@ -41,3 +44,5 @@ pub use driver::steps;
 pub use driver::{Compilation, Failure, FileSystem, FilesRead, Phase, Shader, Source, compile};
 pub use pass::Pass;
 pub use render::{Message, Place, Style};
+#[cfg(feature = "watch")]
+pub use watch::{Change, FileId, HotReload};
