@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use fgt_core::{
-    Code, Failure, FileSystem, Options, Pass, Severity, Shader, Source, SpirvVersion, Stage,
-    Target, steps,
+    Code, DebugInfo, Failure, FileSystem, Options, Pass, Severity, Shader, Source, SpirvVersion,
+    Stage, Target, steps,
 };
 
 use crate::trial::within;
@@ -175,8 +175,8 @@ impl Program {
         Ok(runs)
     }
 
-    /// Compiles every variant for OpenGL and for each Vulkan target at each SPIR-V version, and has
-    /// spirv-val check the modules.
+    /// Compiles every variant for OpenGL and for each Vulkan target at each SPIR-V version, and at
+    /// each debug level, and has spirv-val check the modules.
     ///
     /// A program that skips no runner must compile for all of them. Any other may be refused as
     /// [`Code::UnsupportedByTarget`], but by Vulkan only below its own target and SPIR-V version.
@@ -218,6 +218,13 @@ impl Program {
                 }
             }
             unless_missing(khronos::validate(&batch, target, &self.validator_flags))?;
+        }
+        for &debug in DebugInfo::ALL.iter().filter(|_| lowest.is_some()) {
+            let mut program = self.clone();
+            program.options.debug = debug;
+            for variant in Variant::ALL {
+                within(&format!("debug {debug}"), program.compile(variant, &Runner::VULKAN))?;
+            }
         }
         Ok(())
     }

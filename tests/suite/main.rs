@@ -4,6 +4,7 @@ mod docs;
 mod errors;
 mod examples;
 mod harness;
+mod long_inputs;
 mod random;
 mod shaders;
 
@@ -13,6 +14,7 @@ fn main() -> std::process::ExitCode {
         errors::trials(),
         examples::trials(),
         harness::trials(),
+        long_inputs::trials(),
         random::trials(),
         shaders::trials(),
     ];
