@@ -38,7 +38,9 @@ pub use base::diagnostic::{Diagnostic, Diagnostics, Label, Severity, Suggestion}
 pub use base::loader::Loader;
 pub use base::source::{Location, SourceFile, SourceMap, Span};
 pub use base::stage::{Stage, Stages};
-pub use config::{DebugInfo, Limits, Options, SpirvVersion, Target, UnknownValue};
+pub use config::{
+    DebugInfo, FileName, Language, Limits, Options, SpirvVersion, Target, UnknownValue,
+};
 #[cfg(feature = "ir-text")]
 pub use driver::steps;
 pub use driver::{Compilation, Failure, FileSystem, FilesRead, Phase, Shader, Source, compile};

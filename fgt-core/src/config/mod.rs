@@ -2,12 +2,14 @@
 
 mod by_name;
 pub(crate) mod capability;
+mod language;
 mod limits;
 mod target;
 
 use std::path::PathBuf;
 
 pub(crate) use by_name::switch;
+pub use language::{FileName, Language};
 pub use limits::Limits;
 pub use target::{SpirvVersion, Target};
 

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use super::FileSystem;
 use crate::base::loader::Loader;
+use crate::base::stage::Stage;
+use crate::config::Language;
 
 /// A shader file or text, and the way to the files that it imports.
 #[derive(Clone)]
@@ -14,25 +16,45 @@ pub struct Source<'a> {
     pub(super) bytes: Option<Cow<'a, [u8]>>,
     pub(super) loader: Option<&'a dyn Loader>,
     pub(super) shares_defines: bool,
+    pub(super) language: Option<Language>,
+    pub(super) stage: Option<Stage>,
+    pub(super) entry: Option<&'a str>,
 }
 
 impl<'a> Source<'a> {
     /// A file. It and its imports are read from disk, unless a [loader](Source::loader) is set.
     pub fn file(path: impl Into<PathBuf>) -> Source<'a> {
         static DISK: FileSystem = FileSystem::WORKING_DIRECTORY;
-        Source { path: path.into(), bytes: None, loader: Some(&DISK), shares_defines: false }
+        Source { bytes: None, loader: Some(&DISK), ..Source::text(path, "") }
     }
 
     /// Text that diagnostics call `path`. It can import only through a [loader](Source::loader),
     /// and imports are looked up as if it stood at `path`.
     pub fn text(path: impl Into<PathBuf>, text: &'a (impl AsRef<[u8]> + ?Sized)) -> Source<'a> {
         let bytes = Some(Cow::Borrowed(text.as_ref()));
-        Source { path: path.into(), bytes, loader: None, shares_defines: false }
+        let (loader, language, stage, entry) = (None, None, None, None);
+        Source { path: path.into(), bytes, loader, shares_defines: false, language, stage, entry }
     }
 
     /// Reads files through `loader`.
     pub fn loader(self, loader: &'a dyn Loader) -> Source<'a> {
         Source { loader: Some(loader), ..self }
+    }
+
+    /// Reads it as `language`. By default that follows from the [path](crate::FileName), or is `.fgt`.
+    pub fn language(self, language: Language) -> Source<'a> {
+        Source { language: Some(language), ..self }
+    }
+
+    /// The stage of a GLSL or HLSL shader that does not say it itself. By default it follows from the
+    /// path. With no stage, such a file is a header, and gives no module.
+    pub fn stage(self, stage: Stage) -> Source<'a> {
+        Source { stage: Some(stage), ..self }
+    }
+
+    /// The function of an HLSL shader to compile. By default `main`, or each that has a `[shader]`.
+    pub fn entry(self, name: &'a str) -> Source<'a> {
+        Source { entry: Some(name), ..self }
     }
 
     /// Says that other files are compiled with the same defines, so that one which matches nothing

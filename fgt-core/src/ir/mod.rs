@@ -49,6 +49,9 @@ pub(crate) struct FunctionId(pub u32);
 /// function or variable that none reaches costs nothing in the output.
 #[derive(Clone, Default)]
 pub(crate) struct Module {
+    /// What it was written in. The other languages allow some things that `.fgt` takes for mistakes,
+    /// such as two resources on one binding and an output that is never assigned.
+    pub language: crate::config::Language,
     pub names: Interner,
     pub types: Types,
     pub constants: Constants,

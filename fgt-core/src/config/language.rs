@@ -1,0 +1,150 @@
+//! The source languages, and what a file's name says about its language and stage.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::named;
+use crate::base::stage::Stage;
+
+/// A language that fgt reads. Each but `Fgt` needs the Cargo feature of [its name](Language::feature).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Language {
+    /// `.fgt`
+    #[default]
+    Fgt,
+    /// GLSL and ESSL.
+    Glsl,
+    /// HLSL.
+    Hlsl,
+    /// A SPIR-V module.
+    Spirv,
+}
+
+named!(Language, "language", Fgt = "fgt", Glsl = "glsl", Hlsl = "hlsl", Spirv = "spirv");
+
+impl Language {
+    /// The Cargo feature that reads it.
+    pub const fn feature(self) -> Option<&'static str> {
+        [None, Some("glsl"), Some("hlsl"), Some("spirv-in")][self as usize]
+    }
+}
+
+/// The other words for the stages of a graphics program, and for compute, as engines write them.
+const STAGE_WORDS: [[&str; 6]; 2] = [
+    ["vs", "tcs", "tes", "gs", "fs", "cs"],
+    ["vertex", "tess_control", "tess_evaluation", "geometry", "fragment", "compute"],
+];
+const WORD_STAGES: [Stage; 6] = {
+    use Stage::*;
+    [Vertex, TessControl, TessEvaluation, Geometry, Fragment, Compute]
+};
+
+/// What the name of a shader file says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileName<'a> {
+    /// The language.
+    pub language: Language,
+    /// The stage, from `a.vert`, `a.vert.glsl`, `a.vs`, `a_vs.glsl` or `vertex_a.glsl`.
+    pub stage: Option<Stage>,
+    /// The name without its extension and its word for the stage. Stages of one program share it.
+    pub stem: &'a str,
+    name: &'a str,
+    /// Where the word for the stage is in `name`.
+    word: Range<usize>,
+}
+
+impl<'a> FileName<'a> {
+    /// `None` if the extension is not a shader's.
+    pub fn of(path: &'a Path) -> Option<FileName<'a>> {
+        let name = path.file_name()?.to_str()?;
+        let (stem, extension) = name.rsplit_once('.')?;
+        let language = match extension {
+            "fgt" => {
+                return Some(FileName {
+                    language: Language::Fgt,
+                    stage: None,
+                    stem,
+                    name,
+                    word: 0..0,
+                });
+            }
+            "glsl" => Language::Glsl,
+            "hlsl" => Language::Hlsl,
+            "spv" => Language::Spirv,
+            _ => {
+                let stage = stage_of(extension).filter(|_| extension.len() <= 5);
+                let word = stem.len() + 1..name.len();
+                return Some(FileName {
+                    language: Language::Glsl,
+                    stage: Some(stage?),
+                    stem,
+                    name,
+                    word,
+                });
+            }
+        };
+        let mut file = FileName { language, stage: None, stem, name, word: 0..0 };
+        // After an underscore, `mesh`, `task` and `miss` are as likely to be part of a name.
+        let is_plain =
+            |word: &str| stage_of(word).is_some_and(|stage| WORD_STAGES.contains(&stage));
+        let last = stem.rsplit_once('.').filter(|parts| stage_of(parts.1).is_some());
+        if let Some((before, word)) =
+            last.or(stem.rsplit_once('_').filter(|parts| is_plain(parts.1)))
+        {
+            (file.stage, file.stem, file.word) =
+                (stage_of(word), before, before.len() + 1..stem.len());
+        } else if let Some((word @ ("vertex" | "fragment" | "geometry"), after)) =
+            stem.split_once('_')
+        {
+            (file.stage, file.stem, file.word) = (stage_of(word), after, 0..word.len());
+        }
+        Some(file)
+    }
+
+    /// The name that the same program's file for another stage would have.
+    pub fn sibling(&self, stage: Stage) -> Option<String> {
+        let own = &self.name[self.word.clone()];
+        let word = match STAGE_WORDS.iter().find(|words| words.contains(&own)) {
+            Some(words) => words[WORD_STAGES.iter().position(|&other| other == stage)?],
+            None => self.stage.map(|_| stage.extension())?,
+        };
+        Some([&self.name[..self.word.start], word, &self.name[self.word.end..]].concat())
+    }
+}
+
+fn stage_of(word: &str) -> Option<Stage> {
+    let position =
+        STAGE_WORDS.iter().find_map(|words| words.iter().position(|&known| known == word));
+    position
+        .map(|at| WORD_STAGES[at])
+        .or_else(|| Stage::ALL.into_iter().find(|stage| stage.extension() == word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_give_language_stage_stem_and_siblings() {
+        let cases = [
+            ("dir/a.b.vert", Language::Glsl, "a.b", "a.b.frag"),
+            ("sky.vs", Language::Glsl, "sky", "sky.fs"),
+            ("box_vs.glsl", Language::Glsl, "box", "box_fs.glsl"),
+            ("a.vert.hlsl", Language::Hlsl, "a", "a.frag.hlsl"),
+            ("vertex_core.glsl", Language::Glsl, "core", "fragment_core.glsl"),
+        ];
+        for (path, language, stem, sibling) in cases {
+            let file = FileName::of(Path::new(path)).expect(path);
+            assert_eq!(
+                (file.language, file.stage, file.stem),
+                (language, Some(Stage::Vertex), stem)
+            );
+            assert_eq!(file.sibling(Stage::Fragment).as_deref(), Some(sibling));
+        }
+        for header in ["common.glsl", "load_mesh.glsl"] {
+            assert_eq!(FileName::of(Path::new(header)).map(|file| file.stage), Some(None));
+        }
+        assert_eq!(FileName::of(Path::new("notes.txt")), None);
+    }
+}
