@@ -111,7 +111,7 @@ macro_rules! capabilities {
 capabilities! {
     _ V1_0 {
         Shader [VULKAN OPENGL WGPU] "shaders" "",
-        Geometry [VULKAN OPENGL] "geometry shaders" "geometryShader",
+        Geometry [VULKAN OPENGL WGPU] "geometry shaders" "geometryShader",
         GeometryPointSize [VULKAN OPENGL] "point sizes in geometry shaders" "shaderTessellationAndGeometryPointSize",
         GeometryStreams [VULKAN OPENGL] "geometry streams" "geometryStreams",
         Tessellation [VULKAN OPENGL] "tessellation shaders" "tessellationShader",

@@ -5,10 +5,11 @@
 
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
+use crate::builtin::{Argument, Builtin, resolve};
 use crate::ir::{
     BinaryOp, Control, Function, FunctionId, Inst, InstId, Module, Op, RegionId, Value,
 };
-use crate::types::{Space, Type};
+use crate::types::{Number, Scalar, Space, Type};
 
 pub struct Editor<'a> {
     /// Until `finish`, it holds an empty function in the place of `function`.
@@ -126,11 +127,53 @@ impl<'a> Editor<'a> {
         self.add(Op::Store, Type::VOID, &[pointer, value]);
     }
 
-    /// Adds an `If` whose arms are one terminator each.
-    pub fn branch(&mut self, condition: Value, if_true: Op, if_false: Op, operands: &[Value]) {
-        let regions = vec![self.function.add_region(), self.function.add_region()];
-        self.function.append(regions[0], if_true, Type::VOID, operands, self.span);
-        self.function.append(regions[1], if_false, Type::VOID, &[], self.span);
+    /// `number` in every component of a scalar or vector.
+    pub fn filled(&mut self, ty: Type, number: i128) -> Value {
+        Value::Const(self.module.constants.filled(ty, Number::Int(number)))
+    }
+
+    pub fn binary(&mut self, operator: BinaryOp, left: Value, right: Value) -> Value {
+        let ty = self.type_of(left);
+        let ty = if operator.is_comparison() { ty.with_scalar(Scalar::Bool) } else { ty };
+        self.add(Op::Binary(operator), ty, &[left, right])
+    }
+
+    /// An operation whose right operand is `number` in every component.
+    pub fn with(&mut self, operator: BinaryOp, left: Value, number: i128) -> Value {
+        let right = self.filled(self.type_of(left), number);
+        self.binary(operator, left, right)
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.add(Op::Select, self.type_of(if_true), &[condition, if_true, if_false])
+    }
+
+    /// A `Convert` or `Bitcast` to another scalar, unless the value has that one.
+    pub fn cast(&mut self, op: Op, value: Value, scalar: Scalar) -> Value {
+        let (from, to) = (self.type_of(value), self.type_of(value).with_scalar(scalar));
+        if from == to { value } else { self.add(op, to, &[value]) }
+    }
+
+    /// Calls a built-in function that writes no argument.
+    pub fn call(&mut self, name: &str, operands: &[Value]) -> Value {
+        let arguments: Vec<_> =
+            operands.iter().map(|&it| Argument::Typed(self.type_of(it))).collect();
+        let found = Builtin::find(name).and_then(|it| resolve(&self.module.types, it, &arguments));
+        let found = found.expect("passes call built-in functions as the table has them");
+        self.add(Op::Builtin(found.form), found.result, operands)
+    }
+
+    /// Adds an `If` that does nothing but `exit` when `condition` holds.
+    pub fn exit_if(&mut self, condition: Value, exit: Op) {
+        let arm = self.function.add_region();
+        self.function.append(arm, exit, Type::VOID, &[], self.span);
+        self.only_if(condition, arm);
+    }
+
+    /// Adds an `If` with an empty `else`.
+    pub fn only_if(&mut self, condition: Value, arm: RegionId) {
+        let regions = vec![arm, self.function.add_region()];
+        self.function.append(regions[1], Op::Yield, Type::VOID, &[], self.span);
         let control = self.function.add_control(Control { regions, ..Control::default() });
         self.add(Op::If(control), Type::VOID, &[condition]);
     }
@@ -139,16 +182,16 @@ impl<'a> Editor<'a> {
     pub fn repeat(&mut self, count: u32, body: &mut dyn FnMut(&mut Editor, Value)) {
         let (outer, index) = (self.region, self.parameter(Type::U32));
         let regions = vec![self.function.add_region(), self.function.add_region()];
-        let (zero, one, count) = (self.u32(0), self.u32(1), self.u32(count));
+        let zero = self.u32(0);
         self.function.region_mut(regions[0]).parameters.push(index);
         let index = Value::Inst(index);
         self.region = regions[0];
-        let is_done = self.add(Op::Binary(BinaryOp::GreaterEqual), Type::BOOL, &[index, count]);
-        self.branch(is_done, Op::Break, Op::Yield, &[]);
+        let is_done = self.with(BinaryOp::GreaterEqual, index, count as i128);
+        self.exit_if(is_done, Op::Break);
         body(self, index);
         self.add(Op::Continue, Type::VOID, &[]);
         self.region = regions[1];
-        let next = self.add(Op::Binary(BinaryOp::Add), Type::U32, &[index, one]);
+        let next = self.with(BinaryOp::Add, index, 1);
         self.add(Op::Repeat, Type::VOID, &[next]);
         self.region = outer;
         let control = self.function.add_control(Control { regions, ..Control::default() });

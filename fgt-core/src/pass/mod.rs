@@ -10,12 +10,13 @@ mod schedule;
 mod single_exit;
 mod survey;
 mod sweep;
+mod wgpu;
 mod zero_outputs;
 
 pub use zero_outputs::zero_outputs;
 
 use crate::base::diagnostic::Fallible;
-use crate::config::{Options, named};
+use crate::config::{Options, Target, named};
 use crate::ir::Module;
 
 /// A part of the optimiser. Those chosen run together, so their order does not matter.
@@ -96,9 +97,12 @@ pub fn run_chosen(module: &mut Module, options: &Options, passes: &[Pass]) -> Fa
         schedule::run(module, Passes::of(&[]))?;
     }
     relayout::relayout(module)?;
-    let _ = options;
     if !passes.is_empty() {
         schedule::run(module, Passes::of(passes))?;
+    }
+    if matches!(options.target, Target::Wgpu) {
+        // After the optimiser, which would bring back much of what this takes out.
+        wgpu::legalize(module)?;
     }
     non_uniform::non_uniform(module)
 }

@@ -189,7 +189,6 @@ impl Writer<'_> {
         }
         let signature = self.words.intern(Opcode::TypeFunction, 0, &self.stack[first..]);
         self.stack.truncate(first);
-        self.mark_line();
         self.words.put(Section::Code, Opcode::Function, result, id, &[0, signature]);
         if handle == self.entry.function {
             self.name_text(id, "main");

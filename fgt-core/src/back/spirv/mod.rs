@@ -24,7 +24,7 @@ use self::words::{Section, Words};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::{SourceMap, Span};
 use crate::config::capability::{CapabilityRow, Extension};
-use crate::config::{Options, SpirvVersion};
+use crate::config::{Options, SpirvVersion, Target};
 use crate::error;
 use crate::ir::{ConstId, EntryPoint, Function, FunctionId, GlobalId, Module};
 use crate::types::{Space, Type};
@@ -46,7 +46,8 @@ pub fn write(
 ) -> Fallible<Written> {
     let mut dialect = Dialect {
         version: options.spirv.unwrap_or(entry::lowest_version(module.entry_points[entry].stage)),
-        storage_class: false,
+        // naga merges equal structs, and then takes a uniform buffer for a `BufferBlock`.
+        storage_class: matches!(options.target, Target::Wgpu),
         payload: None,
     };
     // The version changes how much else is written, and only the walk tells which one is needed.
