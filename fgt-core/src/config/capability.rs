@@ -26,7 +26,7 @@ pub struct Extension {
     /// The Vulkan device extension that allows it.
     pub device: &'static str,
     /// The Vulkan version that took that in.
-    device_core: Option<Target>,
+    pub device_core: Option<Target>,
 }
 
 const VULKAN: u8 = 1;

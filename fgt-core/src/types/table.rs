@@ -322,6 +322,19 @@ impl Types {
         self.push(kind, Facts { has_address: true, ..Facts::LEAF }, None)
     }
 
+    /// Makes a laid-out array or struct a type of values alone. No buffer may hold it any longer.
+    pub fn forget_layout(&mut self, ty: Type) {
+        let (kind, facts) = &mut self.entries[ty.index() - Type::FIRST_IN_TABLE];
+        facts.logical = ty;
+        match kind {
+            TypeKind::Array(array) => array.stride = None,
+            TypeKind::Struct(definition) => {
+                (definition.layout, definition.role) = (None, Role::Plain)
+            }
+            _ => {}
+        }
+    }
+
     pub fn address_mut(&mut self, ty: Type) -> Option<&mut Address> {
         match &mut self.entries.get_mut(ty.index().checked_sub(Type::FIRST_IN_TABLE)?)?.0 {
             TypeKind::Address(address) => Some(address),

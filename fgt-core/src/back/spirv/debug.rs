@@ -7,7 +7,7 @@ use spirv::{Op as Opcode, SourceLanguage};
 use super::Writer;
 use super::words::Section;
 use crate::base::intern::Symbol;
-use crate::config::DebugInfo;
+use crate::config::{DebugInfo, Target};
 use crate::ir::InstId;
 use crate::types::Struct;
 
@@ -79,7 +79,8 @@ impl Writer<'_> {
         }
         let number = self.sources.files()[position].line_number(self.span.start);
         let line = (self.file_ids[position], number);
-        if line != self.line {
+        // Mesa 22 refuses a module for OpenGL that has any.
+        if line != self.line && self.options.target != Target::OpenGl45 {
             self.line = line;
             self.statement(Opcode::Line, &[line.0, line.1, 0]);
         }
@@ -97,6 +98,10 @@ impl Writer<'_> {
             let (piece, after) = rest.split_at(rest.floor_char_boundary(STRING_BYTES));
             self.text(Section::Sources, opcode, 0, operands, piece);
             (opcode, operands, rest) = (Opcode::SourceContinued, &[], after);
+            if self.options.target == Target::Wgpu {
+                // naga drops the text, and refuses a second piece.
+                break;
+            }
         }
         id
     }

@@ -251,9 +251,14 @@ impl<'a> Writer<'a> {
         if let Some(extension) = row.extension {
             self.extension(extension);
         }
-        if capability == Capability::AtomicFloat16AddEXT {
+        match capability {
             // The capability is from one extension, and the instruction from another.
-            self.extension(Extension::FLOAT_ADD);
+            Capability::AtomicFloat16AddEXT => self.extension(Extension::FLOAT_ADD),
+            // Vulkan's validation layer asks for the extension even where the version has it.
+            Capability::InputAttachmentArrayDynamicIndexing => {
+                self.extension(&Extension { core: None, ..*Extension::INDEXING })
+            }
+            _ => {}
         }
     }
 

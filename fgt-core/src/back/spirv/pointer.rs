@@ -283,6 +283,9 @@ impl<'a> Writer<'a> {
         {
             return self.value(self.function.operand(inst, 0));
         }
+        if self.is_bare(image) {
+            return self.value(value);
+        }
         let (combined, ty) = (self.undecorated(value), self.image_type(image, None));
         let id = self.op_typed(Opcode::Image, ty, &[combined]);
         self.decorate_if_non_uniform(id, value)

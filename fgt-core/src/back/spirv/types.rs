@@ -4,6 +4,7 @@ use spirv::{Capability, Decoration, Dim, Op as Opcode, StorageClass};
 
 use super::Writer;
 use super::words::Section;
+use crate::config::Target;
 use crate::config::capability::Extension;
 use crate::ir::{ConstId, Global};
 use crate::types::{
@@ -51,6 +52,7 @@ impl Writer<'_> {
             }
             TypeKind::Struct(definition) => self.struct_type(definition),
             TypeKind::Image(image) => self.image_type(image, None),
+            TypeKind::SampledImage(image) if self.is_bare(image) => self.image_type(image, None),
             TypeKind::SampledImage(image) => {
                 let image = self.image_type(image, None);
                 self.words.intern(Opcode::TypeSampledImage, 0, &[image])
@@ -281,6 +283,12 @@ impl Writer<'_> {
     pub(super) fn interface_length(&self, global: &Global, ty: Type) -> u32 {
         let per_vertex = if ty == global.ty { self.entry.vertex_count(global) } else { None };
         per_vertex.unwrap_or(global.implicit_length).max(1)
+    }
+
+    /// Whether a combined sampler is written as its image alone, as Vulkan binds a texel buffer.
+    /// SPIR-V 1.6 allows nothing else.
+    pub(super) fn is_bare(&self, image: &Image) -> bool {
+        matches!(image.dimension, Dimension::Buffer) && self.options.target != Target::OpenGl45
     }
 
     pub(super) fn image_type(&mut self, image: &Image, format: Option<Format>) -> u32 {

@@ -4,6 +4,7 @@
 //!   region before its body, where the body's values do not exist yet.
 //! - A `break` from a loop leaves any switch first. naga takes it for a `break` from the switch.
 //! - An arm of a switch ends in a plain `break`. naga takes any other ending for a fall-through.
+//! - A function with a result ends in `return`, which naga asks for even after an endless loop.
 
 use crate::ir::{ControlId, Function, Inst, InstId, Op, RegionId, Value};
 use crate::pass::edit::Editor;
@@ -41,6 +42,21 @@ pub fn rewrite(editor: &mut Editor) {
         in_switch: false,
     };
     Lowering { editor, renamed, leaving: (None, 0) }.region(Function::BODY, &[], &exits);
+    let (function, result) = (&editor.function, editor.function.result);
+    let last = function.region(Function::BODY).body.last();
+    if result != Type::VOID && last.is_some_and(|&id| function.inst(id).op != Op::Return) {
+        wrap(editor, Function::BODY);
+        let zero = Value::Const(editor.module.constants.zero(result));
+        editor.add(Op::Return, Type::VOID, &[zero]);
+    }
+}
+
+/// Puts a region's code inside `if true`, and goes on after that, which now seems reachable.
+fn wrap(editor: &mut Editor, region: RegionId) {
+    let (inner, yes) = (editor.function.add_region(), editor.filled(Type::BOOL, 1));
+    editor.function.regions.swap(region.0 as usize, inner.0 as usize);
+    editor.region = region;
+    editor.only_if(yes, inner);
 }
 
 impl Lowering<'_, '_> {
@@ -146,7 +162,7 @@ impl Lowering<'_, '_> {
 
     /// Puts an arm inside `if true`, unless it is straight code that ends in a jump.
     fn end_plainly(&mut self, arm: RegionId) {
-        let function = &mut self.editor.function;
+        let function = &self.editor.function;
         let is_plain = |&id: &InstId| {
             let op = function.inst(id).op;
             op.control().is_none() && op != Op::Unreachable
@@ -154,11 +170,8 @@ impl Lowering<'_, '_> {
         if function.region(arm).body.iter().all(is_plain) {
             return;
         }
-        let inner = function.add_region();
-        function.regions.swap(arm.0 as usize, inner.0 as usize);
-        let (outer, yes) = (self.editor.region, self.editor.filled(Type::BOOL, 1));
-        self.editor.region = arm;
-        self.editor.only_if(yes, inner);
+        let outer = self.editor.region;
+        wrap(self.editor, arm);
         self.editor.add(Op::Yield, Type::VOID, &[]);
         self.editor.region = outer;
     }

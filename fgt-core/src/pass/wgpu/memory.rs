@@ -87,12 +87,13 @@ fn shape(types: &Types, table: &[Shape], ty: Type, member: Option<&Member>) -> S
     shape
 }
 
+/// Gives the laid-out types that WGSL can have nowhere.
 pub fn choose(
     module: &mut Module,
     uses: &Uses,
     globals: &[u32],
     plan: &mut [Rewrite],
-) -> Fallible<()> {
+) -> Fallible<Vec<Type>> {
     for used in uses.entries.iter().flat_map(|entry| &entry.globals) {
         if used.usage.has(Usage::ATOMIC) {
             plan[used.global.0 as usize] = Rewrite::Atomic;
@@ -117,7 +118,24 @@ pub fn choose(
             plan[id as usize] = Rewrite::Words(add_global(module, words));
         }
     }
-    Ok(())
+    let foreign = (0..table.len()).filter(|&index| table[index].fits == 0);
+    Ok(foreign.map(|index| module.types.at(index)).collect())
+}
+
+/// Takes the layout from `foreign` types, which values may still have, and so from the buffers
+/// that had them and that nothing uses now.
+pub fn forget(module: &mut Module, foreign: &[Type]) {
+    for global in &mut module.globals {
+        if global.space.is_laid_out()
+            && foreign.binary_search_by_key(&global.ty.index(), |ty| ty.index()).is_ok()
+        {
+            (global.space, global.ty, global.qualifiers) =
+                (Space::Private, Type::U32, Qualifiers::default());
+        }
+    }
+    for &ty in foreign {
+        module.types.forget_layout(ty);
+    }
 }
 
 /// The variable whose words stand for `global`.

@@ -34,7 +34,7 @@ pub fn legalize(module: &mut Module) -> Fallible<()> {
 
     let mut plan = vec![Rewrite::None; module.globals.len()];
     images::split_samplers(module, &globals, &mut plan)?;
-    memory::choose(module, &uses, &globals, &mut plan)?;
+    let foreign = memory::choose(module, &uses, &globals, &mut plan)?;
     interface::split(module, &uses, &globals, &mut plan);
     plan.resize(module.globals.len(), Rewrite::None);
     for &id in &functions {
@@ -46,6 +46,7 @@ pub fn legalize(module: &mut Module) -> Fallible<()> {
         editor.finish();
     }
     interface::add_copies(module, &uses, &plan);
+    memory::forget(module, &foreign);
     Ok(())
 }
 

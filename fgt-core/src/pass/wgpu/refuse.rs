@@ -138,6 +138,9 @@ fn variable(module: &Module, global: &Global) -> Refusal {
     let has = |scalar: Scalar| facts.scalar_set & 1 << scalar as u16 != 0;
     let is_interface = matches!(global.space, Space::Input | Space::Output);
     Some(match element_kind(types, global.ty) {
+        _ if facts.has_address => {
+            ("buffer addresses", "keep the data in one buffer, and use indices")
+        }
         _ if has_specialized_length(types, global.ty) => {
             ("specialized array lengths", "use a plain `const`, and set it with `define`")
         }
