@@ -17,6 +17,9 @@ const COVER: &str = "vertex_shader {
     gl_position = vec4(corner * 2.0 - 1.0, 0.0, 1.0)
 }";
 
+/// On wgpu, a combined sampler that has no `sampler_binding` gets its own binding plus this.
+pub(crate) const SAMPLER_BINDINGS: u32 = 500;
+
 /// One SPIR-V module, from fgt or from anywhere else.
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -128,7 +131,9 @@ impl Program {
         options: Options,
     ) -> std::result::Result<Vec<Module>, Failure> {
         let disk = FileSystem::new(root());
-        (variant.compile)(Source::text(&self.path, &self.text).loader(&disk), options)
+        let amended = (options.target == Target::Wgpu).then(|| add_sampler_bindings(&self.text));
+        let text = amended.as_ref().unwrap_or(&self.text);
+        (variant.compile)(Source::text(&self.path, text).loader(&disk), options)
     }
 
     fn options_for(&self, runner: &Runner) -> Options {
@@ -139,7 +144,20 @@ impl Program {
 
     /// The runners that it does not skip.
     pub fn runners(&self) -> impl Iterator<Item = &'static Runner> {
-        Runner::ALL.iter().filter(|runner| !self.skip.iter().any(|it| runner.name.starts_with(it)))
+        Runner::ALL.iter().filter(|runner| !self.skips(runner))
+    }
+
+    fn skips(&self, runner: &Runner) -> bool {
+        self.skip.iter().any(|name| runner.name.starts_with(name))
+    }
+
+    /// The runners of wgpu, unless it skips them or that target lacks a feature that it uses.
+    fn wgpu_runners(&self) -> impl Iterator<Item = &'static Runner> {
+        let is_refused = |runner| {
+            let compiled = self.try_compile(&Variant::PLAIN, self.options_for(runner));
+            self.options.target != Target::Wgpu && compiled.is_err_and(|it| is_unsupported(&it))
+        };
+        Runner::WGPU.iter().filter(move |runner| !self.skips(runner) && !is_refused(runner))
     }
 
     /// Compiles it for a runner. The modules have passed spirv-val, if that is installed.
@@ -165,7 +183,7 @@ impl Program {
     /// Runs every variant on every runner that it does not skip and that this machine has.
     pub fn run_everywhere(&self, job: &Job) -> Result<Vec<Run>> {
         let mut runs = Vec::new();
-        for runner in self.runners() {
+        for runner in self.runners().chain(self.wgpu_runners()) {
             for variant in Variant::ALL {
                 let name = format!("{} on {}", variant.name, runner.name);
                 let outputs = unless_missing(within(&name, self.run(variant, runner, job)))?;
@@ -228,6 +246,24 @@ impl Program {
         }
         Ok(())
     }
+}
+
+/// Gives a `sampler_binding` to each combined sampler that lacks one, so that any test can run.
+fn add_sampler_bindings(text: &[u8]) -> Vec<u8> {
+    let amend = |line: &str| {
+        let (declaration, ty) = line.trim_start().strip_prefix("uniform ")?.split_once(':')?;
+        let shape = ty.trim_start().trim_start_matches(['i', 'u']).strip_prefix("sampler")?;
+        let binding: u32 =
+            declaration.split_once(" binding(")?.1.split_once(')')?.0.parse().ok()?;
+        let lacks = shape.starts_with(['1', '2', '3', 'C']) && !line.contains("sampler_binding");
+        lacks.then(|| {
+            format!("uniform {declaration} sampler_binding({}) :{ty}", binding + SAMPLER_BINDINGS)
+        })
+    };
+    let lines = text.split_inclusive(|&byte| byte == b'\n');
+    lines
+        .flat_map(|line| str::from_utf8(line).ok().and_then(amend).map_or(line.to_vec(), Vec::from))
+        .collect()
 }
 
 fn version(module: &Module) -> SpirvVersion {

@@ -84,6 +84,9 @@ impl Case {
             ("spirv-val", []) => {
                 program.validator_flags.extend(text.split_whitespace().map(String::from))
             }
+            ("skip", [name @ ("wgpu" | "wgpu-wgsl")]) if !text.is_empty() => {
+                program.skip.push(name.to_string())
+            }
             ("skip", [name])
                 if !text.is_empty() && Runner::ALL.iter().any(|it| it.name == *name) =>
             {

@@ -4,6 +4,8 @@
 
 mod opengl;
 mod vulkan;
+#[cfg(feature = "wgpu")]
+mod wgpu;
 
 use fgt_core::{Options, SpirvVersion, Target};
 
@@ -37,6 +39,22 @@ impl Runner {
     };
     /// Every test runs on each of these, unless it says otherwise.
     pub const ALL: &[Runner] = &[Runner::VULKAN, Runner::VULKAN_NEWEST, Runner::OPENGL];
+    /// wgpu, given SPIR-V and given the WGSL that naga makes of it. With the feature `wgpu`, a test
+    /// also runs on these, unless it says otherwise or the target refuses it.
+    pub const WGPU: &[Runner] = &[
+        #[cfg(feature = "wgpu")]
+        Runner {
+            name: "wgpu",
+            configure: |it| (it.target, it.spirv) = (Target::Wgpu, None),
+            execute: |modules, job| wgpu::execute(modules, job, false),
+        },
+        #[cfg(feature = "wgpu")]
+        Runner {
+            name: "wgpu-wgsl",
+            configure: |it| (it.target, it.spirv) = (Target::Wgpu, None),
+            execute: |modules, job| wgpu::execute(modules, job, true),
+        },
+    ];
 
     /// Runs a job on modules from any compiler. They should have passed spirv-val.
     pub fn run(&self, modules: &[Module], job: &Job) -> Result<Outputs> {
