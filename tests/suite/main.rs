@@ -4,13 +4,17 @@ mod docs;
 mod errors;
 mod examples;
 mod harness;
+mod layouts;
 mod long_inputs;
 mod random;
+mod reflection;
 mod shaders;
 
 fn main() -> std::process::ExitCode {
     let modules = [
         docs::trials(),
+        layouts::trials(),
+        reflection::trials(),
         errors::trials(),
         examples::trials(),
         harness::trials(),
