@@ -13,7 +13,8 @@ pub enum Layout {
     Std140,
     /// A vector is aligned to its size, and one of three components as one of four.
     Std430,
-    /// Everything is aligned to its scalars, as in C.
+    /// Everything is aligned to its scalars. Unlike in C, a field can start in the padding at the
+    /// end of a struct before it.
     Scalar,
 }
 
@@ -43,6 +44,8 @@ pub struct Placed {
     pub ty: Type,
     /// With tail padding. A run-time array counts as empty.
     pub size: u32,
+    /// How much of that padding the next field can start in: some only under `Layout::Scalar`.
+    pub slack: u32,
     pub alignment: u32,
     /// Not 0 for a matrix or an array of them.
     pub matrix_stride: u32,
@@ -70,7 +73,9 @@ impl Types {
             TypeKind::Struct(definition) => {
                 types.place_struct(definition.clone(), types.logical(ty), layout, row_major)
             }
-            TypeKind::Address(_) => Ok(Placed { ty, size: 8, alignment: 8, matrix_stride: 0 }),
+            TypeKind::Address(_) => {
+                Ok(Placed { ty, size: 8, slack: 0, alignment: 8, matrix_stride: 0 })
+            }
             _ => Err(error!(InvalidType, span, "a buffer cannot hold a texture or other resource")),
         })
     }
@@ -170,9 +175,13 @@ impl Types {
                 ));
             }
         };
+        let slack = match layout {
+            Layout::Scalar if count > 0 => stride - element.size + element.slack,
+            _ => 0,
+        };
         let size = within_limit(stride as u64 * count as u64, span)?;
         let ty = self.array(Array { element: element.ty, stride: Some(stride), ..array }, span)?;
-        Ok(Placed { ty, size, alignment, ..element })
+        Ok(Placed { ty, size, slack, alignment, ..element })
     }
 
     fn place_struct(
@@ -190,7 +199,7 @@ impl Types {
                 Some(offset) => self.check_offset(offset, end, placed, layout, member.span)?,
                 None => end.next_multiple_of(placed.alignment),
             };
-            end = within_limit(offset as u64 + placed.size as u64, member.span)?;
+            end = within_limit(offset as u64 + placed.size as u64, member.span)? - placed.slack;
             alignment = alignment.max(placed.alignment);
             member.ty = placed.ty;
             member.offset = Some(offset);
@@ -202,7 +211,9 @@ impl Types {
             Type::VOID => self.add_struct(definition)?,
             _ => self.add_twin(definition, logical)?,
         };
-        Ok(Placed { ty, size: end.next_multiple_of(alignment), alignment, matrix_stride: 0 })
+        let size = end.next_multiple_of(alignment);
+        let slack = if layout == Layout::Scalar { size - end } else { 0 };
+        Ok(Placed { ty, size, slack, alignment, matrix_stride: 0 })
     }
 
     fn check_offset(
@@ -241,14 +252,14 @@ pub fn place_numeric(ty: Type, scalar: Scalar, layout: Layout, row_major: bool) 
     if !ty.is_matrix() {
         let (size, alignment) = layout.vector(scalar, ty.rows());
         let ty = if ty.is_bool() { ty.with_scalar(Scalar::StoredBool) } else { ty };
-        return Placed { ty, size, alignment, matrix_stride: 0 };
+        return Placed { ty, size, slack: 0, alignment, matrix_stride: 0 };
     }
     let (count, length) =
         if row_major { (ty.rows(), ty.columns()) } else { (ty.columns(), ty.rows()) };
     let (size, alignment) = layout.vector(scalar, length);
     let alignment = layout.aggregate_alignment(alignment);
     let matrix_stride = size.next_multiple_of(alignment);
-    Placed { ty, size: matrix_stride * count, alignment, matrix_stride }
+    Placed { ty, size: matrix_stride * count, slack: 0, alignment, matrix_stride }
 }
 
 fn within_limit(bytes: u64, span: Span) -> Fallible<u32> {

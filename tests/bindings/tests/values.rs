@@ -50,6 +50,13 @@ fn narrow_types_and_row_major_matrices() {
 }
 
 #[test]
+fn under_scalar_layout_a_field_starts_in_the_padding_before_it() {
+    use post::simulate::{Tight, Wide};
+    assert_eq!((size_of::<Wide>(), size_of::<Tight>()), (16, 16));
+    assert_eq!(floats(&Tight::new(Wide::new(0.0, 1.0), 2.0).to_bytes()), [0.0, 0.0, 1.0, 2.0]);
+}
+
+#[test]
 fn an_imported_struct_is_one_type_for_each_layout() {
     let _: mesh::Camera = post::simulate::Camera::ZERO;
     let _: mesh::Light = post::simulate::LightStd140::ZERO;

@@ -5,7 +5,7 @@ use super::{Item, Names, RustOptions, Section, docs, is_new};
 use crate::analysis::reflect::{DataType, EntryPoint, Flags, Numeric, PushConstantRange};
 use crate::analysis::reflect::{Reflection, Resource, SpecConstant};
 use crate::base::intern::Interner;
-use crate::base::rust_text::{identifier, words_literal};
+use crate::base::rust_text::words_literal;
 use crate::base::source::{SourceMap, Span};
 use crate::base::stage::{Stage, Stages};
 use crate::types::Scalar;

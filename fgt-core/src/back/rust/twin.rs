@@ -192,7 +192,7 @@ impl<'a> Twins<'a> {
         for field in fields {
             idents.push(names.take(&field.name));
         }
-        let mut end = 0;
+        let (mut end, mut constant) = (0, "const ");
         for position in 0..=fields.len() {
             let offset = fields.get(position).map_or(size, |field| field.offset);
             if offset > end {
@@ -209,8 +209,15 @@ impl<'a> Twins<'a> {
                 && !ident.starts_with("fgt_");
             let parameter =
                 if is_safe { ident.clone() } else { names.take(&format!("the_{ident}")) };
-            let (ty, zero, value) = self.stored(&field.ty, 0, &parameter, 0);
-            let docs = docs(&field.doc, &format!("At byte {offset}.{}", remark(&field.ty)));
+            let (mut ty, mut zero, mut value) = self.stored(&field.ty, 0, &parameter, 0);
+            let (full, mut remark) = (field.ty.size(&self.reflection.structs), remark(&field.ty));
+            let room = fields.get(position + 1).map_or(size, |next| next.offset) - offset;
+            if room < full {
+                value = Some(format!("__fgt::cut::<{full}, {room}>(&{parameter})"));
+                (ty, zero, constant) = (format!("[u8; {room}]"), format!("[0; {room}]"), "");
+                remark = " It is kept as bytes, since what follows starts in its padding.";
+            }
+            let docs = docs(&field.doc, &format!("At byte {offset}.{remark}"));
             *declared += &format!("{docs}pub {ident}: {ty},\n");
             *zeros += &format!("{ident}: {zero}, ");
             *values += &match value {
@@ -222,7 +229,7 @@ impl<'a> Twins<'a> {
             *puts += &format!("__fgt::Put::put(&{open}self.{ident}{close}, bytes, {at}); ");
             *checks += &format!("::core::mem::offset_of!({name}, {ident}), {offset}, ");
             parameters.push(parameter);
-            end = offset + field.ty.size(&self.reflection.structs);
+            end = offset + full;
         }
         for (wanted, library, crate_name) in
             [(self.options.glam, Library::Glam, "glam"), (self.options.mint, Library::Mint, "mint")]
@@ -246,7 +253,7 @@ impl<'a> Twins<'a> {
              impl {name} {{\n\
              /// All zeros.\npub const ZERO: Self = Self {{ {zeros}}};\n\
              /// From the values of the fields, with no padding. A matrix is given by columns.\n\
-             #[must_use]\npub const fn new({list}) -> Self {{ Self {{ {values}}} }}\n\
+             #[must_use]\npub {constant}fn new({list}) -> Self {{ Self {{ {values}}} }}\n\
              /// The bytes for a buffer.\n#[must_use]\n\
              pub fn to_bytes(&self) -> [u8; {size}] {{ \
              let mut bytes = [0; {size}]; __fgt::Put::put(self, &mut bytes, 0); bytes }}\n{more}}}\n\
