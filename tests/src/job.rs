@@ -108,6 +108,8 @@ pub struct Image {
     /// Samples in each texel. An image with several takes no texels and is not read back: one pass
     /// writes it and the next reads it.
     pub samples: u32,
+    /// Whether the `sparse_` functions may read it. It is wholly resident.
+    pub sparse: bool,
     /// By level, then layer, face or slice, then row. With none, colour is 0 and depth is 1.
     pub texels: Vec<u8>,
 }
@@ -126,7 +128,16 @@ impl Image {
     /// A plain 2D image.
     pub fn new(format: Format, width: u32, height: u32) -> Image {
         let (dimension, size) = (Dimension::D2, [width, height, 1]);
-        Image { format, dimension, size, layers: None, levels: 1, samples: 1, texels: Vec::new() }
+        Image {
+            format,
+            dimension,
+            size,
+            layers: None,
+            levels: 1,
+            samples: 1,
+            sparse: false,
+            texels: Vec::new(),
+        }
     }
 
     /// Its layers, counting each face of a cube.

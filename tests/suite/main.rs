@@ -1,5 +1,6 @@
 //! Every test that uses the harness. A module adds its tests by listing them here.
 
+mod builtins;
 mod docs;
 mod errors;
 mod examples;
@@ -12,6 +13,7 @@ mod shaders;
 
 fn main() -> std::process::ExitCode {
     let modules = [
+        builtins::trials(),
         docs::trials(),
         layouts::trials(),
         reflection::trials(),

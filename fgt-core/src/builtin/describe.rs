@@ -58,8 +58,13 @@ pub fn no_match(
         error.primary.span = spans.get(position).copied().unwrap_or(at);
         error.primary.message = match arguments[position] {
             Argument::Int | Argument::Float if slot.takes_place() => "expected a variable".into(),
+            _ if matches!(slot, Slot::Values) => format!("expected {wanted}, found `{found}`"),
             _ => format!("expected `{wanted}`, found `{found}`"),
         };
+    } else if builtin.forms().all(|form| form.slots().len() != count) {
+        error = error.label("wrong number of arguments");
+    } else if builtin.forms().all(|form| form.describe(types, first).is_none()) {
+        error = error.label("it is not defined for these types");
     }
     if let TypeKind::Image(image) = types.kind(first)
         && builtin.entry().signatures[0].family & (SAMPLER | TEXTURE) == SAMPLER

@@ -7,9 +7,13 @@ mod constant;
 mod describe;
 mod fold;
 mod lowering;
+#[cfg(test)]
+mod reference;
 mod resolve;
 mod signature;
 mod table;
+#[cfg(test)]
+mod tests;
 mod variable;
 
 pub use constant::{constant, constant_names};

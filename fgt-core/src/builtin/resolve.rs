@@ -164,7 +164,7 @@ impl Form {
     }
 }
 
-/// The only `T` that could fit: the scalar of the typed arguments, in the largest of their shapes.
+/// The only `T` that could fit: the scalar of the first typed argument, in the largest of all their shapes.
 fn infer(slots: &[Slot], family: u64, arguments: &[Argument]) -> Type {
     use Slot::*;
     let (mut scalar, mut shape, mut has_float, mut at) = (0, 0, false, 0);
@@ -177,7 +177,7 @@ fn infer(slots: &[Slot], family: u64, arguments: &[Argument]) -> Type {
         };
         match arguments[at] {
             Argument::Typed(ty) if ty.is_numeric() => {
-                if gives_scalar {
+                if gives_scalar && scalar == 0 {
                     scalar = ty.component().0;
                 }
                 if gives_shape && ty.0 - ty.component().0 > shape {

@@ -32,9 +32,9 @@ pub(super) struct Row {
     name: &'static str,
     /// The suffix of GLSL's name.
     glsl: &'static str,
-    element: &'static str,
+    pub element: &'static str,
     /// `Some(0)` is an array as long as the shader needs.
-    length: Option<u32>,
+    pub length: Option<u32>,
     inputs: Stages,
     outputs: Stages,
     spirv: BuiltIn,

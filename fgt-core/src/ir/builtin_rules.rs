@@ -1,12 +1,12 @@
 //! What built-in functions ask of their operands besides types: that they are constants in range,
 //! or come from the right kind of variable.
 //!
-//! The builder applies these rules as it goes, and the validator again at the end, when inlining has
-//! shown which variable each image parameter is.
+//! The builder applies these rules as it goes, and the validator to IR from any source. Those that
+//! depend on the stage, or on which image a parameter is, are in `analysis::check`.
 
 use spirv::Op as Opcode;
 
-use super::{ConstantKind, Flags, Function, Global, Inst, Module, Op, Value, printf};
+use super::{ConstantKind, Flags, Function, Module, Value, printf};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
@@ -35,8 +35,7 @@ pub fn check_builtin(
         let span = if argument < spans.len() { spans[argument] } else { at };
         argument += 1;
         match slot {
-            Slot::T | Slot::Splat | Slot::Is(_) | Slot::Coordinate => {}
-            Slot::Image => call.image(span)?,
+            Slot::T | Slot::Splat | Slot::Is(_) | Slot::Image | Slot::Coordinate => {}
             Slot::Text => {
                 let format = call.text(span)?;
                 let spans = spans.get(1..).unwrap_or_default();
@@ -73,38 +72,6 @@ struct Call<'a> {
 }
 
 impl Call<'_> {
-    /// The variable that a pointer or a loaded image comes from, unless that is a parameter.
-    fn origin(&self, mut value: Value) -> Option<&Global> {
-        if let Value::Inst(id) = value
-            && let load @ Inst { op: Op::Load, .. } = self.function.inst(id)
-        {
-            value = self.function.operand(load, 0);
-        }
-        match self.function.root(value) {
-            Value::Global(id) => Some(self.module.global(id)),
-            _ => None,
-        }
-    }
-
-    fn image(&self, at: Span) -> Fallible<()> {
-        let ty = self.module.type_of(self.function, self.operands[0]);
-        let TypeKind::Image(image) = self.module.types.kind(ty) else { return Ok(()) };
-        let Some(global) = self.origin(self.operands[0]) else { return Ok(()) };
-        let format = global.qualifiers.format.map_or("", |format| format.name());
-        if self.form.is_atomic() && !matches!(format, "r32f" | "r32i" | "r32ui" | "r64i" | "r64ui")
-        {
-            let suffix = ["ui", "i", "f"]
-                [image.texel.is_signed() as usize + 2 * image.texel.is_float() as usize];
-            let (name, bits) = (self.form.builtin.name(), image.texel.bits());
-            let error = error!(
-                InvalidArgument,
-                at, "`{name}` needs an image whose format is `r{bits}{suffix}`"
-            );
-            return Err(error.related(global.span, "declared here"));
-        }
-        self.allowed_by(global.qualifiers.flags, "image", global.span, at)
-    }
-
     fn allowed_by(&self, flags: Flags, what: &str, declared: Span, at: Span) -> Fallible<()> {
         let name = self.form.builtin.name();
         let error = match self.form.access(0) {
@@ -122,7 +89,8 @@ impl Call<'_> {
     fn place(&self, slot: Slot, position: usize, at: Span) -> Fallible<()> {
         use Space::*;
         let (module, pointer) = (self.module, self.operands[position]);
-        let (global, is_whole) = (self.origin(pointer), matches!(pointer, Value::Global(_)));
+        let (root, is_whole) = (self.function.root(pointer), matches!(pointer, Value::Global(_)));
+        let global = if let Value::Global(id) = root { Some(module.global(id)) } else { None };
         let flags = global.map_or(Flags::NONE, |global| global.qualifiers.flags);
         let declared = global.filter(|global| global.builtin.is_none());
         let declared = declared.map_or(Span::NONE, |global| global.span);
@@ -130,7 +98,7 @@ impl Call<'_> {
         let fits = match (slot, space) {
             (Slot::Place, Storage) => return self.allowed_by(flags, "buffer", declared, at),
             (Slot::Place, Physical) => {
-                if let Value::Inst(root) = self.function.root(pointer)
+                if let Value::Inst(root) = root
                     && let address = self.function.operand(self.function.inst(root), 0)
                     && let TypeKind::Address(address) =
                         module.types.kind(module.type_of(self.function, address))
@@ -203,8 +171,7 @@ impl Call<'_> {
             }
             Slot::Scope if !matches!(value, 1..=6) => "expected one of the `gl_scope` constants",
             Slot::Storage if value & !0x940 != 0 => {
-                "only buffers, shared memory and images can be ordered: expected their \
-                 `gl_storage_semantics` constants"
+"expected `gl_storage_semantics_buffer`, `_shared` or `_image`"
             }
             Slot::Semantics => self.semantics_problem(position),
             _ => "",
@@ -213,7 +180,7 @@ impl Call<'_> {
             return Ok(());
         }
         let name = self.form.builtin.name();
-        Err(error!(InvalidArgument, at, "`{name}` cannot take {value} here").label(problem))
+        Err(error!(InvalidArgument, at, "`{name}` cannot take this value").label(problem))
     }
 
     /// Vulkan's rules for the memory semantics at `position`, which follow their storage classes.

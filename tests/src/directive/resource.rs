@@ -59,7 +59,7 @@ fn sampler(body: &mut Body) -> Sampler {
 
 /// A format, then a size whose number of sides gives the dimension: `4`, `4x4` or `4x4x4`.
 fn image(body: &mut Body) -> Result<Image> {
-    let is_cube = body.flag("cube");
+    let (is_cube, sparse) = (body.flag("cube"), body.flag("sparse"));
     let format = body.word()?.parse()?;
     let sides =
         body.word()?.split('x').map(str::parse).collect::<std::result::Result<Vec<_>, _>>()?;
@@ -76,6 +76,7 @@ fn image(body: &mut Body) -> Result<Image> {
         layers: body.option("layers")?,
         levels: body.option("levels")?.unwrap_or(1),
         samples: body.option("samples")?.unwrap_or(1),
+        sparse,
         texels: body.data().bytes,
     })
 }

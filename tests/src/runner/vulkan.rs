@@ -300,9 +300,19 @@ fn image_info(job: &Job, place: Place, image: &Image) -> ImageInfo {
         (Dimension::Cube, None) => View::CUBE,
         (Dimension::Cube, Some(_)) => View::CUBE_ARRAY,
     };
-    let &Image { format, size, levels, samples, .. } = image;
+    let &Image { format, size, levels, samples, sparse, .. } = image;
     let (texel_bytes, layers) = (format.bytes, image.faces());
-    ImageInfo { format: format.vulkan, texel_bytes, view, size, layers, levels, samples, usage }
+    ImageInfo {
+        format: format.vulkan,
+        texel_bytes,
+        view,
+        size,
+        layers,
+        levels,
+        samples,
+        sparse,
+        usage,
+    }
 }
 
 fn sampler(scope: &Scope, Sampler { linear, repeat, shadow }: Sampler) -> Result<vk::Sampler> {

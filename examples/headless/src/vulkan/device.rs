@@ -205,6 +205,7 @@ fn create_device(
         PhysicalDeviceShaderImageAtomicInt64FeaturesEXT if ext::shader_image_atomic_int64,
         PhysicalDeviceShaderQuadControlFeaturesKHR if khr::shader_quad_control,
         PhysicalDeviceShaderSubgroupRotateFeaturesKHR if khr::shader_subgroup_rotate,
+        PhysicalDeviceTransformFeedbackFeaturesEXT if ext::transform_feedback,
     }
     unsafe { instance.get_physical_device_features2(physical, &mut features) };
 

@@ -33,6 +33,8 @@ pub struct ImageInfo {
     pub levels: u32,
     /// Samples in each texel.
     pub samples: u32,
+    /// Whether shaders may ask about its residency. It is wholly resident.
+    pub sparse: bool,
     /// Its uses, other than copying.
     pub usage: vk::ImageUsageFlags,
 }
@@ -59,6 +61,7 @@ impl ImageInfo {
             layers: 1,
             levels: 1,
             samples: 1,
+            sparse: false,
             usage,
         }
     }
@@ -171,6 +174,11 @@ impl Scope<'_> {
             View::CUBE | View::CUBE_ARRAY => (Type::TYPE_2D, Flags::CUBE_COMPATIBLE),
             _ => (Type::TYPE_2D, Flags::empty()),
         };
+        let flags = if info.sparse {
+            flags | Flags::SPARSE_BINDING | Flags::SPARSE_RESIDENCY
+        } else {
+            flags
+        };
         let [width, height, depth] = info.size;
         let copying = vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
         let create = vk::ImageCreateInfo::default()
@@ -186,7 +194,16 @@ impl Scope<'_> {
             let handle = self.own(device.create_image(&create, None)?, Device::destroy_image);
             let needs = device.get_image_memory_requirements(handle);
             let memory = self.allocate(needs, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
-            device.bind_image_memory(handle, memory, 0)?;
+            if info.sparse {
+                let binds = [vk::SparseMemoryBind::default().size(needs.size).memory(memory)];
+                let images =
+                    [vk::SparseImageOpaqueMemoryBindInfo::default().image(handle).binds(&binds)];
+                let bind = vk::BindSparseInfo::default().image_opaque_binds(&images);
+                device.queue_bind_sparse(self.gpu.queue, &[bind], vk::Fence::null())?;
+                device.queue_wait_idle(self.gpu.queue)?;
+            } else {
+                device.bind_image_memory(handle, memory, 0)?;
+            }
             let view = vk::ImageViewCreateInfo::default()
                 .image(handle)
                 .view_type(info.view)

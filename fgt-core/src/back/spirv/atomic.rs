@@ -6,7 +6,6 @@ use super::Writer;
 use super::builtin::kind;
 use crate::base::stage::Stage;
 use crate::builtin::{Form, Lowering, Slot};
-use crate::error;
 use crate::ir::{Inst, Value};
 use crate::types::{Scalar, Space, Type, TypeKind};
 
@@ -15,7 +14,6 @@ const WORKGROUP: u32 = Scope::Workgroup as u32;
 const SUBGROUP: u32 = Scope::Subgroup as u32;
 const INVOCATION: u32 = Scope::Invocation as u32;
 const QUEUE_FAMILY: u32 = Scope::QueueFamily as u32;
-const SHADER_CALL: u32 = Scope::ShaderCallKHR as u32;
 
 impl Writer<'_> {
     /// `opcodes` are for floats, signed and unsigned integers.
@@ -74,15 +72,12 @@ impl Writer<'_> {
             _ => return 0,
         };
         let (memory, semantics) = (self.scope(memory), self.u32(semantics));
-        let execution = match execution {
-            0 => {
-                self.statement(Opcode::MemoryBarrier, &[memory, semantics]);
-                return 0;
-            }
-            WORKGROUP if self.entry.stage == Stage::TessControl => self.u32(WORKGROUP),
-            scope => self.scope(scope),
-        };
-        self.statement(Opcode::ControlBarrier, &[execution, memory, semantics]);
+        if execution == 0 {
+            self.statement(Opcode::MemoryBarrier, &[memory, semantics]);
+        } else {
+            let execution = self.scope(execution);
+            self.statement(Opcode::ControlBarrier, &[execution, memory, semantics]);
+        }
         0
     }
 
@@ -95,28 +90,12 @@ impl Writer<'_> {
         }
     }
 
-    /// The id of a scope, which the stage must have.
     fn scope(&mut self, scope: u32) -> u32 {
-        let stage = self.entry.stage;
-        let lacking = match scope {
-            WORKGROUP if !matches!(stage, Stage::Compute | Stage::Task | Stage::Mesh) => {
-                "workgroup"
-            }
-            SHADER_CALL if (stage as u8) < Stage::RayGeneration as u8 => "shader_call",
-            // That needs the Vulkan memory model, and the device includes it.
-            QUEUE_FAMILY => return self.u32(DEVICE),
-            SUBGROUP => {
-                self.require(Capability::GroupNonUniform);
-                return self.u32(scope);
-            }
-            _ => return self.u32(scope),
-        };
-        let stage = stage.name();
-        self.fail(error!(
-            WrongStage,
-            self.span, "`gl_scope_{lacking}` cannot be used here in a `{stage}_shader`"
-        ));
-        self.u32(DEVICE)
+        if scope == SUBGROUP {
+            self.require(Capability::GroupNonUniform);
+        }
+        // The queue family needs the Vulkan memory model, and the device includes it.
+        self.u32(if scope == QUEUE_FAMILY { DEVICE } else { scope })
     }
 }
 

@@ -151,8 +151,9 @@ impl Writer<'_> {
                     self.span, "below SPIR-V 1.5, the id to broadcast from must be a constant"
                 );
                 self.fail(error.help("use `subgroup_shuffle`, or the target `vulkan1.2` or later"));
+            } else {
+                self.needed.version = self.needed.version.max(SpirvVersion::V1_5);
             }
-            self.needed.version = self.needed.version.max(SpirvVersion::V1_5);
         }
         let scope = self.u32(Scope::Subgroup as u32);
         self.op(opcode, inst.ty, &[&[scope], literals, ids].concat())
