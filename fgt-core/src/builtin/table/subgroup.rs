@@ -33,6 +33,12 @@ sections! {
             "subgroup_all" Subgroup(GroupNonUniformAll),
             /// Whether `x` is true in some active invocation.
             "subgroup_any" Subgroup(GroupNonUniformAny),
+            /// `subgroup_all`, by its name in GLSL 4.60, as are the next two.
+            "all_invocations" Subgroup(GroupNonUniformAll),
+            /// `subgroup_any`.
+            "any_invocation" Subgroup(GroupNonUniformAny),
+            /// `subgroup_all_equal`.
+            "all_invocations_equal" Subgroup(GroupNonUniformAllEqual),
         }
         (x: T) -> bool where NUMBER | BOOL | ANY; {
             /// Whether `x` is the same in every active invocation.
