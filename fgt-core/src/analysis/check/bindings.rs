@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::declarations::RAY_TRACING;
+use crate::base::limit::DIAGNOSTICS;
 use crate::base::stage::Stage;
 use crate::error;
 use crate::ir::{Flags, Global};
@@ -41,8 +42,8 @@ impl<'a> Checker<'a> {
             let (set, binding) = ((first >> 96) as u32, (first >> 64) as u32);
             let message = format!("two resources have binding {binding} of set {set}");
             let mut error = error!(BindingConflict, other.span, "{message}")
-                .label(&format!("{} has it", describe(second)))
-                .related(one.span, &format!("{} has it too", describe(first)));
+                .label(&format!("given again to {}", describe(second)))
+                .related(one.span, &format!("first given to {}", describe(first)));
             if one.entry.is_some() && one.entry != other.entry {
                 error = error.note(
                     "these stages share a pipeline, where a binding is one resource, with one name \
@@ -50,7 +51,7 @@ impl<'a> Checker<'a> {
                 );
             }
             self.add(error.help(
-                "give one another binding or, if they are views of one resource, mark both `aliased`",
+                "change one binding or, if these are views of one resource, mark both `aliased`",
             ));
         }
     }
@@ -87,9 +88,9 @@ impl<'a> Checker<'a> {
             let [first, second] =
                 [one, other].map(|constant| self.module.names.text(constant.name));
             let error = error!(BindingConflict, other.span, "two constants have the id {}", one.id)
-                .label(&format!("`{second}` has it"))
-                .related(one.span, &format!("`{first}` has it too"));
-            self.add(error.help("give one another `constant_id`"));
+                .label(&format!("given again to `{second}`"))
+                .related(one.span, &format!("first given to `{first}`"));
+            self.add(error.help("change one `constant_id`"));
         }
     }
 
@@ -123,7 +124,7 @@ impl<'a> Checker<'a> {
             }
             if let Some(&rival) =
                 rivals.iter().find(|&&r| !allowed(self, r.min(claim), r.max(claim)))
-                && clashes.len() < crate::base::limit::DIAGNOSTICS
+                && clashes.len() < DIAGNOSTICS
             {
                 clashes.push((rival.min(claim), rival.max(claim)));
             }

@@ -53,8 +53,6 @@ pub(super) fn stages_of(global: &Global) -> Stages {
         (Space::CallableDataIn, _) => Stages::of(&[Callable]),
         (Space::ShaderRecord, _) => RAY_TRACING,
         (Space::TaskPayload, _) => Stages::of(&[Task, Mesh]),
-        // Of all resources, only a subpass input can say this.
-        _ if global.qualifiers.input_attachment_index.is_some() => Stages::of(&[Fragment]),
         _ => Stages::ALL,
     }
 }
@@ -118,7 +116,9 @@ impl Checker<'_> {
         let reason = match (global.space, types.kind(element)) {
             (Space::Handle, TypeKind::Array(_)) => "an array of descriptors has one dimension",
             (Space::Handle, TypeKind::RayQuery) => "a ray query is a local or `private` variable",
-            (Space::Uniform | Space::PushConstant, _) if types.facts(element).is_unsized => {
+            (Space::Uniform | Space::PushConstant | Space::ShaderRecord, _)
+                if types.facts(element).is_unsized =>
+            {
                 "it needs a fixed size: only a `buffer` can end in an array `[T]`"
             }
             (Space::Input | Space::Output, _) => {

@@ -12,6 +12,7 @@ use crate::analysis::uniformity::must_be_uniform;
 use crate::analysis::uses::CALLS_SHOWN;
 use crate::analysis::{Touch, Usage};
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::limit::DIAGNOSTICS;
 use crate::base::source::Span;
 use crate::base::stage::{Stage, Stages};
 use crate::builtin::{Effect, Form, Lowering, Slot};
@@ -31,11 +32,14 @@ impl Checker<'_> {
         for &id in reached.functions.iter().rev() {
             let (function, uses) = (self.module.function(id), self.uses.function(id));
             let mut errors = Vec::new();
+            let room = if id == entry.function { DIAGNOSTICS } else { MOST_IN_CALLEES };
             let mut builtins = uses.builtins.as_slice();
             while let [inst, rest @ ..] = builtins {
                 builtins = rest;
                 let inst = function.inst(*inst);
-                if let Err(error) = self.operation(entry.stage, function, inst) {
+                if errors.len() <= room
+                    && let Err(error) = self.operation(entry.stage, function, inst)
+                {
                     errors.push(error);
                 }
                 if let Op::Builtin(form) = inst.op
@@ -49,7 +53,9 @@ impl Checker<'_> {
                 }
             }
             for touch in if needs_look { uses.touches.as_slice() } else { &[] } {
-                errors.extend(self.touch(entry, function, touch).err());
+                if errors.len() <= room {
+                    errors.extend(self.touch(entry, function, touch).err());
+                }
             }
             for error in errors {
                 in_callees += usize::from(id != entry.function);
@@ -165,9 +171,8 @@ impl Checker<'_> {
         let (stage, span, name) = (entry.stage, inst.span, self.name(global));
         let declared = if global.builtin.is_some() { Span::NONE } else { global.span };
         if !stages_of(global).contains(stage) {
-            // A block's own variable is refused where it is declared. A texture has one `Load`, and
-            // further uses through that.
-            if global.entry.is_some() || global.space == Space::Handle && inst.op != Op::Load {
+            // A block's own variable is refused where it is declared.
+            if global.entry.is_some() {
                 return Ok(());
             }
             let (mut stages, mut what) = (stages_of(global), format!("`{name}`"));

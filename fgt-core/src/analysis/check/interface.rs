@@ -137,7 +137,7 @@ impl<'a> Checker<'a> {
             let (what, stage) = (self.kind_of(global), shaders(entry.stage));
             if is_open {
                 return Err(error!(InvalidType, span, "`{name}` needs a fixed size")
-                    .note(&format!("in {stage}, {what} like this is not one for each vertex"))
+                    .note(&format!("in {stage}, {what} like this has no element for each vertex"))
                     .help(&format!("write `{element}`, or `[{element}; N]`")));
             }
             let each = if flags.has(Flags::PER_PRIMITIVE) { "primitive" } else { "vertex" };
@@ -224,7 +224,11 @@ impl<'a> Checker<'a> {
         }
         let first = *next;
         let mut slot = global.qualifiers.component.unwrap_or(0);
-        let slots = slot + ty.rows() * width(ty);
+        let mut slots = slot + ty.rows() * width(ty);
+        // A column of a matrix or a field of a struct leaves no component for another variable.
+        if ty != self.innermost(global.ty) {
+            slots = slots.next_multiple_of(4);
+        }
         *next += if slots > 4 { 2 } else { 1 };
         if *next > end {
             return Ok(());

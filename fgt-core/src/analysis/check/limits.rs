@@ -1,6 +1,6 @@
 //! A stage against the resource limits. Locations are checked where they are assigned.
 //!
-//! A specialization constant counts with its default, and what derives from one as the least it can be.
+//! A specialization constant counts as its default.
 
 use spirv::BuiltIn;
 
@@ -44,8 +44,7 @@ impl Limit {
     }
 
     pub fn explain(self, error: Box<Diagnostic>) -> Box<Diagnostic> {
-        let Limit { name, value } = self;
-        error.note(&format!("the limit `{name}` is {value}; raise it if your devices allow more"))
+        error.help(&format!("if your devices allow more, raise the limit `{}`", self.name))
     }
 }
 
@@ -113,7 +112,8 @@ impl Checker<'_> {
             let (Total { amount, span, .. }, (limit, unit)) = (totals[row], rows[row]);
             if amount > limit.value as u64 {
                 let subject = format!("`{}` uses", self.title(entry));
-                self.add(limit.exceeded(amount, span, &subject, unit).label("this takes the most"));
+                let words = format!("the limit is {}, and this takes the most", limit.value);
+                self.add(limit.exceeded(amount, span, &subject, unit).label(&words));
             }
             row += 1;
         }

@@ -75,15 +75,18 @@ impl<'a> Checker<'a> {
         }
         let inputs = self.passed(consumer, Space::Input);
         let mut nearest = None;
-        for &producer in producers {
+        // The list is sorted within each stage. A miss here only costs time.
+        let likely = producers.binary_search(&self.fitting).ok().map(|at| &producers[at]);
+        for &producer in likely.into_iter().chain(producers) {
             let outputs = self.passed(producer, Space::Output);
             let misfits =
                 inputs.iter().filter(|input| !self.is_fed(consumer, input, producer, &outputs));
             let count = misfits.count();
             if count == 0 || !linkable[producer as usize] {
+                self.fitting = producer;
                 return;
             }
-            if nearest.is_none_or(|(least, _)| count < least) {
+            if nearest.is_none_or(|least| (count, producer) < least) {
                 nearest = Some((count, producer));
             }
         }

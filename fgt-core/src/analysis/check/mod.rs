@@ -14,6 +14,7 @@ mod modes;
 mod opengl;
 
 use super::Uses;
+use super::defaults::Defaults;
 use crate::base::diagnostic::{Diagnostic, Report};
 use crate::base::hash::{HashIndex, mix};
 use crate::base::intern::Symbol;
@@ -33,6 +34,8 @@ pub fn check(module: &Module, uses: &Uses, options: &Options, report: &mut Repor
         blocks,
         stages,
         footprints: Vec::new(),
+        defaults: Defaults::default(),
+        fitting: 0,
         has_barrier: false,
         refused: 0,
     };
@@ -76,6 +79,9 @@ struct Checker<'a> {
     stages: [Vec<u32>; Stage::ALL.len()],
     /// The size and alignment of each struct that has been measured, by `Type::index`.
     footprints: Vec<(u64, u64)>,
+    defaults: Defaults,
+    /// The last producer that a consumer was found to fit, which the next is likely to fit too.
+    fitting: u32,
     has_barrier: bool,
     /// How many diagnostics were made, repeated ones included.
     refused: usize,

@@ -3,7 +3,7 @@
 use super::{Checker, block_hash, listed, shaders, shaders_of};
 use crate::base::stage::{Stage, Stages};
 use crate::error;
-use crate::ir::{ConstId, ConstantKind, EntryPoint, Mode};
+use crate::ir::{ConstId, EntryPoint, Mode};
 
 pub(super) const WITH_WORKGROUPS: Stages = Stages::of(&[Stage::Task, Stage::Mesh, Stage::Compute]);
 
@@ -97,14 +97,7 @@ impl Checker<'_> {
 
     /// The value of an integer constant, where the host leaves specialization constants alone.
     pub(super) fn default_value(&self, id: ConstId) -> Option<u32> {
-        let constants = &self.module.constants;
-        match constants.get(id).kind {
-            ConstantKind::Scalar(bits) => Some(bits as u32),
-            ConstantKind::Specialized(position) => {
-                self.default_value(constants.specialized[position as usize].default)
-            }
-            _ => None,
-        }
+        self.defaults.count(self.module, id)
     }
 }
 

@@ -4,7 +4,7 @@
 
 use super::Checker;
 use crate::error;
-use crate::ir::Global;
+use crate::ir::{Flags, Global};
 use crate::types::{Dimension, Layout, Length, Space, TypeKind};
 
 impl Checker<'_> {
@@ -75,6 +75,14 @@ impl Checker<'_> {
             return;
         };
         let end = first as u64 + self.descriptor_count(array) as u64;
+        let is_aliased = |global: &Global| global.qualifiers.flags.has(Flags::ALIASED);
+        if binding == first && is_aliased(array) && is_aliased(next) {
+            let message = "`opengl4.5` cannot have two views of one resource in a stage";
+            let error = error!(UnsupportedByTarget, next.span, "{message}")
+                .label("this needs `vulkan1.0` or later")
+                .related(array.span, "this has the same binding");
+            return self.add(error.help("give each a binding, and bind the resource to both"));
+        }
         if binding == first || binding as u64 >= end {
             return;
         }

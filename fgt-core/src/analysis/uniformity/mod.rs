@@ -11,6 +11,7 @@ mod graph;
 mod walk;
 
 use super::Uses;
+use crate::base::limit::DIAGNOSTICS;
 use crate::base::source::Span;
 use crate::builtin::{Effect, Lowering};
 use crate::ir::{Function, FunctionId, Inst, InstId, Module, Op, Value};
@@ -161,7 +162,7 @@ impl Uniformity {
                 node = causes[node as usize];
             }
             found.push((inst, why));
-            if found.len() == crate::base::limit::DIAGNOSTICS {
+            if found.len() == DIAGNOSTICS {
                 break;
             }
         }

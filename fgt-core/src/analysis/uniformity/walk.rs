@@ -406,6 +406,7 @@ impl<'a> Walk<'a> {
     }
 
     fn builtin(&mut self, id: InstId, inst: &Inst, form: Form) -> Sources {
+        use spirv::Op::{AtomicLoad, GroupNonUniformElect, GroupNonUniformInverseBallot};
         if super::must_be_uniform(self.module, self.function, inst) {
             self.flows.push((id, self.here().total));
         }
@@ -414,7 +415,10 @@ impl<'a> Walk<'a> {
             (Effect::Pure, _) | (Effect::Convergent, Lowering::Texture(_)) => 0,
             // What is left are storage images and subpass inputs.
             (Effect::Reads, Lowering::Texture(_)) => self.doubtful(true),
-            (_, Lowering::Atomic(spirv::Op::AtomicLoad, ..)) => self.doubtful(true),
+            (_, Lowering::Subgroup(GroupNonUniformElect | GroupNonUniformInverseBallot)) => ALWAYS,
+            // These differ between subgroups at most, unless their operands differ.
+            (_, Lowering::Subgroup(_) | Lowering::Reduce(spirv::GroupOperation::Reduce, _))
+            | (_, Lowering::Atomic(AtomicLoad, ..)) => self.doubtful(true),
             _ => ALWAYS,
         }
     }

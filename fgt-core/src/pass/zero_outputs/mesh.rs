@@ -15,7 +15,14 @@ use crate::ir::{
 };
 use crate::types::Type;
 
-pub(super) fn zero(module: &mut Module, uses: &Uses, position: usize, outputs: &[GlobalId]) {
+/// `lane` is `gl_local_invocation_index`.
+pub(super) fn zero(
+    module: &mut Module,
+    uses: &Uses,
+    position: usize,
+    outputs: &[GlobalId],
+    lane: GlobalId,
+) {
     let mut functions = uses.entries[position].functions.clone();
     let mut by_rate = [Vec::new(), Vec::new()];
     let accompanying = accompanying(module, &functions, outputs);
@@ -49,7 +56,8 @@ pub(super) fn zero(module: &mut Module, uses: &Uses, position: usize, outputs: &
             let mut code = Code { module, function, span: call.span, body: Vec::new() };
             for (outputs, count) in by_rate.iter().zip(counts) {
                 if !outputs.is_empty() {
-                    code.zero_elements(outputs, count, stride);
+                    let first = code.load(lane);
+                    code.zero_elements(outputs, first, count, stride);
                 }
             }
             code.barrier();
@@ -157,9 +165,8 @@ fn unshare(module: &mut Module, functions: &mut [FunctionId]) {
 }
 
 impl Code<'_> {
-    /// Adds a loop in which this invocation zeroes every `stride`th of the first `count` elements.
-    fn zero_elements(&mut self, outputs: &[GlobalId], count: Value, stride: Value) {
-        let first = self.input("gl_local_invocation_index");
+    /// Adds a loop that zeroes every `stride`th element from `first` up to `count`.
+    fn zero_elements(&mut self, outputs: &[GlobalId], first: Value, count: Value, stride: Value) {
         let outer = std::mem::take(&mut self.body);
         let (span, function) = (self.span, self.function());
         let parameter = function.add_inst(Op::Parameter, Type::U32, &[], span);

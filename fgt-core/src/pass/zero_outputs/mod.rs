@@ -15,6 +15,7 @@ use crate::types::{Array, Length, Space, Type, TypeKind};
 
 /// Afterwards `uses` is out of date.
 pub fn zero_outputs(module: &mut Module, uses: &Uses) {
+    let (mut lane, mut vertex) = (None, None);
     for (position, reached) in uses.entries.iter().enumerate() {
         let mut outputs = Vec::new();
         let mut globals = reached.globals.as_slice();
@@ -26,38 +27,62 @@ pub fn zero_outputs(module: &mut Module, uses: &Uses) {
             }
             globals = rest;
         }
-        match module.entry_points[position].stage {
+        let stage = module.entry_points[position].stage;
+        if stage != Stage::Mesh && !outputs.is_empty() {
+            outputs = assigned::maybe_unassigned(module, uses, position, &outputs);
+        }
+        match stage {
             _ if outputs.is_empty() => {}
-            Stage::Mesh => mesh::zero(module, uses, position, &outputs),
-            _ => zero_at_start(
-                module,
-                position,
-                &assigned::maybe_unassigned(module, uses, position, &outputs),
-            ),
+            Stage::Mesh => {
+                let own = *lane.get_or_insert_with(|| input(module, "gl_local_invocation_index"));
+                mesh::zero(module, uses, position, &outputs, own);
+            }
+            Stage::TessControl => {
+                let own = *vertex.get_or_insert_with(|| input(module, "gl_invocation_id"));
+                zero_at_start(module, position, &outputs, Some(own));
+            }
+            _ => zero_at_start(module, position, &outputs, None),
         }
     }
 }
 
-fn zero_at_start(module: &mut Module, position: usize, outputs: &[GlobalId]) {
-    if outputs.is_empty() {
-        return;
-    }
+/// In a tessellation control stage, `vertex` says which vertex is the invocation's own.
+fn zero_at_start(
+    module: &mut Module,
+    position: usize,
+    outputs: &[GlobalId],
+    vertex: Option<GlobalId>,
+) {
     let entry = module.entry_points[position].clone();
     let mut code = Code { module, function: entry.function, span: entry.span, body: Vec::new() };
     let mut is_shared = false;
     for &output in outputs {
-        if entry.is_arrayed(code.module.global(output)) {
-            let own = code.input("gl_invocation_id");
+        if let Some(vertex) = vertex
+            && entry.is_arrayed(code.module.global(output))
+        {
+            let own = code.load(vertex);
             code.zero(output, Some(own));
         } else {
             code.zero(output, None);
-            is_shared = entry.stage == Stage::TessControl;
+            is_shared = vertex.is_some();
         }
     }
     if is_shared {
         code.barrier();
     }
     code.insert(Function::BODY.0 as usize, 0);
+}
+
+/// The built-in input with this name. One that no stage reads costs nothing.
+fn input(module: &mut Module, name: &str) -> GlobalId {
+    let builtin = Variable::find(name);
+    if let Some(known) = module.globals.iter().position(|global| global.builtin == builtin) {
+        return GlobalId(known as u32);
+    }
+    let ty = builtin.expect("the table has the variable").ty(&mut module.types);
+    let global = Global::new(module.names.intern(name), Space::Input, ty, Span::NONE);
+    module.globals.push(Global { builtin, ..global });
+    GlobalId(module.globals.len() as u32 - 1)
 }
 
 /// New instructions of a function, which stand nowhere yet.
@@ -80,19 +105,8 @@ impl Code<'_> {
         Value::Inst(id)
     }
 
-    /// Reads a built-in input.
-    fn input(&mut self, name: &str) -> Value {
-        let variable = Variable::find(name).expect("the table has the variable");
-        let ty = variable.ty(&mut self.module.types);
-        let globals = &mut self.module.globals;
-        // One that an earlier entry point added is near the end.
-        let known = globals.iter().rposition(|global| global.builtin == Some(variable));
-        let id = known.unwrap_or_else(|| {
-            let global = Global::new(self.module.names.intern(name), Space::Input, ty, Span::NONE);
-            globals.push(Global { builtin: Some(variable), ..global });
-            globals.len() - 1
-        });
-        self.add(Op::Load, ty, &[Value::Global(GlobalId(id as u32))])
+    fn load(&mut self, input: GlobalId) -> Value {
+        self.add(Op::Load, self.module.global(input).ty, &[Value::Global(input)])
     }
 
     /// Stores zero in an output, or in one element of it.
