@@ -1,6 +1,7 @@
 //! Every test that uses the harness. A module adds its tests by listing them here.
 
 mod builtins;
+mod declarations;
 mod docs;
 mod errors;
 mod examples;
@@ -10,6 +11,7 @@ mod long_inputs;
 mod random;
 mod reflection;
 mod shaders;
+mod uniformity;
 
 fn main() -> std::process::ExitCode {
     let modules = [
@@ -18,6 +20,8 @@ fn main() -> std::process::ExitCode {
         layouts::trials(),
         reflection::trials(),
         errors::trials(),
+        declarations::trials(),
+        uniformity::trials(),
         examples::trials(),
         harness::trials(),
         long_inputs::trials(),

@@ -171,7 +171,7 @@ impl Call<'_> {
             }
             Slot::Scope if !matches!(value, 1..=6) => "expected one of the `gl_scope` constants",
             Slot::Storage if value & !0x940 != 0 => {
-"expected `gl_storage_semantics_buffer`, `_shared` or `_image`"
+                "expected `gl_storage_semantics_buffer`, `_shared` or `_image`"
             }
             Slot::Semantics => self.semantics_problem(position),
             _ => "",

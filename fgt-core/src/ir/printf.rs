@@ -45,8 +45,11 @@ pub fn check(
         };
         if !fits || rows != ty.rows() {
             let name = module.type_name(ty);
-            return Err(error!(InvalidArgument, span, "`%{text}` cannot print a value of type `{name}`")
-                .help(&format!("write `%{}`", specifier_for(ty, long_integer))));
+            return Err(error!(
+                InvalidArgument,
+                span, "`%{text}` cannot print a value of type `{name}`"
+            )
+            .help(&format!("write `%{}`", specifier_for(ty, long_integer))));
         }
         format = &rest[length..];
         count += 1;
