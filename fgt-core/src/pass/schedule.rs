@@ -8,7 +8,7 @@
 use super::privates::{Fate, localize};
 use super::rebuild::{Tables, rebuild};
 use super::single_exit::{Outcome, single_exit};
-use super::survey::{Policy, SMALL, Survey};
+use super::survey::{Policy, Survey};
 use super::sweep::sweep;
 use super::{Pass, Passes};
 use crate::analysis::Uses;
@@ -20,6 +20,9 @@ use crate::types::Space;
 
 /// The most times that one function is walked in a row.
 const ROUNDS: u32 = 3;
+
+/// No larger function is copied to several places by choice.
+const SMALL: u64 = 48;
 
 /// How many instructions a function may add by standing in all its callers.
 const GROWTH: u64 = 16;
@@ -151,7 +154,10 @@ impl Schedule<'_> {
         }
         self.improve(id, self.passes);
         self.survey(id, false);
-        let size = self.surveys[at].size;
+        // Each copy would have its own variables.
+        let function = &self.functions[at];
+        let scalars = |&local: &InstId| self.module.types.facts(function.inst(local).ty).scalars;
+        let size = self.surveys[at].size + function.locals.iter().map(scalars).sum::<u64>();
         if size > SMALL {
             return Ok(true);
         }

@@ -84,6 +84,8 @@ pub struct Survey {
     can_end: bool,
     /// Whether a call of it does more than give a value.
     pub has_effects: bool,
+    /// Whether some of it may remain when all its arguments are constants.
+    resists_folding: bool,
 }
 
 struct Surveyor<'a> {
@@ -158,6 +160,7 @@ impl Surveyor<'_> {
                 Op::Call(callee) => self.call(*id, inst, &self.callees[callee.0 as usize]),
                 Op::Builtin(form) => {
                     self.found.has_effects |= matches!(kind(form), Kind::Effect);
+                    self.found.resists_folding |= !matches!(kind(form), Kind::Pure);
                     self.found.can_end |= matches!(form.effect(), Effect::Terminates);
                     for &operand in function.operands(inst) {
                         self.touch(operand, Reach::Pinned, false);
@@ -179,6 +182,7 @@ impl Surveyor<'_> {
 
     fn control(&mut self, op: Op, control: ControlId) {
         let (outer, first) = ((self.switch, self.is_continuing), self.found.assigned.len());
+        self.found.resists_folding |= matches!(op, Op::Loop(_));
         if let Op::Switch(_) = op {
             self.switch = control;
         }
@@ -196,6 +200,7 @@ impl Surveyor<'_> {
         let ty = module.type_of(function, pointer);
         let is_store = matches!(inst.op, Op::Store);
         if !matches!(ty.space(), Some(Space::Function)) {
+            self.found.resists_folding = true;
             self.found.has_effects |= is_store
                 || matches!(inst.op, Op::Load) && is_volatile(module, function.root(pointer));
             return;
@@ -241,10 +246,11 @@ impl Surveyor<'_> {
             Policy::Required => true,
             _ if is_stuck || depth > INLINE_DEPTH || !self.is_inlining => false,
             Policy::Always => true,
-            Policy::Small => callee.size <= self.allowance(arguments),
+            Policy::Small => self.is_worth_copying(callee, arguments),
             Policy::Never => false,
         };
         self.found.has_effects |= callee.has_effects;
+        self.found.resists_folding |= callee.resists_folding || !is_inlined;
         if is_inlined {
             self.found.notes[id.0 as usize].is_inlined = true;
             self.found.can_end |= callee.can_end;
@@ -265,24 +271,20 @@ impl Surveyor<'_> {
         }
     }
 
-    /// The size of callee that a call with these arguments is worth: a constant may fold, and a
-    /// variable may become a value.
-    fn allowance(&self, arguments: &[Value]) -> u64 {
-        let (mut size, mut are_constant) = (3, !arguments.is_empty());
+    /// Some arguments pay for a larger callee: a constant may fold, and a variable become a value.
+    fn is_worth_copying(&self, callee: &Survey, arguments: &[Value]) -> bool {
+        let (mut size, mut folds) = (3, !callee.resists_folding);
         for &argument in arguments {
-            are_constant &= matches!(argument, Value::Const(_));
+            folds &= matches!(argument, Value::Const(_));
             size += match argument {
                 Value::Inst(id) if self.function.inst(id).ty.is_pointer() => 4,
                 Value::Const(_) => 2,
                 _ => 0,
             };
         }
-        if are_constant { SMALL } else { size }
+        folds || callee.size <= size
     }
 }
-
-/// No larger function is copied to several places by choice.
-pub const SMALL: u64 = 48;
 
 /// The value of an index, if it is known and could be in range.
 pub fn position(module: &Module, index: Value) -> Option<u32> {

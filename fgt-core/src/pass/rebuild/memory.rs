@@ -121,6 +121,9 @@ impl Rebuilder<'_> {
         if let Some(value) = self.content(pointer) {
             return value;
         }
+        if let Some(value) = self.load_from_whole(pointer, ty) {
+            return value;
+        }
         let (id, now) = (self.append(Op::Load, ty, &[pointer]), self.tick());
         self.cell(pointer).last_access = (id, now);
         self.root_of(pointer).read = now;
@@ -129,6 +132,22 @@ impl Rebuilder<'_> {
             self.clobber();
         }
         Value::Inst(id)
+    }
+
+    /// Takes a part from the value of the whole, if that is known. An input vector is always read
+    /// whole, which is shorter.
+    fn load_from_whole(&mut self, pointer: Value, ty: Type) -> Option<Value> {
+        let (Op::Access, [base, index, ..]) = self.definition(pointer) else { return None };
+        let (position, whole) = (position(self.module, index)?, self.type_of(base));
+        let is_input_vector =
+            matches!((base, self.cell(base).class), (Value::Global(_), Class::Fixed))
+                && matches!(whole.space(), Some(Space::Input))
+                && whole.pointee().is_vector()
+                && self.passes.has(Pass::Memory);
+        self.module.types.part(whole.pointee(), position)?;
+        let value =
+            if is_input_vector { self.load(base, whole.pointee()) } else { self.content(base)? };
+        Some(self.emit(Op::Extract(position), ty, &[value]))
     }
 
     /// The part of a variable's initializer that `pointer` leads to.
