@@ -8,6 +8,7 @@ mod examples;
 mod harness;
 mod layouts;
 mod long_inputs;
+mod passes;
 mod random;
 mod reflection;
 mod shaders;
@@ -25,6 +26,7 @@ fn main() -> std::process::ExitCode {
         examples::trials(),
         harness::trials(),
         long_inputs::trials(),
+        passes::trials(),
         random::trials(),
         shaders::trials(),
     ];
