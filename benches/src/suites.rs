@@ -13,6 +13,7 @@ const NAGA: &str = "naga, WGSL";
 pub fn run(name: &str) {
     match name {
         "speed" => speed(),
+        "optimiser" => crate::optimiser::run(),
         "memory" => memory(),
         "growth" => growth(),
         "folder" => folder(),
