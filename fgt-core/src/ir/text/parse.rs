@@ -308,7 +308,7 @@ impl<'a> Parser<'a> {
                 "entry" => entry = self.entry_position(word)?,
                 "builtin" => {
                     let name = self.tokens.argument()?;
-                    let found = Variable::find(name.text);
+                    let found = Variable::find(&name.name()?.unwrap_or_default());
                     builtin = Some(found.ok_or_else(|| name.unexpected("a built-in variable"))?);
                 }
                 "format" => {

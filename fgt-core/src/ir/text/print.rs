@@ -288,7 +288,7 @@ impl Printer<'_> {
             text += &format!(" storage_class({})", storage_class(global.space));
         }
         if let Some(variable) = global.builtin {
-            text += &format!(" builtin({})", variable.name());
+            text += &format!(" builtin({})", spell(variable.name()));
         }
         if qualifiers.set != 0 || qualifiers.binding.is_some() {
             text += &modifier("set", Some(qualifiers.set));
