@@ -1,10 +1,10 @@
 //! Renders with a ray-tracing pipeline: `cargo run -p ray-traced [PNG]`.
 
-use headless::ash::vk::{self, DescriptorType as Type, ShaderStageFlags as Stage};
+use headless::ash::vk::{self, ShaderStageFlags as Stage};
 use headless::vulkan::{Descriptor, Geometry, Gpu, ImageInfo, Instance, RayGroup};
 
 fgt_macro::include_shaders!();
-use shaders::spheres;
+use shaders::spheres::{self, bindings};
 
 const SIZE: [u32; 2] = [640, 400];
 
@@ -37,19 +37,23 @@ fn main() -> headless::Result {
     let picture = scope.image(ImageInfo::rgba8(SIZE, vk::ImageUsageFlags::STORAGE), &[])?;
     let materials = scope.buffer(&headless::bytes(&SPHERES.map(|sphere| sphere.1).concat()))?;
 
-    let binding = |number, kind, stage| {
-        let binding = vk::DescriptorSetLayoutBinding::default().binding(number);
-        (0, binding.descriptor_type(kind).descriptor_count(1).stage_flags(stage))
+    // The layout comes from the shaders, so it cannot disagree with them.
+    let describe = |declared: &shaders::Binding| {
+        let binding = vk::DescriptorSetLayoutBinding::default()
+            .binding(declared.binding)
+            .descriptor_type(vk::DescriptorType::from_raw(declared.kind as i32))
+            .descriptor_count(declared.count)
+            .stage_flags(Stage::from_raw(declared.stages));
+        (declared.set, binding)
     };
-    let bindings = [
-        binding(0, Type::ACCELERATION_STRUCTURE_KHR, Stage::RAYGEN_KHR),
-        binding(1, Type::STORAGE_IMAGE, Stage::RAYGEN_KHR),
-        binding(2, Type::STORAGE_BUFFER, Stage::CLOSEST_HIT_KHR),
-    ];
-    let layout = scope.layout(&bindings, &[])?;
-    scope.write(&layout, [0, 0, 0], Descriptor::Scene(scene));
-    scope.write(&layout, [0, 1, 0], Descriptor::Image(picture.view, vk::Sampler::null()));
-    scope.write(&layout, [0, 2, 0], Descriptor::Buffer(materials.handle));
+    let layout = scope.layout(&Vec::from_iter(bindings::ALL.iter().map(describe)), &[])?;
+    for (declared, descriptor) in [
+        (bindings::SCENE, Descriptor::Scene(scene)),
+        (bindings::PICTURE, Descriptor::Image(picture.view, vk::Sampler::null())),
+        (bindings::MATERIALS, Descriptor::Buffer(materials.handle)),
+    ] {
+        scope.write(&layout, [declared.set, declared.binding, 0], descriptor);
+    }
 
     let groups = [
         vec![scope.shader(Stage::RAYGEN_KHR, spheres::RAYGEN)?],
