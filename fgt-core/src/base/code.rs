@@ -27,11 +27,17 @@ codes! {
     InvalidOption = 6 "An option has a value that cannot be used.",
     InvalidDefine = 7 "The value of a define does not suit its constant.",
 
+    MissingFeature = 8 "The language needs a Cargo feature that is off.",
+
     // Syntax.
     Syntax = 101 "The text does not follow the grammar.",
     InvalidToken = 102 "A character, literal or comment is malformed.",
     UnbalancedBracket = 103 "A bracket is not closed, or closes nothing.",
     ForeignSpelling = 104 "This is spelled as in GLSL or C, and .fgt spells it differently.",
+
+    Directive = 105 "A preprocessor directive, or the use of a macro, is malformed.",
+    ErrorDirective = 106 "The source has reached an `#error` line.",
+    UnsupportedExtension = 107 "The source asks for an extension that fgt does not have.",
 
     // Names.
     UnknownName = 201 "No visible item has this name.",
@@ -97,6 +103,7 @@ codes! {
     UnreachableCode = 903 "A statement can never run.",
     UnusedResult = 904 "A call has no effect, and its value is dropped.",
     DivergentBarrier = 905 "Only some invocations of a workgroup may reach a barrier.",
+    UnlinkedInput = 906 "Inputs have no locations, and the stage that feeds them was not found.",
 }
 
 impl std::fmt::Display for Code {

@@ -88,8 +88,12 @@ impl<const SLOTS: usize> NameIndex<SLOTS> {
     pub const EMPTY: Self = Self([0; SLOTS]);
 
     pub const fn insert(&mut self, name: &str, row: usize) {
+        self.insert_hashed(hash_bytes(name.as_bytes()), row);
+    }
+
+    pub const fn insert_hashed(&mut self, hash: u64, row: usize) {
         assert!(row < SLOTS / 2, "the index needs more slots");
-        let mut at = hash_bytes(name.as_bytes()) as usize % SLOTS;
+        let mut at = hash as usize % SLOTS;
         while self.0[at] != 0 {
             at = (at + 1) % SLOTS;
         }
@@ -98,10 +102,15 @@ impl<const SLOTS: usize> NameIndex<SLOTS> {
 
     /// The first row inserted with `name`, given the name of each row.
     pub fn find(&self, name: &str, name_of: fn(usize) -> &'static str) -> Option<usize> {
-        let mut at = hash_bytes(name.as_bytes()) as usize % SLOTS;
+        self.find_hashed(hash_bytes(name.as_bytes()), &|row| name_of(row) == name)
+    }
+
+    /// The first row inserted with `hash` that `is_it`.
+    pub fn find_hashed(&self, hash: u64, is_it: &dyn Fn(usize) -> bool) -> Option<usize> {
+        let mut at = hash as usize % SLOTS;
         while self.0[at] != 0 {
             let row = self.0[at] as usize - 1;
-            if name_of(row) == name {
+            if is_it(row) {
                 return Some(row);
             }
             at = (at + 1) % SLOTS;

@@ -31,5 +31,14 @@ pub const PARAMETERS: usize = 255;
 pub const CONSTANT_PARTS: usize = 1 << 23;
 /// Instructions made by inlining the functions that take opaque values, which SPIR-V requires.
 pub const INLINED_INSTRUCTIONS: u64 = 1 << 20;
+/// Tokens that the preprocessor reads or makes for one shader.
+#[cfg(feature = "c-family")]
+pub const PREPROCESSED_TOKENS: usize = 1 << 23;
+/// Includes open at once.
+#[cfg(feature = "c-family")]
+pub const INCLUDE_DEPTH: usize = 128;
+/// Uses of macros inside the arguments of one another.
+#[cfg(feature = "c-family")]
+pub const MACRO_DEPTH: usize = 64;
 /// Diagnostics kept from one compile.
 pub const DIAGNOSTICS: usize = 200;

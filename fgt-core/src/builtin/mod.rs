@@ -6,6 +6,8 @@
 mod constant;
 mod describe;
 mod fold;
+#[cfg(feature = "c-family")]
+mod glsl;
 mod lowering;
 #[cfg(test)]
 mod reference;
@@ -23,6 +25,8 @@ pub use lowering::{Core, Lowering};
 pub use resolve::{Argument, MOST_ARGUMENTS, Resolved, check, resolve};
 pub use signature::{Access, Slot};
 pub use variable::{Uniformity, Variable};
+#[cfg(feature = "c-family")]
+pub use {glsl::glsl_constant, resolve::Misfit};
 
 use spirv::Capability;
 

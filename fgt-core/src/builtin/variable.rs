@@ -29,7 +29,7 @@ pub enum Uniformity {
 pub(super) struct Row {
     #[cfg(test)]
     pub doc: &'static str,
-    name: &'static str,
+    pub name: &'static str,
     /// The suffix of GLSL's name.
     glsl: &'static str,
     pub element: &'static str,

@@ -10,8 +10,8 @@ use crate::base::diagnostic::{Diagnostics, Fallible, Report, Severity};
 use crate::base::intern::Interner;
 use crate::base::limit;
 use crate::base::source::{SourceMap, Span};
-use crate::config::Options;
 use crate::config::capability::device_needs;
+use crate::config::{FileName, Language, Options};
 use crate::ir::{self, Module};
 use crate::{back, error, front, pass, sema};
 
@@ -49,8 +49,71 @@ impl<'a> Pipeline<'a> {
         self.timings.push(Phase { name, time: self.phase_start - start });
     }
 
-    /// Parses and checks `.fgt` source.
+    /// Reads source in any language into IR.
     pub fn read(&mut self, source: &Source) -> Option<Module> {
+        let name = FileName::of(&source.path);
+        let language =
+            source.language.or(name.as_ref().map(|name| name.language)).unwrap_or_default();
+        match language {
+            Language::Fgt => self.read_fgt(source),
+            #[cfg(feature = "glsl")]
+            Language::Glsl => {
+                self.read_glsl(source, source.stage.or(name.and_then(|name| name.stage)))
+            }
+            _ => {
+                let (path, feature) = (source.path.display(), language.feature().unwrap_or(""));
+                let error = error!(
+                    MissingFeature,
+                    Span::NONE,
+                    "reading `{path}` needs the Cargo feature `{feature}`"
+                );
+                self.report.add(error.help(&format!(
+                    "add `features = [\"{feature}\"]` to the fgt crates in Cargo.toml"
+                )));
+                None
+            }
+        }
+    }
+
+    #[cfg(feature = "glsl")]
+    fn read_glsl(&mut self, source: &Source, stage: Option<crate::Stage>) -> Option<Module> {
+        let (mut files, mut names) =
+            (front::files::Files::new(source.loader, &self.options.include), Interner::default());
+        let loaded = match files.add_root(&source.path, source.bytes.as_deref()) {
+            Ok(()) => Some(front::glsl::load(
+                &mut files,
+                stage,
+                self.options,
+                &mut names,
+                &mut self.report,
+            )),
+            Err(error) => {
+                self.report.add(error);
+                None
+            }
+        };
+        (self.sources, self.files.read, self.files.missing) =
+            (files.sources, files.read, files.missing);
+        // A macro may be tested for without ever being used, so no define counts as unused.
+        self.files.defines = self.options.define.iter().map(|define| define.0.clone()).collect();
+        self.end_phase("parse");
+        let (program, macro_uses) = loaded?;
+        let checked = (self.report.errors == 0).then(|| {
+            sema::check(
+                &program,
+                names,
+                &self.sources,
+                Language::Glsl,
+                self.options,
+                &mut self.report,
+            )
+        });
+        front::c::preprocess::note_macros(&macro_uses, &mut self.report.list);
+        self.end_phase("check");
+        Some(checked?.module)
+    }
+
+    fn read_fgt(&mut self, source: &Source) -> Option<Module> {
         let mut names = Interner::default();
         let bytes = source.bytes.as_deref();
         let loaded = front::fgt::load(
@@ -69,7 +132,8 @@ impl<'a> Pipeline<'a> {
             &program,
             names,
             &self.sources,
-            self.options.relaxed_offsets,
+            Language::Fgt,
+            self.options,
             &mut self.report,
         );
         for (define, is_used) in program.defines.iter().zip(checked.used_defines) {
@@ -136,7 +200,7 @@ impl<'a> Pipeline<'a> {
         if self.report.errors > 0 || module.entry_points.is_empty() {
             return Ok(());
         }
-        if zero_outputs {
+        if zero_outputs && module.language == Language::Fgt {
             pass::zero_outputs(&mut module, &uses);
         }
         pass::run(&mut module, options)?;

@@ -1,3 +1,8 @@
 //! The front ends: source text to the syntax tree that the checker reads.
 
+#[cfg(feature = "c-family")]
+pub mod c;
 pub mod fgt;
+pub mod files;
+#[cfg(feature = "glsl")]
+pub mod glsl;

@@ -107,6 +107,11 @@ impl Module {
 
     /// A type as users write it.
     pub fn type_name(&self, ty: Type) -> String {
-        self.types.name(ty, &self.names)
+        let name = self.types.name(ty, &self.names);
+        #[cfg(feature = "c-family")]
+        if self.language == crate::config::Language::Glsl {
+            return crate::types::in_glsl(&name);
+        }
+        name
     }
 }

@@ -20,6 +20,9 @@ pub struct Program {
     pub exprs: Vec<Expr>,
     /// At most one for each name.
     pub defines: Vec<Define>,
+    /// In the C family, these stand in for `files`.
+    #[cfg(feature = "c-family")]
+    pub units: Vec<super::c::ast::Unit>,
 }
 
 pub struct File {
@@ -191,6 +194,8 @@ pub enum StatementKind {
     Continue,
     Return(Option<ExprId>),
     Discard,
+    #[cfg(feature = "c-family")]
+    C(Box<super::c::ast::CStatement>),
 }
 
 /// `for variable in start..end modifiers { body }`
@@ -245,6 +250,8 @@ pub enum ExprKind {
     Repeat(ExprId, ExprId),
     /// Each condition with its value, then the value of the `else`.
     If(Vec<(ExprId, ExprId)>, ExprId),
+    #[cfg(feature = "c-family")]
+    C(super::c::ast::CExpr),
 }
 
 /// `value` or `label: value`

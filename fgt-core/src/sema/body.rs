@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::ast::{Block, ExprId, ExprKind, Name, StatementKind};
+use super::ast::{Block, ExprId, ExprKind, Function, Name, StatementKind};
 use super::scope::{Meaning, Origin, Predefined};
 use super::{Checker, Operand, Outcome};
 use crate::base::code::Code;
@@ -22,6 +22,8 @@ pub struct Body {
     pub result: Option<(Type, Span)>,
     /// How many blocks are open inside it.
     pub depth: u32,
+    /// Where the bindings of the innermost block start.
+    pub scope: usize,
     /// The number of errors when it began.
     pub errors_before: usize,
     pub has_bad_return: bool,
@@ -30,56 +32,67 @@ pub struct Body {
 }
 
 impl Checker<'_> {
-    pub(super) fn function_body(&mut self, position: usize) {
-        let overload = &self.overloads[position];
-        let (item, function, Some(callee)) = (overload.item, overload.function, overload.callee)
-        else {
-            return;
-        };
-        let Some(parameters) = self.begin_body(callee, &function.body, &item.exprs) else { return };
+    pub(super) fn function_body(
+        &mut self,
+        callee: Callee,
+        function: &Function,
+        exprs: &Range<u32>,
+    ) {
+        let Some(parameters) = self.begin_body(callee, Some(&function.body), exprs) else { return };
         if let (Some(written), Ok(signature)) =
             (&function.result, self.builder.function_type(callee))
         {
             self.body.result = Some((signature.result, written.span));
         }
-        let scope = self.bindings.len();
         for (parameter, argument) in function.parameters.iter().zip(parameters) {
-            let operand = match argument {
-                Argument::Value(value) => self.local(parameter.name, value),
-                Argument::Place(place) => {
-                    self.builder.name_value(place.root, parameter.name.symbol);
-                    Ok(Operand::Place(place))
-                }
-            };
-            let meaning = self.recover(operand).map_or(Meaning::Poisoned, Meaning::Operand);
-            let bound = self.bind_unique(parameter.name, meaning, Origin::Parameter, scope);
-            self.recover(bound);
+            self.bind_parameter(parameter.name, argument, Origin::Parameter);
         }
-        self.finish_body(&function.body, scope);
+        self.statements(&function.body.statements);
+        self.finish_body(&function.body);
     }
 
+    pub(super) fn bind_parameter(&mut self, name: Name, argument: Argument, origin: Origin) {
+        let operand = match argument {
+            Argument::Value(value) => self.local(name, value),
+            Argument::Place(place) => {
+                self.builder.name_value(place.root, name.symbol);
+                Ok(Operand::Place(place))
+            }
+        };
+        let meaning = self.recover(operand).map_or(Meaning::Poisoned, Meaning::Operand);
+        let bound = self.bind_unique(name, meaning, origin, self.body.scope);
+        self.recover(bound);
+    }
+
+    /// `block` is for finding assignments, unless they are among `exprs`, as in the C family.
     pub(super) fn begin_body(
         &mut self,
         callee: Callee,
-        block: &Block,
+        block: Option<&Block>,
         exprs: &Range<u32>,
     ) -> Option<Vec<Argument>> {
         self.body = Body {
             number: self.body.number + 1,
             errors_before: self.report.errors,
+            scope: self.bindings.len(),
             ..Body::default()
         };
-        self.mark_assigned(block);
+        if let Some(block) = block {
+            self.mark_assigned(block);
+        }
         self.mark_passed(exprs);
         let parameters = self.builder.begin_function(callee);
         self.recover(parameters.map_err(Into::into))
     }
 
-    /// Checks the statements, and ends the scope that starts at `scope`.
-    pub(super) fn finish_body(&mut self, block: &Block, scope: usize) {
-        self.statements(&block.statements);
-        self.leave_scope(scope);
-        let brace = Span { start: block.span.end - 1, end: block.span.end };
+    /// Ends the body whose statements have been checked.
+    pub(super) fn finish_body(&mut self, block: &Block) {
+        self.leave_scope(self.body.scope);
+        let is_closed = self.sources.text(block.span).ends_with('}');
+        let brace = Span {
+            start: if is_closed { block.span.end - 1 } else { block.span.start },
+            ..block.span
+        };
         if let Err(error) = self.builder.end_function(brace) {
             // A `return` with an error in it is not missing.
             if error.code != Code::MissingReturn || !self.body.has_bad_return {
@@ -168,6 +181,13 @@ impl Checker<'_> {
         let mut rest = &self.exprs[exprs.start as usize..exprs.end as usize];
         while let [expr, after @ ..] = rest {
             rest = after;
+            #[cfg(feature = "c-family")]
+            if let ExprKind::C(
+                super::c::ast::CExpr::Assign(target, ..) | super::c::ast::CExpr::Step(target, ..),
+            ) = expr.kind
+            {
+                self.mark_written(target);
+            }
             let ExprKind::Call(callee, arguments) = &expr.kind else { continue };
             let (arguments, mut position) = (arguments.as_slice(), 0);
             while position < arguments.len() {
@@ -186,7 +206,7 @@ impl Checker<'_> {
             && let Meaning::Function(last) = self.binding(binding).meaning
             && self
                 .overloads_from(last)
-                .any(|overload| overload.function.parameters.get(position).is_some_and(|p| p.inout))
+                .any(|overload| matches!(overload.parameters.get(position), Some((true, _))))
         {
             return true;
         }

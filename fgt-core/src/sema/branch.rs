@@ -173,7 +173,14 @@ impl Checker<'_> {
                         widest = Some((literal, span));
                     }
                 }
-                (operand, span) => typed = typed.or(operand.ty().zip(Some(span))),
+                (operand, span) => {
+                    typed = match (typed, operand.ty()) {
+                        (Some((first, reason)), Some(next)) => {
+                            Some((self.common_type(first, next), reason))
+                        }
+                        (_, first) => first.zip(Some(span)),
+                    }
+                }
             }
         }
         let (ty, reason) = match (typed, hint, widest) {
@@ -194,6 +201,12 @@ impl Checker<'_> {
             })?);
         }
         Ok(values)
+    }
+
+    /// The type that two arms of these types should both have.
+    fn common_type(&self, first: Type, _second: Type) -> Type {
+        in_c_family!(self => super::c::common_scalar(first, _second).map_or(first, |scalar| first.with_scalar(scalar)));
+        first
     }
 
     fn is_plain_literal(&self, expr: ExprId) -> bool {
@@ -276,7 +289,10 @@ impl Checker<'_> {
                     None => self.defer(Operation::Select(condition, first, second), span)?,
                 });
             }
-            _ => if_true.ty().or(if_false.ty()).unwrap_or(Type::VOID),
+            _ => match (if_true.ty(), if_false.ty()) {
+                (Some(first), Some(second)) => self.common_type(first, second),
+                (first, second) => first.or(second).unwrap_or(Type::VOID),
+            },
         };
         let (if_true, if_false) =
             (self.coerce(if_true, ty, span)?, self.coerce(if_false, ty, span)?);

@@ -15,10 +15,11 @@ use crate::types::{Length, Number, Space, Type};
 impl Checker<'_> {
     /// A name that the program does not declare, used as a value.
     pub(super) fn builtin_name(&mut self, name: Name) -> Outcome<Operand> {
-        let text = self.text(name.symbol);
-        if let Some(variable) = Variable::find(text) {
+        if let Some(variable) = self.variable_named(self.text(name.symbol)) {
             return Ok(Operand::Place(self.builtin_variable(variable, name, name.span)));
         }
+        in_c_family!(self => self.c_builtin_name(name));
+        let text = self.text(name.symbol);
         if let Some((scalar, value)) = builtin::constant(text) {
             return Ok(Operand::Value(self.builder.filled(Type::of(scalar), Number::Int(value))));
         }
@@ -29,6 +30,30 @@ impl Checker<'_> {
             return self.workgroup_size(name.span).map(Operand::Value);
         }
         self.workgroup_size_in_function(name)
+    }
+
+    pub(super) fn variable_named(&self, name: &str) -> Option<Variable> {
+        in_c_family!(self => Variable::find_glsl(name));
+        Variable::find(name)
+    }
+
+    /// As the source's language spells it.
+    pub(super) fn variable_name(&self, variable: Variable) -> String {
+        in_c_family!(self => variable.glsl_name());
+        variable.name().to_owned()
+    }
+
+    /// The variables that stand for the members of `gl_in` or its like, with those members' names.
+    pub(super) fn members_of(&self, block: &str) -> Vec<(Variable, String)> {
+        let mut members = Vec::new();
+        for variable in Variable::all().filter(|variable| variable.is_per_vertex()) {
+            if let Some((own, member)) = self.variable_name(variable).split_once('.')
+                && own == block
+            {
+                members.push((variable, member.to_owned()));
+            }
+        }
+        members
     }
 
     fn workgroup_size_in_function(&mut self, name: Name) -> Outcome<Operand> {
@@ -48,11 +73,17 @@ impl Checker<'_> {
         Ok(Operand::Value(self.builder.load(variable, name.span)?))
     }
 
+    /// The stage that the code being checked is for, if it is for just one.
+    fn current_stage(&self) -> Option<crate::Stage> {
+        in_c_family!(self => Some(self.unit_stage()));
+        self.stage.as_ref().map(|stage| stage.block.stage)
+    }
+
     /// `member` is the variable's name without any block, and `root` where the expression starts.
     fn builtin_variable(&mut self, variable: Variable, member: Name, root: Span) -> Lvalue {
         let (inputs, outputs) = (variable.input_stages(), variable.output_stages());
         // Some are outputs of one stage and inputs of another. A function shows which by its use.
-        let is_output = match self.stage.as_ref().map(|stage| stage.block.stage) {
+        let is_output = match self.current_stage() {
             Some(stage) if outputs.contains(stage) || inputs.contains(stage) => {
                 outputs.contains(stage)
             }
@@ -79,12 +110,14 @@ impl Checker<'_> {
     ) -> Option<Outcome<Operand>> {
         let ExprKind::Index(array, index) = self.expr(base).kind else { return None };
         let block = self.builtin_block(array)?;
-        let Some(variable) =
-            Variable::find(&format!("{}.{}", self.text(block.symbol), self.text(member.symbol)))
-        else {
+        let Some(variable) = self.variable_named(&format!(
+            "{}.{}",
+            self.text(block.symbol),
+            self.text(member.symbol)
+        )) else {
             let (block, text) = (self.text(block.symbol), self.text(member.symbol));
-            let members: Vec<&str> =
-                members_of(block).map(|variable| &variable.name()[block.len() + 1..]).collect();
+            let members: Vec<String> =
+                self.members_of(block).into_iter().map(|member| member.1).collect();
             let error = error!(UnknownField, member.span, "`{block}` has no member `{text}`");
             return Some(fail(error.note(&format!("its members are `{}`", members.join("`, `")))));
         };
@@ -95,14 +128,14 @@ impl Checker<'_> {
     /// An array as long as `gl_in` or its like, if that is what `expr` names.
     pub(super) fn builtin_block_array(&mut self, expr: ExprId) -> Option<Outcome<Operand>> {
         let block = self.builtin_block(expr)?;
-        let variable = members_of(self.text(block.symbol)).next()?;
+        let variable = self.members_of(self.text(block.symbol)).first()?.0;
         Some(Ok(Operand::Place(self.builtin_variable(variable, block, block.span))))
     }
 
     fn builtin_block(&self, expr: ExprId) -> Option<Name> {
         let ExprKind::Name(name) = self.expr(expr).kind else { return None };
         let is_block =
-            self.find(name.symbol).is_none() && members_of(self.text(name.symbol)).next().is_some();
+            self.find(name.symbol).is_none() && !self.members_of(self.text(name.symbol)).is_empty();
         is_block.then_some(name)
     }
 
@@ -179,12 +212,18 @@ impl Checker<'_> {
         builtin::resolve(&self.builder.module.types, builtin, &self.argument_kinds(operands))
     }
 
+    pub(super) fn can_call(&self, builtin: Builtin, operands: &[Operand]) -> bool {
+        in_c_family!(self => self.converted_types(builtin, operands).is_some());
+        self.resolve(builtin, operands).is_some()
+    }
+
     pub(super) fn call_builtin(
         &mut self,
         builtin: Builtin,
         arguments: &Arguments,
         span: Span,
     ) -> Outcome<Option<Operand>> {
+        in_c_family!(self => self.c_call_builtin(builtin, arguments, span));
         let (operands, count) = (arguments.operands.as_slice(), arguments.operands.len());
         let (mut spans, mut passed, mut literals) =
             (Vec::with_capacity(count), Vec::with_capacity(count), 0);
@@ -266,10 +305,4 @@ impl Checker<'_> {
         self.builder.constants_only = before;
         literal
     }
-}
-
-pub fn members_of(block: &str) -> impl Iterator<Item = Variable> {
-    Variable::all().filter(move |variable| {
-        variable.name().strip_prefix(block).is_some_and(|rest| rest.starts_with('.'))
-    })
 }

@@ -24,7 +24,7 @@ impl<'a> Checker<'a> {
         match self.call(id) {
             Ok(Some(operand)) => Ok(operand),
             Ok(None) => fail(error!(TypeMismatch, self.span(id), "this call has no value")
-                .note("line breaks mean nothing, so a call on the line after `return` or `=` belongs to it")),
+                .note(if self.is_c() { "the function returns `void`" } else { "line breaks mean nothing, so a call on the line after `return` or `=` belongs to it" })),
             Err(failure) => Err(failure),
         }
     }
@@ -46,7 +46,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn call(&mut self, id: ExprId) -> Outcome<Option<Operand>> {
+    pub(super) fn call(&mut self, id: ExprId) -> Outcome<Option<Operand>> {
         let expr = self.expr(id);
         match &expr.kind {
             ExprKind::Call(name, arguments) => self.named_call(*name, arguments, expr.span),
@@ -111,8 +111,13 @@ impl<'a> Checker<'a> {
         let arguments = arguments?;
         if let Some(last) = last {
             match self.choose_overload(name, last, &arguments)? {
-                Some(callee) => return self.call_function(callee, &arguments, span),
-                None if matches!(predefined, Predefined::Function(builtin) if self.resolve(builtin, &arguments.operands).is_some()) =>
+                // A built-in function that needs no conversions is nearer than one of the user's that does.
+                Some((1.., _))
+                    if self.is_c()
+                        && matches!(predefined, Predefined::Function(builtin) if self.resolve(builtin, &arguments.operands).is_some()) =>
+                    {}
+                Some((_, callee)) => return self.call_function(callee, &arguments, span),
+                None if matches!(predefined, Predefined::Function(builtin) if self.can_call(builtin, &arguments.operands)) =>
                     {}
                 None => return Err(self.no_overload(name, last, &arguments, span)),
             }
@@ -189,7 +194,7 @@ impl<'a> Checker<'a> {
             return false;
         };
         self.overloads_from(last)
-            .any(|overload| overload.function.parameters.get(position).is_some_and(|p| !p.inout))
+            .any(|overload| matches!(overload.parameters.get(position), Some((false, _))))
     }
 
     fn choose_overload(
@@ -197,7 +202,7 @@ impl<'a> Checker<'a> {
         name: Name,
         mut position: u32,
         arguments: &Arguments,
-    ) -> Outcome<Option<Callee>> {
+    ) -> Outcome<Option<(u32, Callee)>> {
         let (mut best, mut rival, mut has_poisoned): (Option<(u32, &Overload)>, _, _) =
             (None, None, false);
         while let Some(overload) = self.overloads.get(position as usize) {
@@ -219,12 +224,16 @@ impl<'a> Checker<'a> {
                     "this call of `{}` is ambiguous",
                     self.text(name.symbol)
                 )
-                .related(second.item.name.span, "it could be this one")
-                .related(first.item.name.span, "or this one")
-                .help("give a literal its type, as in `1u32` or `1.0f64`"),
+                .related(second.name.span, "it could be this one")
+                .related(first.name.span, "or this one")
+                .help(if self.is_c() {
+                    "convert an argument to the type that you mean"
+                } else {
+                    "give a literal its type, as in `1u32` or `1.0f64`"
+                }),
             ),
             (None, _) if has_poisoned => Err(REPORTED),
-            _ => Ok(best.and_then(|best| best.1.callee)),
+            _ => Ok(best.and_then(|best| Some((best.0, best.1.callee?)))),
         }
     }
 
@@ -247,6 +256,14 @@ impl<'a> Checker<'a> {
                     cost += u32::from(!is_default) + 2 * u32::from(changes_kind);
                 }
                 ref typed if typed.ty()?.0 == ty.0 => {}
+                #[cfg(feature = "c-family")]
+                ref typed if self.is_c() => {
+                    cost += match parameters[position] {
+                        Parameter::Value(_) => super::c::distance(typed.ty()?, ty)?,
+                        Parameter::Out(_) => super::c::distance(ty, typed.ty()?)?,
+                        Parameter::Inout(_) => return None,
+                    }
+                }
                 _ => return None,
             }
             position += 1;
@@ -271,23 +288,25 @@ impl<'a> Checker<'a> {
             let expr = arguments.written[position].value;
             passed.push(
                 match (self.builder.function_type(callee)?.parameters[position], operand) {
-                    (Parameter::Value(_), Operand::Value(value)) => Argument::Value(value),
+                    (Parameter::Value(ty), Operand::Value(value)) if value.ty.0 == ty.0 => {
+                        Argument::Value(value)
+                    }
                     (Parameter::Value(ty), _) => Argument::Value(
                         match arguments.snapshots.iter().find(|taken| taken.0 == position) {
-                            Some(taken) => taken.1,
+                            Some(taken) => {
+                                self.coerce(Operand::Value(taken.1), ty, self.span(expr))?
+                            }
                             None => self.coerce(operand, ty, self.span(expr))?,
                         },
                     ),
-                    (Parameter::Inout(_), Operand::Place(place)) => {
+                    (_, Operand::Place(place)) => {
                         self.builder.check_writable(&place, self.span(expr))?;
                         Argument::Place(place)
                     }
-                    (Parameter::Inout(_), _) => {
-                        return Err(Failed(
-                            self.not_a_place(expr)
-                                .0
-                                .map(|error| error.note("it is passed to an `inout` parameter")),
-                        ));
+                    _ => {
+                        return Err(Failed(self.not_a_place(expr).0.map(|error| {
+                            error.note("it is passed to a parameter that the function writes")
+                        })));
                     }
                 },
             );
@@ -302,6 +321,7 @@ impl<'a> Checker<'a> {
         arguments: &[Written],
         span: Span,
     ) -> Outcome<Operand> {
+        in_c_family!(self => self.c_method(receiver, name, !arguments.is_empty(), span));
         let operand = match self.builtin_block_array(receiver) {
             Some(array) => array?,
             None => self.operand(receiver)?,

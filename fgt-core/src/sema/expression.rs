@@ -24,6 +24,8 @@ impl Checker<'_> {
             ExprKind::Call(..) | ExprKind::Method(..) | ExprKind::Construct(..) => {
                 self.call_value(id)
             }
+            #[cfg(feature = "c-family")]
+            ExprKind::C(inner) => self.c_expression(inner, expr.span),
             _ => self.rarer_operand(expr),
         }
     }
@@ -113,6 +115,13 @@ impl Checker<'_> {
             Operand::Literal(literal) => self.materialize(literal, ty, span),
             Operand::Value(value) if value.ty.0 == ty.0 => Ok(value),
             Operand::Place(place) if place.ty.0 == ty.0 => self.value_of(operand, span),
+            #[cfg(feature = "c-family")]
+            _ if self.is_c()
+                && operand.ty().and_then(|from| super::c::distance(from, ty)).is_some() =>
+            {
+                let value = self.value_of(operand, span)?;
+                Ok(self.builder.convert(value, ty, span)?)
+            }
             _ => {
                 let error = mismatch(&self.builder.quote(ty), &self.describe(&operand), span);
                 fail(self.suggest_conversion(error, operand.ty().unwrap_or(ty), ty, span))
@@ -243,14 +252,17 @@ impl Checker<'_> {
             }
             _ => return Err(REPORTED),
         };
-        match self.builder.binary(operator, first, second, span) {
+        let result = match self.is_c() {
+            #[cfg(feature = "c-family")]
+            true => self.c_binary(operator, first, second, span),
+            _ => self.builder.binary(operator, first, second, span).map_err(Failed::from),
+        };
+        match result {
             Ok(value) => Ok(Operand::Value(value)),
-            Err(error) if error.code == Code::InvalidOperands => Err(self.explain_operands(
-                error,
-                operator,
-                [(left, left_span), (right, right_span)],
-            )),
-            Err(error) => fail(error),
+            Err(Failed(Some(error))) if error.code == Code::InvalidOperands => Err(
+                self.explain_operands(error, operator, [(left, left_span), (right, right_span)])
+            ),
+            Err(failure) => Err(failure),
         }
     }
 
@@ -265,6 +277,12 @@ impl Checker<'_> {
 
     fn field(&mut self, base: ExprId, name: Name, span: Span) -> Outcome<Operand> {
         if let Some(member) = self.builtin_block_member(base, name, span) {
+            return member;
+        }
+        #[cfg(feature = "c-family")]
+        if self.is_c()
+            && let Some(member) = self.group_member(base, name, span)
+        {
             return member;
         }
         let mut operand = self.operand(base)?;
@@ -298,7 +316,7 @@ impl Checker<'_> {
     }
 
     fn dereference(&mut self, address: Rvalue, span: Span) -> Outcome<crate::ir::Lvalue> {
-        // An address has no pointee only if that had an error.
+        // An address has no pointee if that had an error, or was declared and never defined.
         let has_errors = self.report.errors > 0;
         self.builder.dereference(address, span).map_err(|error| {
             Failed((error.code != Code::InvalidIr || !has_errors).then_some(error))
@@ -347,19 +365,30 @@ impl Checker<'_> {
     ) -> Outcome<Operand> {
         let base =
             base.and_then(|base| match base.ty().map(|ty| self.builder.module.types.kind(ty)) {
-                Some(TypeKind::Address(_)) => {
+                Some(TypeKind::Address(_)) if !self.is_c() => {
                     let address = self.value_of(base, span)?;
                     self.dereference(address, span).map(Operand::Place)
                 }
                 _ => Ok(base),
             });
         let (base, at) = (self.recover(base), self.span(index));
-        let index = match self.loaded(index)? {
+        let mut index = match self.loaded(index)? {
             literal @ Operand::Literal(Literal::Int(0x8000_0000.., _)) => {
                 self.coerce(literal, Type::U32, at)?
             }
             other => self.value_of(other, at)?,
         };
+        #[cfg(feature = "c-family")]
+        if let Some(base) = base
+            && let Some(TypeKind::Address(_)) =
+                base.ty().map(|ty| self.builder.module.types.kind(ty))
+        {
+            let address = self.value_of(base, span)?;
+            return self.offset_address(Operator::Add, address, index, span).map(Operand::Value);
+        }
+        if self.is_c() && index.ty != Type::U32 && index.ty.is_scalar() && index.ty.is_integer() {
+            index = self.builder.convert(index, Type::I32, at)?;
+        }
         if index.ty != Type::I32 && index.ty != Type::U32 {
             let error =
                 mismatch("an index of type `i32` or `u32`", &self.builder.quote(index.ty), at);

@@ -6,6 +6,7 @@ use super::order::Waiting;
 use super::scope::{Meaning, NONE, Origin, Predefined};
 use super::{Checker, Failed, Operand, Outcome, REPORTED, fail};
 use crate::base::code::Code;
+use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Callee, ConstId, FunctionType, Parameter, SpecConstant};
 use crate::types::{Member, Struct, Type};
@@ -13,9 +14,10 @@ use crate::types::{Member, Struct, Type};
 /// Functions of one name. Each call is compared with all of them.
 const MOST_OVERLOADS: usize = 256;
 
-pub struct Overload<'a> {
-    pub item: &'a Item,
-    pub function: &'a ast::Function,
+pub struct Overload {
+    pub name: ast::Name,
+    /// For each parameter, whether it takes a place, and where its type is written.
+    pub parameters: Vec<(bool, Span)>,
     pub file: usize,
     /// `None` if its signature had an error.
     pub callee: Option<Callee>,
@@ -36,14 +38,17 @@ impl<'a> Checker<'a> {
         }
         self.check_in_order(&waiting, 0);
         self.complete_pointers();
-        for position in 0..self.overloads.len() {
+        let functions = std::mem::take(&mut self.functions);
+        for (position, &(item, function)) in functions.iter().enumerate() {
             self.file = self.overloads[position].file;
-            let callee = self.signature(position);
+            let callee = self.signature(item, function);
             self.overloads[position].callee = self.recover(callee);
         }
-        for position in 0..self.overloads.len() {
+        for (position, &(item, function)) in functions.iter().enumerate() {
             self.file = self.overloads[position].file;
-            self.function_body(position);
+            if let Some(callee) = self.overloads[position].callee {
+                self.function_body(callee, function, &item.exprs);
+            }
         }
         self.file = program.files.len() - 1;
         self.stages(&program.files[self.file].stages);
@@ -95,30 +100,68 @@ impl<'a> Checker<'a> {
         let ItemKind::Function(function) = &item.kind else {
             return self.bind_unique(name, Meaning::Waiting, origin, scope);
         };
-        let meaning = Meaning::Function(self.overloads.len() as u32);
-        let (binding, previous) = match self
-            .find_item(name.symbol)
-            .map(|binding| (binding, self.binding(binding).meaning))
-        {
-            Some((binding, Meaning::Function(previous))) => (binding, previous),
-            _ => (self.bind_unique(name, meaning, origin, scope)?, NONE),
-        };
-        if previous != NONE && self.overloads_from(previous).count() >= MOST_OVERLOADS {
-            return fail(error!(
-                InputTooLarge,
-                name.span, "more than {MOST_OVERLOADS} functions have this name"
-            ));
-        }
-        self.binding(binding).meaning = meaning;
-        self.overloads.push(Overload { item, function, file: self.file, callee: None, previous });
-        for parameter in &function.parameters {
-            self.facts(name.symbol).has_inout |= parameter.inout;
-        }
+        let parameters = function
+            .parameters
+            .iter()
+            .map(|parameter| (parameter.inout, parameter.ty.span))
+            .collect();
+        let binding = self.add_overload(Overload {
+            name,
+            parameters,
+            file: self.file,
+            callee: None,
+            previous: NONE,
+        })?;
+        self.functions.push((item, function));
         Ok(binding)
     }
 
+    /// Adds a function to those of its name, and returns their binding.
+    pub(super) fn add_overload(&mut self, mut overload: Overload) -> Outcome<u32> {
+        let (name, meaning) = (overload.name, Meaning::Function(self.overloads.len() as u32));
+        let binding = match self.find_item(name.symbol) {
+            Some(binding) if let Meaning::Function(previous) = self.binding(binding).meaning => {
+                if self.overloads_from(previous).count() >= MOST_OVERLOADS {
+                    return fail(error!(
+                        InputTooLarge,
+                        name.span, "more than {MOST_OVERLOADS} functions have this name"
+                    ));
+                }
+                overload.previous = previous;
+                binding
+            }
+            _ => self.bind_unique(name, meaning, Origin::Function, 0)?,
+        };
+        self.binding(binding).meaning = meaning;
+        for &(takes_place, _) in &overload.parameters {
+            self.facts(name.symbol).has_inout |= takes_place;
+        }
+        self.overloads.push(overload);
+        Ok(binding)
+    }
+
+    /// The position of the overload of this name whose parameters have these types.
+    pub(super) fn same_overload(&self, name: ast::Name, parameters: &[Parameter]) -> Option<usize> {
+        let Meaning::Function(mut position) =
+            self.bindings[self.find_item(name.symbol)? as usize].meaning
+        else {
+            return None;
+        };
+        loop {
+            let overload = self.overloads.get(position as usize)?;
+            if let Some(Ok(other)) =
+                overload.callee.map(|callee| self.builder.function_type(callee))
+                && other.parameters.len() == parameters.len()
+                && other.parameters.iter().zip(parameters).all(|(a, b)| a.ty() == b.ty())
+            {
+                return Some(position as usize);
+            }
+            position = overload.previous;
+        }
+    }
+
     /// The overload at `last`, and those before it.
-    pub(super) fn overloads_from(&self, last: u32) -> impl Iterator<Item = &Overload<'a>> {
+    pub(super) fn overloads_from(&self, last: u32) -> impl Iterator<Item = &Overload> {
         std::iter::successors(self.overloads.get(last as usize), |overload| {
             self.overloads.get(overload.previous as usize)
         })
@@ -283,8 +326,7 @@ impl<'a> Checker<'a> {
             .into()
     }
 
-    fn signature(&mut self, position: usize) -> Outcome<Callee> {
-        let Overload { item, function, previous, .. } = self.overloads[position];
+    fn signature(&mut self, item: &Item, function: &ast::Function) -> Outcome<Callee> {
         let mut parameters = Vec::with_capacity(function.parameters.len());
         for parameter in &function.parameters {
             let checked = self.resolve_type(&parameter.ty).and_then(|ty| {
@@ -304,26 +346,18 @@ impl<'a> Checker<'a> {
         if parameters.len() < function.parameters.len() {
             return Err(REPORTED);
         }
-        for earlier in self.overloads_from(previous) {
-            let Some(Ok(other)) = earlier.callee.map(|callee| self.builder.function_type(callee))
-            else {
-                continue;
-            };
-            if other.parameters.len() == parameters.len()
-                && other.parameters.iter().zip(&parameters).all(|(a, b)| a.ty() == b.ty())
-            {
-                return fail(
-                    error!(
-                        DuplicateName,
-                        item.name.span,
-                        "`{}` is declared twice",
-                        self.text(item.name.symbol)
-                    )
-                    .label("declared again here")
-                    .related(earlier.item.name.span, "first declared here")
-                    .note("functions of one name must differ in the types of their parameters"),
-                );
-            }
+        if let Some(earlier) = self.same_overload(item.name, &parameters) {
+            return fail(
+                error!(
+                    DuplicateName,
+                    item.name.span,
+                    "`{}` is declared twice",
+                    self.text(item.name.symbol)
+                )
+                .label("declared again here")
+                .related(self.overloads[earlier].name.span, "first declared here")
+                .note("functions of one name must differ in the types of their parameters"),
+            );
         }
         Ok(self.builder.declare_named(
             item.name.symbol,

@@ -3,7 +3,19 @@
 //! It resolves names, gives literals their types and reports every error that it finds. What failed
 //! once is poisoned, and says nothing more. The typing rules themselves are the builder's.
 
+/// Returns from a method of the checker with the C family's way of doing its work.
+macro_rules! in_c_family {
+    ($checker:ident => $instead:expr) => {
+        #[cfg(feature = "c-family")]
+        if $checker.is_c() {
+            return $instead;
+        }
+    };
+}
+
 pub mod ast;
+#[cfg(feature = "c-family")]
+pub mod c;
 
 mod body;
 mod branch;
@@ -28,6 +40,7 @@ use crate::base::diagnostic::{Diagnostic, Report};
 use crate::base::hash::HashIndex;
 use crate::base::intern::{Interner, Symbol};
 use crate::base::source::{SourceMap, Span};
+use crate::config::{Language, Options};
 use crate::ir::{Builder, Lvalue, Module, Rvalue};
 use crate::types::Type;
 
@@ -42,13 +55,15 @@ pub fn check(
     program: &Program,
     names: Interner,
     sources: &SourceMap,
-    relaxed_offsets: bool,
+    language: Language,
+    options: &Options,
     report: &mut Report,
 ) -> Checked {
     let mut builder = Builder::new();
     let symbols = vec![SymbolFacts::UNKNOWN; names.count()];
     builder.module.names = names;
-    builder.module.types.relaxed_offsets = relaxed_offsets;
+    builder.module.language = language;
+    builder.module.types.relaxed_offsets = options.relaxed_offsets;
     let mut checker = Checker {
         program,
         exprs: &program.exprs,
@@ -60,6 +75,7 @@ pub fn check(
         visible_files: order::visible_files(program),
         file: 0,
         overloads: Vec::new(),
+        functions: Vec::new(),
         outputs: Vec::new(),
         pointers: Vec::new(),
         pointer_index: HashIndex::default(),
@@ -71,8 +87,14 @@ pub fn check(
         spelling_budget: crate::base::limit::DIAGNOSTICS,
         stage: None,
         body: body::Body::default(),
+        #[cfg(feature = "c-family")]
+        c: c::State::new(options.target),
     };
-    checker.program();
+    if !program.files.is_empty() {
+        checker.program();
+    }
+    #[cfg(feature = "c-family")]
+    checker.units();
     Checked { module: checker.builder.module, used_defines: checker.used_defines }
 }
 
@@ -88,9 +110,11 @@ struct Checker<'a> {
     bindings: Vec<Binding>,
     /// For each file, a bit for each file whose items it sees.
     visible_files: Vec<Vec<u64>>,
-    /// The file being checked.
+    /// The file being checked or, in the C family, the external.
     file: usize,
-    overloads: Vec<item::Overload<'a>>,
+    overloads: Vec<item::Overload>,
+    /// The source of each overload.
+    functions: Vec<(&'a ast::Item, &'a ast::Function)>,
     outputs: Vec<declaration::Output>,
     pointers: Vec<types::Pointer>,
     pointer_index: HashIndex,
@@ -106,6 +130,8 @@ struct Checker<'a> {
     spelling_budget: usize,
     stage: Option<stage::OpenStage<'a>>,
     body: body::Body,
+    #[cfg(feature = "c-family")]
+    c: c::State<'a>,
 }
 
 /// An error on its way to the report, or `None` if it is already there.
@@ -146,6 +172,12 @@ impl Operand {
 }
 
 impl<'a> Checker<'a> {
+    /// Whether the source is in one of the C family's languages.
+    #[inline(always)]
+    fn is_c(&self) -> bool {
+        cfg!(feature = "c-family") && !matches!(self.builder.module.language, Language::Fgt)
+    }
+
     #[inline(always)]
     fn expr(&self, id: ExprId) -> &'a Expr {
         &self.exprs[id.0 as usize]
@@ -163,8 +195,15 @@ impl<'a> Checker<'a> {
 
     /// Reports a failure now, so that checking can go on.
     fn report(&mut self, failure: Failed) {
-        if let Some(diagnostic) = failure.0 {
-            self.report.add(diagnostic);
+        match failure.0 {
+            Some(diagnostic) => self.report.add(diagnostic),
+            // Going on would drop code from a shader that then compiles.
+            None if self.report.errors == 0 => self.report.add(crate::error!(
+                InvalidIr,
+                Span::NONE,
+                "fgt failed on this shader without finding why; please report this"
+            )),
+            None => {}
         }
     }
 

@@ -25,7 +25,7 @@ pub struct SymbolFacts {
     pub output: u32,
     /// Whether some function of this name has an `inout` parameter.
     pub has_inout: bool,
-    predefined: Option<Predefined>,
+    pub predefined: Option<Predefined>,
 }
 
 impl SymbolFacts {
@@ -59,6 +59,8 @@ pub struct Binding {
     pub reads: u32,
     /// The binding of the same name that this one hides.
     shadowed: u32,
+    /// The struct or function that it hides.
+    shadowed_item: u32,
     file: usize,
 }
 
@@ -74,6 +76,9 @@ pub enum Meaning {
     Type(Type),
     /// The last of its overloads, in `Checker::overloads`.
     Function(u32),
+    /// A position among the C family's specials.
+    #[cfg(feature = "c-family")]
+    Special(u32),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,6 +89,9 @@ pub enum Origin {
     Global,
     Parameter,
     Let,
+    /// A variable of the C family, which may go unread.
+    #[cfg(feature = "c-family")]
+    Local,
     /// A plain assignment at the top level of a stage block.
     Assignment,
     LoopIndex,
@@ -97,7 +105,7 @@ impl Origin {
             Origin::Const => "a constant",
             Origin::Parameter => "a parameter",
             Origin::LoopIndex => "a loop index",
-            Origin::Global | Origin::Let | Origin::Assignment => "a variable",
+            _ => "a variable",
         }
     }
 }
@@ -121,10 +129,19 @@ impl Checker<'_> {
         }
         let position = self.bindings.len() as u32;
         let shadowed = std::mem::replace(&mut self.facts(name.symbol).binding, position);
+        let shadowed_item = self.facts(name.symbol).item;
         if let Origin::Struct | Origin::Function = origin {
             self.facts(name.symbol).item = position;
         }
-        self.bindings.push(Binding { name, meaning, origin, reads: 0, shadowed, file: self.file });
+        self.bindings.push(Binding {
+            name,
+            meaning,
+            origin,
+            reads: 0,
+            shadowed,
+            shadowed_item,
+            file: self.file,
+        });
         position
     }
 
@@ -152,17 +169,19 @@ impl Checker<'_> {
     pub(super) fn leave_scope(&mut self, scope: usize) {
         while self.bindings.len() > scope {
             let last = self.bindings.len() as u32 - 1;
-            let Binding { name, origin, reads, shadowed, .. } = *self.binding(last);
+            let Binding { name, origin, reads, shadowed, shadowed_item, .. } = *self.binding(last);
             if reads == 0 && matches!(origin, Origin::Let | Origin::Assignment) {
                 self.report_unread(last);
             }
-            self.facts(name.symbol).binding = shadowed;
+            let facts = self.facts(name.symbol);
+            (facts.binding, facts.item) = (shadowed, shadowed_item);
             self.bindings.pop();
         }
     }
 
     #[inline(always)]
     pub(super) fn sees(&self, file: usize) -> bool {
+        in_c_family!(self => file <= self.file);
         file == self.file || self.visible_files[self.file][file / 64] >> (file % 64) & 1 != 0
     }
 
@@ -190,17 +209,22 @@ impl Checker<'_> {
         if let Some(known) = self.facts(symbol).predefined {
             return known;
         }
+        let found = self.look_up_predefined(symbol);
+        self.facts(symbol).predefined = Some(found);
+        found
+    }
+
+    fn look_up_predefined(&mut self, symbol: Symbol) -> Predefined {
+        in_c_family!(self => self.c_predefined(symbol));
         let module = &mut self.builder.module;
-        let found = match module.names.text(symbol) {
+        match module.names.text(symbol) {
             "load" => Predefined::Load,
             "precise" => Predefined::Precise,
             name => match module.types.named(name) {
                 Some(ty) => Predefined::Type(ty),
                 None => Builtin::find(name).map_or(Predefined::Nothing, Predefined::Function),
             },
-        };
-        self.facts(symbol).predefined = Some(found);
-        found
+        }
     }
 
     /// A name used as a value.
@@ -215,6 +239,8 @@ impl Checker<'_> {
             {
                 Ok(operand)
             }
+            #[cfg(feature = "c-family")]
+            Meaning::Special(special) => self.special(special, name),
             _ => Err(self.not_a_value(name, position)),
         }
     }
@@ -222,7 +248,6 @@ impl Checker<'_> {
     fn not_a_value(&self, name: Name, position: u32) -> Failed {
         let (binding, text) = (&self.bindings[position as usize], self.text(name.symbol));
         let error = match binding.meaning {
-            Meaning::Poisoned => return REPORTED,
             Meaning::Waiting => error!(
                 DefinitionCycle,
                 name.span, "`{text}` is needed before its own value is known"
@@ -243,6 +268,7 @@ impl Checker<'_> {
                 binding.origin.noun()
             )
             .help(&format!("call it with arguments: `{text}(...)`")),
+            _ => return REPORTED,
         };
         error.related(binding.name.span, "declared here").into()
     }

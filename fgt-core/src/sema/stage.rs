@@ -68,7 +68,7 @@ impl<'a> Checker<'a> {
                 break;
             }
         }
-        if self.begin_body(callee, &block.body, &block.exprs).is_some() {
+        if self.begin_body(callee, Some(&block.body), &block.exprs).is_some() {
             if let (
                 Some(variable),
                 Some(OpenStage { workgroup_size: WorkgroupSize::Known(size), .. }),
@@ -77,7 +77,8 @@ impl<'a> Checker<'a> {
                 let stored = self.builder.store(variable, *size, block.keyword_span);
                 self.recover(stored.map_err(Into::into));
             }
-            self.finish_body(&block.body, self.bindings.len());
+            self.statements(&block.body.statements);
+            self.finish_body(&block.body);
         }
         self.report_untyped_outputs(scope);
         self.leave_scope(scope);

@@ -14,11 +14,20 @@ use crate::types::{Type, TypeKind};
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, block: &Block) {
-        let scope = self.bindings.len();
-        self.body.depth += 1;
+        let outer = self.enter_block();
         self.statements(&block.statements);
-        self.body.depth -= 1;
-        self.leave_scope(scope);
+        self.leave_block(outer);
+    }
+
+    /// Opens a scope, and returns what `leave_block` needs.
+    pub(super) fn enter_block(&mut self) -> usize {
+        self.body.depth += 1;
+        std::mem::replace(&mut self.body.scope, self.bindings.len())
+    }
+
+    pub(super) fn leave_block(&mut self, outer: usize) {
+        self.leave_scope(self.body.scope);
+        (self.body.scope, self.body.depth) = (outer, self.body.depth - 1);
     }
 
     pub(super) fn statements(&mut self, mut statements: &[Statement]) {
@@ -30,6 +39,7 @@ impl Checker<'_> {
                 self.report(failure);
             }
             match (&statement.kind, rest) {
+                _ if self.is_c() => {}
                 (Return(_), [next, ..]) => self.report.add(
                     error!(
                         MisplacedJump,
@@ -79,6 +89,8 @@ impl Checker<'_> {
                 self.block(block);
                 Ok(())
             }
+            #[cfg(feature = "c-family")]
+            StatementKind::C(statement) => return self.c_statement(statement, span),
             StatementKind::Break => self.builder.break_loop(span),
             StatementKind::Continue => self.builder.continue_loop(span),
             StatementKind::Discard => self.builder.discard(span),
@@ -175,6 +187,17 @@ impl Checker<'_> {
                 None => {}
             }
         }
+        self.assignment(target, operator, value, span).map(drop)
+    }
+
+    /// Writes an existing place, and returns what it wrote.
+    pub(super) fn assignment(
+        &mut self,
+        target: ExprId,
+        operator: Option<Operator>,
+        value: ExprId,
+        span: Span,
+    ) -> Outcome<Rvalue> {
         let place = self.target(target);
         let Some(place) = self.recover(place) else {
             return self.operand(value).and(Err(REPORTED));
@@ -195,11 +218,15 @@ impl Checker<'_> {
                 let current = Operand::Value(self.builder.load(place, self.span(target))?);
                 let result = self.binary(operator, current, self.span(target), value, span)?;
                 let result = self.value_of(result, span)?;
-                self.builder.expect(result, place.ty, span)?;
-                result
+                // As in C, `small += 1` is computed as an `int` and cut back.
+                match self.is_c() && result.ty.is_integer() && place.ty.is_integer() {
+                    true => self.builder.convert(result, place.ty, span)?,
+                    false => self.builder.expect(result, place.ty, span).map(|()| result)?,
+                }
             }
         };
-        Ok(self.builder.store(place, value, span)?)
+        self.builder.store(place, value, span)?;
+        Ok(value)
     }
 
     fn assign_untyped_output(
@@ -218,7 +245,7 @@ impl Checker<'_> {
     }
 
     /// The place that an assignment writes.
-    fn target(&mut self, target: ExprId) -> Outcome<Lvalue> {
+    pub(super) fn target(&mut self, target: ExprId) -> Outcome<Lvalue> {
         let (root, span) = (self.root_name(target), self.span(target));
         self.body.target = root.map(|name| name.span);
         let operand = self.operand(target);
@@ -244,7 +271,7 @@ impl Checker<'_> {
                 let name = self.text(binding.name.symbol);
                 error!(NotAssignable, span, "cannot write to `{name}`, which is {}", binding.origin.noun())
                     .related(binding.name.span, "declared here")
-                    .help(&format!("copy it to a variable first: `let copy = {name}`"))
+                    .help("copy it to a variable first")
             }
             Some(binding) if matches!(binding.meaning, Meaning::Operand(Operand::Value(value)) if self.is_handle(value.ty)) => {
                 error!(NotAssignable, span, "a name for a texture, sampler or image cannot be assigned again")
@@ -275,6 +302,7 @@ impl Checker<'_> {
                         .label(&format!("this is {found}"));
                 return fail(match self.stage {
                     Some(_) => error.note("a stage gives its results by assigning its outputs"),
+                    None if self.is_c() => error.note("this function returns `void`"),
                     None => error
                         .help("declare the function's result after its parameters, as in `-> f32`"),
                 });

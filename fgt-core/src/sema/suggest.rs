@@ -14,11 +14,14 @@ use crate::types::{Type, TypeKind};
 /// How many of the innermost names a misspelling is compared with.
 const MOST_CANDIDATES: usize = 2000;
 
-const COMMON_TYPES: [&str; 22] = [
-    "bool",
+/// The first five are `.fgt`'s alone, and the last four GLSL's.
+const COMMON_TYPES: [&str; 26] = [
     "i32",
     "u32",
     "f32",
+    "accelerationStructure",
+    "rayQuery",
+    "bool",
     "vec2",
     "vec3",
     "vec4",
@@ -35,8 +38,10 @@ const COMMON_TYPES: [&str; 22] = [
     "texture2D",
     "image2D",
     "subpassInput",
-    "accelerationStructure",
-    "rayQuery",
+    "int",
+    "uint",
+    "float",
+    "void",
 ];
 
 /// How `.fgt` writes a name from GLSL, HLSL or WGSL that differs by more than case and underscores.
@@ -101,7 +106,7 @@ impl Checker<'_> {
         name: Name,
         noun: &str,
         is_wanted: fn(Origin) -> bool,
-        predefined: &mut dyn Iterator<Item = &'static str>,
+        predefined: &[&str],
     ) -> Box<Diagnostic> {
         let text = self.text(name.symbol);
         let error = error!(UnknownName, name.span, "cannot find {noun} `{text}`")
@@ -113,10 +118,14 @@ impl Checker<'_> {
         if elsewhere != NONE {
             return error.related(
                 self.bindings[elsewhere as usize].name.span,
-                "declared here, in a file that this one does not import",
+                if self.is_c() {
+                    "declared here, which is too late"
+                } else {
+                    "declared here, in a file that this one does not import"
+                },
             );
         }
-        let predefined: Vec<&str> = predefined.collect();
+
         let bare = ["EXT", "KHR", "ARB", "NV"]
             .iter()
             .find_map(|vendor| text.strip_suffix(vendor))
@@ -127,11 +136,14 @@ impl Checker<'_> {
             .find(|ours| style(ours) == style(bare))
             .map(|&ours| ours.to_owned())
             .or_else(|| respelled(text));
-        if let Some(ours) = foreign {
+        if let (Some(ours), false) = (foreign, self.is_c()) {
             return error!(ForeignSpelling, name.span, "`{text}` is written `{ours}` in .fgt")
                 .suggest("use that spelling", name.span, &ours);
         }
-        match nearest(text, &mut self.names_in_scope(is_wanted).into_iter().chain(predefined)) {
+        match nearest(
+            text,
+            &mut self.names_in_scope(is_wanted).into_iter().chain(predefined.iter().copied()),
+        ) {
             Some(meant) => error.suggest("a similar name exists", name.span, meant),
             None => error,
         }
@@ -148,23 +160,35 @@ impl Checker<'_> {
             .help(&format!("call it with arguments: `{text}(...)`"))
             .into();
         }
-        let blocks =
-            Variable::all().map(|variable| variable.name().split('.').next().unwrap_or(""));
-        if super::builtin::members_of(text).next().is_some() {
+        let spelled: Vec<String> = Variable::all()
+            .filter(|_| !self.report.is_full())
+            .map(|variable| self.variable_name(variable))
+            .collect();
+        let blocks = spelled.iter().map(|name| name.split('.').next().unwrap_or(""));
+        if !self.members_of(text).is_empty() {
             return error!(
                 WrongKindOfName,
                 name.span, "`{text}` can only be used as `{text}[index].member`"
             )
             .into();
         }
-        let mut predefined = blocks.chain(builtin::constant_names()).chain(["gl_work_group_size"]);
+        let mut predefined: Vec<&str> = blocks.collect();
+        if !self.is_c() {
+            predefined.push("gl_work_group_size");
+            for constant in builtin::constant_names() {
+                predefined.push(constant);
+            }
+        }
         let error = self.unknown(
             name,
             "the value",
             |origin| !matches!(origin, Origin::Struct | Origin::Function),
-            &mut predefined,
+            &predefined,
         );
         match text {
+            "gl_FragColor" | "gl_FragData" if self.is_c() => error
+                .help("declare an output and assign that: `layout(location = 0) out vec4 color;`"),
+            _ if self.is_c() => error,
             "gl_FragColor" | "gl_frag_color" => {
                 error.help("declare an output and assign that: `out color location(0) : vec4`")
             }
@@ -179,14 +203,13 @@ impl Checker<'_> {
         .into()
     }
 
+    fn common_types(&self) -> &'static [&'static str] {
+        if self.is_c() { &COMMON_TYPES[5..] } else { &COMMON_TYPES[..COMMON_TYPES.len() - 4] }
+    }
+
     pub(super) fn unknown_type(&self, name: Name) -> Failed {
-        self.unknown(
-            name,
-            "the type",
-            |origin| origin == Origin::Struct,
-            &mut COMMON_TYPES.into_iter(),
-        )
-        .into()
+        self.unknown(name, "the type", |origin| origin == Origin::Struct, self.common_types())
+            .into()
     }
 
     pub(super) fn unknown_function(&self, name: Name) -> Failed {
@@ -201,18 +224,27 @@ impl Checker<'_> {
             .related(binding.name.span, "declared here")
             .into();
         }
-        if let Some(builtin) = Builtin::all().find(|builtin| builtin.glsl_name() == text) {
+        let glsl: Vec<String> =
+            Builtin::all().filter(|_| !self.report.is_full()).map(Builtin::glsl_name).collect();
+        if let (Some((builtin, _)), false) =
+            (Builtin::all().zip(&glsl).find(|pair| pair.1 == text), self.is_c())
+        {
             let ours = builtin.name();
             return error!(ForeignSpelling, name.span, "`{text}` is written `{ours}` in .fgt")
                 .suggest("use that spelling", name.span, ours)
                 .into();
         }
-        let mut predefined = Builtin::all().map(Builtin::name).chain(COMMON_TYPES);
+        let mut predefined = self.common_types().to_vec();
+        predefined.extend(
+            Builtin::all()
+                .zip(&glsl)
+                .map(|(builtin, glsl)| if self.is_c() { glsl } else { builtin.name() }),
+        );
         self.unknown(
             name,
             "the function",
             |origin| matches!(origin, Origin::Struct | Origin::Function),
-            &mut predefined,
+            &predefined,
         )
         .into()
     }
@@ -280,8 +312,8 @@ impl Checker<'_> {
         if let (NONE, Some(Ok(signature))) =
             (only.previous, only.callee.map(|callee| self.builder.function_type(callee)))
         {
-            let (parameters, function, declared) =
-                (signature.parameters.clone(), only.function, only.item.name.span);
+            let (parameters, written, declared) =
+                (signature.parameters.clone(), only.parameters.clone(), only.name.span);
             if parameters.len() != given {
                 let noun = if parameters.len() == 1 { "argument" } else { "arguments" };
                 return error!(
@@ -293,6 +325,7 @@ impl Checker<'_> {
                 .related(declared, "declared here")
                 .into();
             }
+            let errors = self.report.errors;
             for (position, parameter) in parameters.iter().enumerate() {
                 let (operand, expr) =
                     (arguments.operands[position], arguments.written[position].value);
@@ -302,20 +335,22 @@ impl Checker<'_> {
                     let failure = self.because(
                         failure,
                         expr,
-                        function.parameters[position].ty.span,
+                        written[position].1,
                         "the parameter is declared here",
                     );
                     self.report(failure);
                 }
             }
-            return super::REPORTED;
+            if self.report.errors > errors {
+                return super::REPORTED;
+            }
         }
         let found: Vec<String> =
             arguments.operands.iter().take(16).map(|operand| self.describe(operand)).collect();
         let mut error = error!(NoMatchingCall, span, "no function `{text}` takes these arguments")
             .label(&format!("they are {}", found.join(", ")));
         for overload in self.overloads_from(last).take(8) {
-            error = error.related(overload.item.name.span, "one is declared here");
+            error = error.related(overload.name.span, "one is declared here");
         }
         error.into()
     }
@@ -388,7 +423,11 @@ impl Checker<'_> {
             if !other.is_bool() {
                 error = self
                     .suggest_conversion(error, found, other.with_rows(found.rows()), span)
-                    .note("values never convert by themselves");
+                    .note(if self.is_c() {
+                        "neither converts to the other by itself"
+                    } else {
+                        "values never convert by themselves"
+                    });
             }
         }
         error.into()

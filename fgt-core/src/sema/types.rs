@@ -43,8 +43,10 @@ impl Checker<'_> {
         }
     }
 
-    fn named_type(&mut self, name: Name) -> Outcome<Type> {
-        if let Predefined::Type(ty) = self.predefined(name.symbol) {
+    pub(super) fn named_type(&mut self, name: Name) -> Outcome<Type> {
+        if let Predefined::Type(ty) = self.predefined(name.symbol)
+            && (ty.is_numeric() || self.find_item(name.symbol).is_none())
+        {
             return Ok(ty);
         }
         let Some(binding) = self.find_item(name.symbol).or(self.find(name.symbol)) else {

@@ -13,5 +13,7 @@ mod table;
 pub use handle::{Space, Type};
 pub use image::{Dimension, Format, Image};
 pub use layout::{Layout, Placed, place_numeric};
+#[cfg(feature = "c-family")]
+pub use name::in_glsl;
 pub use scalar::{Number, Scalar};
 pub use table::{Address, Array, Length, Member, Role, Struct, TypeKind, Types};

@@ -124,6 +124,40 @@ impl Types {
     }
 }
 
+/// A type's name as GLSL writes it, from the name that `.fgt` has for it.
+#[cfg(feature = "c-family")]
+pub fn in_glsl(mut name: &str) -> String {
+    let mut brackets = String::new();
+    while let Some(inner) = name.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')) {
+        let (element, length) =
+            inner.rsplit_once("; ").filter(|parts| !parts.1.contains(']')).unwrap_or((inner, ""));
+        (name, brackets) = (element, format!("{brackets}[{length}]"));
+    }
+    let base = match name.split_at_checked(1) {
+        Some(("f", "32")) => "float".into(),
+        Some(("f", "64")) => "double".into(),
+        Some(("i", "32")) => "int".into(),
+        Some(("u", "32")) => "uint".into(),
+        Some(("(", ")")) => "void".into(),
+        Some((kind @ ("f" | "i" | "u"), bits @ ("8" | "16" | "64"))) => format!(
+            "{}{bits}_t",
+            if kind == "f" {
+                "float"
+            } else if kind == "i" {
+                "int"
+            } else {
+                "uint"
+            }
+        ),
+        _ => name
+            .strip_prefix("Ptr<")
+            .and_then(|inner| inner.split([',', '>']).next())
+            .unwrap_or(name)
+            .into(),
+    };
+    base + &brackets
+}
+
 fn numeric_name(ty: Type) -> String {
     let Some(scalar) = ty.scalar() else { return "()".into() };
     let (name, prefix) = SCALARS[scalar as usize - 1];

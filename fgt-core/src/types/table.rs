@@ -237,6 +237,27 @@ impl Types {
         }
     }
 
+    /// How many locations an input or output takes. A run-time array, being one element for each
+    /// vertex, counts as one element.
+    #[cfg(feature = "c-family")]
+    pub fn locations(&self, ty: Type) -> u32 {
+        match self.kind(ty) {
+            // More scalars than any device passes, in a type that may take long to walk.
+            _ if self.facts(ty).scalars > 4096 => 4096,
+            TypeKind::Array(array) => {
+                self.part_count(ty).unwrap_or(1) * self.locations(array.element)
+            }
+            TypeKind::Struct(definition) => {
+                definition.members.iter().map(|member| self.locations(member.ty)).sum()
+            }
+            _ => {
+                ty.columns()
+                    * (ty.scalar().map_or(32, super::Scalar::bits).max(32) * ty.rows())
+                        .div_ceil(128)
+            }
+        }
+    }
+
     /// An image, a sampler, an acceleration structure, a ray query or text.
     pub fn opaque(&mut self, kind: TypeKind) -> Type {
         let key = opaque_key(&kind);

@@ -288,7 +288,9 @@ impl<'a> Checker<'a> {
 
     fn unassigned(&mut self, entry: &EntryPoint, global: &Global, usage: Usage) {
         let (name, title) = (self.name(global), self.title(entry));
-        let error = if global.entry.is_some() {
+        let error = if self.module.language != crate::config::Language::Fgt {
+            return;
+        } else if global.entry.is_some() {
             error!(UnassignedOutput, global.span, "the output `{name}` is never assigned")
                 .help("assign it, or remove it")
         } else if usage.has(Usage::READ) {

@@ -56,13 +56,17 @@ pub fn check(module: &Module, uses: &Uses, options: &Options, report: &mut Repor
             checker.opengl(position);
         }
     }
-    checker.bindings();
-    checker.specialization_ids();
+    if module.language == crate::config::Language::Fgt {
+        checker.bindings();
+        checker.specialization_ids();
+    }
     checker.accesses();
     if module.entry_points.len() > 1 {
         checker.link(&linkable);
     }
-    checker.unassigned_outputs();
+    if module.language == crate::config::Language::Fgt {
+        checker.unassigned_outputs();
+    }
     if checker.has_barrier && checker.report.errors == 0 {
         checker.barriers();
     }

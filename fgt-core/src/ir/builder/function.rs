@@ -40,12 +40,14 @@ pub enum Parameter {
     Value(Type),
     /// A place that is copied in before the call and out after it.
     Inout(Type),
+    /// A place that is only copied out. It starts as zero.
+    Out(Type),
 }
 
 impl Parameter {
     /// The type of the value or place.
     pub fn ty(self) -> Type {
-        let (Parameter::Value(ty) | Parameter::Inout(ty)) = self;
+        let (Parameter::Value(ty) | Parameter::Inout(ty) | Parameter::Out(ty)) = self;
         ty
     }
 }
@@ -130,6 +132,9 @@ impl Builder {
         self.check_type(parameter.ty(), at)?;
         match (parameter, self.module.types.kind(parameter.ty())) {
             (Parameter::Inout(_), RayQuery) => Ok(parameter),
+            (Parameter::Out(ty), _) => {
+                Ok(Parameter::Out(self.data_type(ty, "an `out` parameter", at)?))
+            }
             (Parameter::Value(_), RayQuery) => {
                 Err(error!(InvalidType, at, "a `rayQuery` parameter must be `inout`"))
             }
@@ -170,11 +175,12 @@ impl Builder {
         self.constants_only = false;
         self.cursor = Cursor { region: Function::BODY, block: 0, reachable: true };
         self.open_block();
+        self.body_block = self.cursor.block;
         let mut parameters = Vec::with_capacity(count);
         for index in 0..count {
             let ty = match self.functions[position].signature.parameters[index] {
                 Parameter::Value(ty) => ty,
-                Parameter::Inout(ty) => ty.pointer(Space::Function),
+                Parameter::Inout(ty) | Parameter::Out(ty) => ty.pointer(Space::Function),
             };
             let id = self.function.add_inst(Op::Parameter, ty, &[], at);
             self.function.parameters.push(id);
@@ -278,26 +284,12 @@ impl Builder {
                         self.expect(value, ty, at)?;
                         value
                     }
-                    (Parameter::Inout(ty), Argument::Place(place)) => {
-                        self.check_writable(&place, at)?;
-                        self.expect(Rvalue { ty: place.ty, ..place.pointer }, ty, at)?;
-                        if places.iter().any(|earlier| self.overlap(&earlier.0, &place)) {
-                            return Err(error!(
-                                AliasedInout,
-                                at, "one place is passed to two `inout` parameters"
-                            )
-                            .note("the function would write both, and only one write could last"));
-                        }
-                        let local = match place.is_whole_local() {
-                            true => place,
-                            false => {
-                                self.load(place, at).and_then(|value| self.local(value, at))?
-                            }
-                        };
+                    (parameter, Argument::Place(place)) => {
+                        let local = self.stand_in(parameter, place, &places, at)?;
                         places.push((place, local));
                         local.pointer
                     }
-                    (Parameter::Inout(_), Argument::Value(_)) => {
+                    (_, Argument::Value(_)) => {
                         return Err(error!(
                             NotAssignable,
                             at, "an `inout` parameter needs a place, not a value"
@@ -308,12 +300,77 @@ impl Builder {
         }
         let value = self.perform(Op::Call(callee.id), result, &operands, at)?;
         for (place, local) in places {
-            if !place.is_whole_local() {
+            if place.root != local.root {
                 let changed = self.load(local, at)?;
+                let changed = if place.ty.is_numeric() {
+                    self.convert(changed, place.ty, at)?
+                } else {
+                    changed
+                };
                 self.store(place, changed, at)?;
             }
         }
         Ok(if result == Type::VOID { None } else { Some(value) })
+    }
+
+    /// The local variable that a callee gets in place of `place`. `earlier` are the places before it.
+    fn stand_in(
+        &mut self,
+        parameter: Parameter,
+        place: Lvalue,
+        earlier: &[(Lvalue, Lvalue)],
+        at: Span,
+    ) -> Fallible<Lvalue> {
+        self.check_writable(&place, at)?;
+        // The C family converts what is copied out, and lets two places overlap: the last copy wins.
+        let (ty, is_strict) =
+            (parameter.ty(), self.module.language == crate::config::Language::Fgt);
+        if is_strict || matches!(parameter, Parameter::Inout(_)) {
+            self.expect(Rvalue { ty: place.ty, ..place.pointer }, ty, at)?;
+        }
+        let overlaps = earlier.iter().any(|earlier| self.overlap(&earlier.0, &place));
+        if overlaps && is_strict {
+            return Err(error!(AliasedInout, at, "one place is passed to two `inout` parameters")
+                .note("the function would write both, and only one write could last"));
+        }
+        if place.is_whole_local()
+            && place.ty == ty
+            && !overlaps
+            && (!is_strict || matches!(parameter, Parameter::Inout(_)))
+        {
+            return Ok(place);
+        }
+        let value = if let Parameter::Out(_) = parameter {
+            self.zero(ty, at)?
+        } else {
+            self.load(place, at)?
+        };
+        self.local(value, at)
+    }
+
+    /// Whether a function has begun and not ended.
+    #[cfg(feature = "c-family")]
+    pub(crate) fn is_in_function(&self) -> bool {
+        self.current.is_some()
+    }
+
+    /// Makes a finished function start by calling these, which take and give nothing.
+    #[cfg(feature = "c-family")]
+    pub(crate) fn call_first(&mut self, caller: Callee, callees: &[Callee]) {
+        let mut calls = Vec::new();
+        for callee in callees {
+            let at = self.module.function(callee.id).span;
+            calls.push(self.module.functions[caller.id.0 as usize].add_inst(
+                Op::Call(callee.id),
+                Type::VOID,
+                &[],
+                at,
+            ));
+        }
+        self.module.functions[caller.id.0 as usize]
+            .region_mut(Function::BODY)
+            .body
+            .splice(0..0, calls);
     }
 
     /// A value as it is, or what a place holds now.

@@ -78,6 +78,8 @@ pub struct Builder {
     cursor: Cursor,
     /// Whether each block made so far has yet to end. Block 0 holds constants and globals.
     open: Vec<bool>,
+    /// The outermost block of the function being written.
+    body_block: u32,
     frames: Vec<control::Frame>,
     /// The ends of the finished branches of every frame.
     branches: Vec<Cursor>,
@@ -113,6 +115,7 @@ impl Builder {
             functions: Vec::new(),
             cursor: Cursor { region: Function::BODY, block: 0, reachable: true },
             open: vec![true],
+            body_block: 0,
             frames: Vec::new(),
             branches: Vec::new(),
             constants_only: true,

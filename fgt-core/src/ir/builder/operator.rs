@@ -285,7 +285,9 @@ impl Builder {
         let can_fail =
             operator.is_shift() || matches!(operator, Operator::Divide | Operator::Remainder);
         let (true, Some(known), Some(scalar), Some(amount)) = (
-            can_fail && self.cursor.reachable,
+            can_fail
+                && self.cursor.reachable
+                && self.module.language == crate::config::Language::Fgt,
             self.known(right),
             left.ty.scalar(),
             right.ty.scalar(),

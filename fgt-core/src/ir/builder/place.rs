@@ -76,6 +76,16 @@ impl Builder {
         Ok(self.place(self.rvalue(Value::Inst(id), pointer), Flags::NONE))
     }
 
+    /// As `variable`, but good until its function ends.
+    #[cfg(feature = "c-family")]
+    pub(crate) fn function_variable(&mut self, ty: Type, at: Span) -> Fallible<Lvalue> {
+        let cursor = self.cursor;
+        (self.cursor.block, self.cursor.reachable) = (self.body_block, true);
+        let variable = self.data_type(ty, "a variable", at).and_then(|ty| self.variable(ty, at));
+        self.cursor = cursor;
+        variable
+    }
+
     /// The place that a pointer to a whole variable or block stands for.
     pub(super) fn place(&self, pointer: Rvalue, flags: Flags) -> Lvalue {
         let space = pointer.ty.space().unwrap_or(Space::Function);

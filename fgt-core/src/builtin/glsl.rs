@@ -1,0 +1,78 @@
+//! Finds built-ins by GLSL's names for them.
+//!
+//! Those differ from ours only in case, in underscores and in a vendor's suffix, so rustc indexes our
+//! names by what is left without these.
+
+use super::table::ENTRIES;
+use super::{Builtin, Variable, constant, constant_names, variable};
+use crate::base::hash::{NameIndex, mix};
+use crate::base::spelling::without_style;
+use crate::types::Scalar;
+
+const fn plain_hash(name: &str) -> u64 {
+    let (mut hash, mut rest) = (0, name.as_bytes());
+    loop {
+        rest = match rest {
+            [] => return hash,
+            [b'E', b'X', b'T', after @ ..]
+            | [b'A', b'R', b'B', after @ ..]
+            | [b'_', after @ ..] => after,
+            [letter, after @ ..] => {
+                hash = mix(hash, (*letter | 0x20) as u64);
+                after
+            }
+        };
+    }
+}
+
+static FUNCTIONS: NameIndex<1024> = {
+    let (mut index, mut row) = (NameIndex::EMPTY, 0);
+    while row < ENTRIES.len() {
+        index.insert_hashed(plain_hash(ENTRIES[row].row.name), row);
+        row += 1;
+    }
+    index
+};
+
+static VARIABLES: NameIndex<512> = {
+    let (mut index, mut row) = (NameIndex::EMPTY, 0);
+    while row < variable::ROWS.len() {
+        index.insert_hashed(plain_hash(variable::ROWS[row].name), row);
+        row += 1;
+    }
+    index
+};
+
+fn without_vendor(name: &str) -> &str {
+    name.strip_suffix("EXT").or(name.strip_suffix("ARB")).unwrap_or(name)
+}
+
+impl Builtin {
+    pub fn find_glsl(name: &str) -> Option<Builtin> {
+        let hash = plain_hash(name);
+        let is_it = |row: usize| {
+            plain_hash(ENTRIES[row].row.name) == hash && Builtin(row as u16).glsl_name() == name
+        };
+        let builtin = Builtin(FUNCTIONS.find_hashed(hash, &is_it)? as u16);
+        // It is ours alone.
+        (name != "select").then_some(builtin)
+    }
+}
+
+impl Variable {
+    /// Several variables have had a name both with and without a suffix, so either will do.
+    pub fn find_glsl(name: &str) -> Option<Variable> {
+        let hash = plain_hash(name);
+        let is_it = |row: usize| {
+            plain_hash(variable::ROWS[row].name) == hash
+                && without_vendor(&Variable(row as u16).glsl_name()) == without_vendor(name)
+        };
+        Some(Variable(VARIABLES.find_hashed(hash, &is_it)? as u16))
+    }
+}
+
+/// The type and value of the built-in constant that GLSL calls `name`.
+pub fn glsl_constant(name: &str) -> Option<(Scalar, i128)> {
+    let plain = without_style(without_vendor(name));
+    constant(constant_names().find(|ours| without_style(ours) == plain)?)
+}

@@ -1,0 +1,73 @@
+//! The values of numbers and strings.
+
+use crate::base::diagnostic::Fallible;
+use crate::base::source::Span;
+use crate::error;
+use crate::types::{Number, Scalar};
+
+/// A number with the type that GLSL gives it. An integer too large for a signed type keeps its bits.
+pub fn number(text: &str, span: Span) -> Fallible<(Scalar, Number)> {
+    let bytes = text.as_bytes();
+    let (radix, first) = match bytes {
+        [b'0', b'x' | b'X', ..] => (16, 2),
+        [b'0', ..] => (8, 0),
+        _ => (10, 0),
+    };
+    let mut end = first;
+    while end < bytes.len()
+        && matches!((bytes[end], radix), (b'0'..=b'9', _) | (b'a'..=b'f' | b'A'..=b'F', 16))
+    {
+        end += 1;
+    }
+    let invalid = || error!(InvalidToken, span, "`{text}` is not a number");
+    let scalar = match &bytes[end..] {
+        [] => Scalar::I32,
+        [b'u' | b'U'] => Scalar::U32,
+        [b'l' | b'L'] | b"ll" | b"LL" => Scalar::I64,
+        [b'u' | b'U', b'l' | b'L'] | b"ull" | b"ULL" => Scalar::U64,
+        [b's' | b'S'] => Scalar::I16,
+        [b'u' | b'U', b's' | b'S'] => Scalar::U16,
+        _ if radix == 16 => return Err(invalid()),
+        _ => return float(text).ok_or_else(invalid),
+    };
+    match u64::from_str_radix(&text[first..end], radix) {
+        Ok(bits) if bits >> (scalar.bits() - 1) <= 1 => Ok((scalar, scalar.decode(bits))),
+        Err(cause) if *cause.kind() != std::num::IntErrorKind::PosOverflow => Err(if radix == 8 {
+            invalid().note("a number that starts with 0 is octal")
+        } else {
+            invalid()
+        }),
+        _ => {
+            Err(error!(LiteralOutOfRange, span, "`{text}` does not fit in {} bits", scalar.bits()))
+        }
+    }
+}
+
+fn float(text: &str) -> Option<(Scalar, Number)> {
+    let (scalar, suffix) = match text.as_bytes() {
+        [.., b'l', b'f'] | [.., b'L', b'F'] => (Scalar::F64, 2),
+        [.., b'h', b'f'] | [.., b'H', b'F'] => (Scalar::F16, 2),
+        [.., b'f' | b'F'] => (Scalar::F32, 1),
+        _ => (Scalar::F32, 0),
+    };
+    // Past the type's range it is infinite, which is how GLSL programs write infinity.
+    let value = Number::Float(text[..text.len() - suffix].parse().ok()?);
+    Some((scalar, scalar.decode(scalar.encode(value))))
+}
+
+/// The text between the quotes, with escapes resolved.
+pub fn string(quoted: &str) -> String {
+    let (mut text, mut characters) = (String::new(), quoted[1..quoted.len() - 1].chars());
+    while let Some(character) = characters.next() {
+        text.extend(match character {
+            '\\' => match characters.next() {
+                Some('n') => Some('\n'),
+                Some('t') => Some('\t'),
+                Some('r') => Some('\r'),
+                other => other,
+            },
+            plain => Some(plain),
+        });
+    }
+    text
+}

@@ -1,0 +1,207 @@
+//! GLSL's own directives and predefined macros.
+
+use crate::base::diagnostic::{Fallible, Report};
+use crate::base::intern::Interner;
+use crate::base::stage::Stage;
+use crate::config::Target;
+use crate::error;
+use crate::front::c::preprocess::{Dialect, expected};
+use crate::front::c::token::{Kind, Token};
+
+/// The extensions that fgt has, by vendor. Their features need no `#extension` line.
+const EXTENSIONS: [(&str, &str); 6] = [
+    (
+        "GL_EXT_",
+        "ray_tracing ray_query ray_flags_primitive_culling ray_cull_mask ray_tracing_position_fetch \
+        mesh_shader shader_explicit_arithmetic_types shader_explicit_arithmetic_types_int8 \
+        shader_explicit_arithmetic_types_int16 shader_explicit_arithmetic_types_int32 \
+        shader_explicit_arithmetic_types_int64 shader_explicit_arithmetic_types_float16 \
+        shader_explicit_arithmetic_types_float32 shader_explicit_arithmetic_types_float64 \
+        shader_8bit_storage shader_16bit_storage scalar_block_layout buffer_reference \
+        buffer_reference2 buffer_reference_uvec2 nonuniform_qualifier \
+        shader_subgroup_extended_types_int8 shader_subgroup_extended_types_int16 \
+        shader_subgroup_extended_types_int64 shader_subgroup_extended_types_float16 \
+        control_flow_attributes control_flow_attributes2 shader_atomic_float shader_atomic_float2 \
+        shader_atomic_int64 shader_image_int64 shader_image_load_formatted \
+        samplerless_texture_functions multiview device_group fragment_shader_barycentric \
+        fragment_shading_rate demote_to_helper_invocation debug_printf terminate_invocation \
+        post_depth_coverage texture_shadow_lod shader_non_constant_global_initializers \
+        shader_implicit_conversions shader_integer_mix null_initializer frag_depth \
+        blend_func_extended clip_cull_distance shader_texture_lod shader_io_blocks gpu_shader5 \
+        geometry_shader geometry_point_size tessellation_shader tessellation_point_size \
+        texture_buffer texture_cube_map_array",
+    ),
+    (
+        "GL_KHR_",
+        "vulkan_glsl memory_scope_semantics shader_subgroup_basic shader_subgroup_vote \
+        shader_subgroup_arithmetic shader_subgroup_ballot shader_subgroup_shuffle \
+        shader_subgroup_shuffle_relative shader_subgroup_clustered shader_subgroup_quad",
+    ),
+    (
+        "GL_ARB_",
+        "separate_shader_objects shading_language_420pack shading_language_include \
+        explicit_attrib_location explicit_uniform_location enhanced_layouts arrays_of_arrays \
+        uniform_buffer_object shader_storage_buffer_object compute_shader tessellation_shader \
+        gpu_shader5 gpu_shader_fp64 gpu_shader_int64 vertex_attrib_64bit shader_bit_encoding \
+        shading_language_packing derivative_control sample_shading conservative_depth cull_distance \
+        viewport_array shader_viewport_layer_array shader_draw_parameters draw_instanced \
+        shader_stencil_export post_depth_coverage shader_image_load_store shader_image_size \
+        shader_texture_image_samples shader_texture_lod texture_cube_map_array texture_gather \
+        texture_multisample texture_query_levels texture_query_lod texture_rectangle \
+        sparse_texture2 sparse_texture_clamp",
+    ),
+    (
+        "GL_OES_",
+        "standard_derivatives sample_variables shader_image_atomic shader_multisample_interpolation \
+        texture_storage_multisample_2d_array texture_3D shader_io_blocks gpu_shader5 geometry_shader \
+        geometry_point_size tessellation_shader tessellation_point_size texture_buffer \
+        texture_cube_map_array",
+    ),
+    ("GL_GOOGLE_", "include_directive cpp_style_line_directive"),
+    ("GL_AMD_", "gpu_shader_half_float gpu_shader_int16"),
+];
+
+const DESKTOP_VERSIONS: [u32; 13] =
+    [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
+
+fn has_extension(name: &str) -> bool {
+    EXTENSIONS.iter().any(|(vendor, names)| {
+        name.strip_prefix(vendor).is_some_and(|name| names.split(' ').any(|known| known == name))
+    })
+}
+
+pub struct Directives {
+    pub stage: Option<Stage>,
+    target: Target,
+    version: u32,
+    is_es: bool,
+}
+
+impl Directives {
+    /// With no `#version`, a shader is read as version 450.
+    pub fn new(stage: Option<Stage>, target: Target) -> Directives {
+        Directives { stage, target, version: 450, is_es: false }
+    }
+
+    fn version(&mut self, line: &[Token], is_first: bool, names: &Interner) -> Fallible<()> {
+        let (head, words) =
+            (line[0].span, line.iter().map(|token| token.text(names)).collect::<Vec<_>>());
+        if !is_first {
+            return Err(error!(
+                Directive,
+                head, "`#version` must come first, after comments at most"
+            ));
+        }
+        let Some(Ok(version)) = words.get(1).map(|number| number.parse()) else {
+            return Err(expected("a version, such as 450", &line[1..], head, names));
+        };
+        self.is_es = match (version, &words[2..]) {
+            (100, []) | (300 | 310 | 320, ["es"]) => true,
+            (_, [] | ["core" | "compatibility"]) if DESKTOP_VERSIONS.contains(&version) => false,
+            _ => {
+                return Err(error!(
+                    Directive,
+                    line[1].span.to(line[line.len() - 1].span),
+                    "there is no such version of GLSL"
+                )
+                .note("the newest are `460` and `320 es`"));
+            }
+        };
+        self.version = version;
+        Ok(())
+    }
+
+    fn extension(&mut self, line: &[Token], names: &Interner, report: &mut Report) -> Fallible<()> {
+        let [_, name @ Token { kind: Kind::Name, .. }, Token { kind: Kind::Colon, .. }, behaviour] =
+            line
+        else {
+            return Err(error!(
+                Directive,
+                line[0].span, "this is written `#extension NAME : enable`"
+            ));
+        };
+        let text = name.text(names);
+        let unsupported =
+            || error!(UnsupportedExtension, name.span, "fgt does not have the extension `{text}`");
+        match behaviour.text(names) {
+            "require" | "enable" if text == "all" => {
+                Err(error!(Directive, behaviour.span, "`all` can only be `warn` or `disable`"))
+            }
+            "require" if !has_extension(text) => Err(unsupported()),
+            "enable" if !has_extension(text) => {
+                report.add(
+                    unsupported()
+                        .note("its macro is not defined, and using its features is an error")
+                        .warning(),
+                );
+                Ok(())
+            }
+            "require" | "enable" | "warn" | "disable" => Ok(()),
+            _ => Err(expected(
+                "`require`, `enable`, `warn` or `disable`",
+                &line[3..],
+                line[0].span,
+                names,
+            )),
+        }
+    }
+
+    fn stage_pragma(&mut self, line: &[Token], names: &Interner) -> Fallible<()> {
+        let [_, _, Token { kind: Kind::OpenParen, .. }, name, Token { kind: Kind::CloseParen, .. }] =
+            line
+        else {
+            return Err(error!(
+                Directive,
+                line[1].span, "this is written `#pragma shader_stage(vertex)`"
+            ));
+        };
+        self.stage = Some(match name.text(names) {
+            "tesscontrol" => Stage::TessControl,
+            "tesseval" => Stage::TessEvaluation,
+            "anyhit" => Stage::AnyHit,
+            "closest" | "closesthit" => Stage::ClosestHit,
+            "intersect" => Stage::Intersection,
+            other => Stage::from_name(other)
+                .ok_or_else(|| error!(Directive, name.span, "there is no stage `{other}`"))?,
+        });
+        Ok(())
+    }
+}
+
+impl Dialect for Directives {
+    fn directive(
+        &mut self,
+        line: &[Token],
+        is_first: bool,
+        names: &Interner,
+        report: &mut Report,
+    ) -> Fallible<bool> {
+        match (line[0].text(names), line.get(1).map(|token| token.text(names))) {
+            ("version", _) => self.version(line, is_first, names)?,
+            ("extension", _) => self.extension(line, names, report)?,
+            ("pragma", Some("shader_stage")) => self.stage_pragma(line, names)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn predefined(&self, name: &str) -> Option<u32> {
+        let is_defined = match name {
+            "__VERSION__" => return Some(self.version),
+            "VULKAN" => return (self.target != Target::OpenGl45).then_some(100),
+            "GL_SPIRV" => return (self.target == Target::OpenGl45).then_some(100),
+            "GL_ES" => self.is_es,
+            "GL_core_profile" => !self.is_es,
+            "GL_FRAGMENT_PRECISION_HIGH" => true,
+            _ => match name
+                .strip_prefix("GL_")
+                .and_then(|name| name.strip_suffix("_SHADER").or(name.strip_suffix("_SHADER_EXT")))
+            {
+                Some("RAY_GENERATION") => self.stage == Some(Stage::RayGeneration),
+                Some(stage) => self.stage.is_some_and(|own| own.name().eq_ignore_ascii_case(stage)),
+                None => has_extension(name),
+            },
+        };
+        is_defined.then_some(1)
+    }
+}

@@ -1,0 +1,129 @@
+//! The GLSL front end: a file and its includes to the syntax tree.
+
+mod directives;
+
+use std::path::Path;
+
+use super::c::parse::parse;
+use super::c::preprocess::{MacroUses, Preprocessor};
+use super::files::Files;
+use crate::base::diagnostic::{Fallible, Report};
+use crate::base::intern::Interner;
+use crate::base::source::Span;
+use crate::base::stage::Stage;
+use crate::config::{FileName, Options};
+use crate::sema::ast::Program;
+use crate::sema::c::ast::{External, Qualifiers, Unit, Word};
+use directives::Directives;
+
+const PROGRAM_STAGES: [Stage; 5] =
+    [Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry, Stage::Fragment];
+
+struct Reader<'a, 'f> {
+    files: &'a mut Files<'f>,
+    options: &'a Options,
+    names: &'a mut Interner,
+    program: Program,
+}
+
+/// Parses the first of `files`. A file that names no stage and is given none is a header: the
+/// program then has no units.
+pub fn load(
+    files: &mut Files,
+    stage: Option<Stage>,
+    options: &Options,
+    names: &mut Interner,
+    report: &mut Report,
+) -> (Program, MacroUses) {
+    let mut reader = Reader { files, options, names, program: Program::default() };
+    let mut macro_uses = Vec::new();
+    let root = &reader.files.sources.files()[0];
+    if stage.is_none() && !root.text().contains("shader_stage") {
+        return (reader.program, macro_uses);
+    }
+    let path = root.path().to_owned();
+    match reader.unit(0, stage, &mut macro_uses, report) {
+        Ok(Some(unit))
+            if report.errors == 0
+                && PROGRAM_STAGES.contains(&unit.stage)
+                && reader.leaves_numbers_open(&unit) =>
+        {
+            reader.whole_program(&path, unit);
+        }
+        Ok(unit) => reader.program.units.extend(unit),
+        Err(error) => report.add(error),
+    }
+    (reader.program, macro_uses)
+}
+
+impl Reader<'_, '_> {
+    fn unit(
+        &mut self,
+        source: usize,
+        stage: Option<Stage>,
+        macro_uses: &mut MacroUses,
+        report: &mut Report,
+    ) -> Fallible<Option<Unit>> {
+        let mut directives = Directives::new(stage, self.options.target);
+        let mut preprocessor = Preprocessor::new(&mut directives, self.files, self.names, report);
+        for (name, value) in &self.options.define {
+            preprocessor.define(name, value)?;
+        }
+        let tokens = preprocessor.run(source);
+        *macro_uses = preprocessor.macro_uses;
+        let (tokens, Some(stage), 0) = (tokens?, directives.stage, report.errors) else {
+            return Ok(None);
+        };
+        let first = self.program.exprs.len() as u32;
+        let externals =
+            parse(&tokens, &mut self.program.exprs, self.names, &self.files.sources, report);
+        let start = self.files.sources.files()[source].start();
+        let (span, exprs) = (Span { start, end: start }, first..self.program.exprs.len() as u32);
+        Ok(Some(Unit { stage, span, is_own: source == 0, externals, exprs }))
+    }
+
+    /// Adds `own` and the other stages of its program, in pipeline order. One that has errors is left
+    /// out; they are reported when it is compiled itself.
+    fn whole_program(&mut self, path: &Path, own: Unit) {
+        let (name, own_stage, mut own) = (FileName::of(path), own.stage, Some(own));
+        for stage in PROGRAM_STAGES {
+            if stage == own_stage {
+                self.program.units.extend(own.take());
+            } else if let Some(sibling) = name.as_ref().and_then(|name| name.sibling(stage))
+                && let Ok(Some(source @ 1..)) =
+                    self.files.open(path.with_file_name(&sibling), &sibling, Span::NONE)
+                && let report = &mut Report::default()
+                && let Ok(Some(unit)) = self.unit(source, Some(stage), &mut Vec::new(), report)
+                && report.errors == 0
+            {
+                self.program.units.push(unit);
+            }
+        }
+    }
+
+    /// Whether some input, output or resource is given no location or binding.
+    fn leaves_numbers_open(&self, unit: &Unit) -> bool {
+        let is_open = |qualifiers: &Qualifiers| {
+            let has = |wanted: &[&str]| {
+                qualifiers
+                    .layout
+                    .iter()
+                    .any(|entry| wanted.contains(&self.names.text(entry.name.symbol)))
+            };
+            if qualifiers.has(Word::Uniform) || qualifiers.has(Word::Buffer) {
+                return !has(&["binding", "push_constant", "buffer_reference"]);
+            }
+            [Word::In, Word::Out, Word::Attribute, Word::Varying]
+                .into_iter()
+                .any(|word| qualifiers.has(word))
+                && !has(&["location"])
+        };
+        unit.externals.iter().any(|external| match external {
+            External::Declaration(declaration) => is_open(&declaration.qualifiers),
+            External::Interface(block) => {
+                is_open(&block.qualifiers) && !self.names.text(block.name.symbol).starts_with("gl_")
+            }
+            _ => false,
+        })
+    }
+}

@@ -1,0 +1,193 @@
+//! What the C family adds to the syntax tree.
+
+use std::ops::Range;
+
+use crate::base::source::Span;
+use crate::base::stage::Stage;
+use crate::ir::Hint;
+use crate::sema::ast::{Argument, Block, ExprId, Modifier, Name, Operator, Statement};
+use crate::types::{Number, Scalar};
+
+/// One stage's source, with its includes.
+pub struct Unit {
+    pub stage: Stage,
+    /// The start of its file.
+    pub span: Span,
+    /// Whether it is the shader being compiled. The others are stages of the same program, read only
+    /// so that all agree on the locations and bindings that none of them gives.
+    pub is_own: bool,
+    pub externals: Vec<External>,
+    pub exprs: Range<u32>,
+}
+
+/// What stands outside functions.
+pub enum External {
+    Declaration(Declaration),
+    Function(Function),
+    Interface(Interface),
+    /// `layout(local_size_x = 8) in;`, or with names `invariant gl_Position;`
+    Qualify(Qualifiers, Vec<Name>),
+}
+
+pub struct Declaration {
+    pub qualifiers: Qualifiers,
+    pub ty: TypeSpec,
+    pub declarators: Vec<Declarator>,
+}
+
+pub struct Declarator {
+    pub name: Name,
+    pub dimensions: Vec<Dimension>,
+    pub value: Option<ExprId>,
+    /// The expressions of the value.
+    pub exprs: Range<u32>,
+}
+
+/// `[length]` or `[]`
+#[derive(Clone, Copy)]
+pub struct Dimension {
+    pub length: Option<ExprId>,
+    pub span: Span,
+}
+
+pub struct TypeSpec {
+    /// For a struct with no name, the word `struct`.
+    pub name: Name,
+    /// The fields, if a struct is defined here.
+    pub fields: Option<Vec<Declaration>>,
+    /// Outermost first.
+    pub dimensions: Vec<Dimension>,
+}
+
+pub struct Function {
+    pub result: TypeSpec,
+    pub name: Name,
+    /// One with no name has no declarator, and its brackets in its type.
+    pub parameters: Vec<Declaration>,
+    /// A prototype has none.
+    pub body: Option<Block>,
+    pub exprs: Range<u32>,
+    /// Whether the word `precise` stands anywhere in it.
+    pub has_precise: bool,
+    pub has_return: bool,
+}
+
+/// `uniform Name { members } instance[2];`
+pub struct Interface {
+    pub qualifiers: Qualifiers,
+    pub name: Name,
+    pub members: Vec<Declaration>,
+    pub instance: Option<Declarator>,
+}
+
+pub struct Qualifiers {
+    /// A bit for each `Word`.
+    pub words: u64,
+    /// The entries of every `layout(...)`, in order. A value is the one argument.
+    pub layout: Vec<Modifier>,
+    pub span: Span,
+}
+
+/// A qualifier. Those up to `TaskPayload` say where a variable lives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Word {
+    In,
+    Out,
+    Inout,
+    Attribute,
+    Varying,
+    Uniform,
+    Buffer,
+    Shared,
+    RayPayload,
+    RayPayloadIn,
+    HitAttribute,
+    CallableData,
+    CallableDataIn,
+    TaskPayload,
+    Const,
+    Centroid,
+    Sample,
+    Patch,
+    Flat,
+    NoPerspective,
+    PerPrimitive,
+    PerVertex,
+    Invariant,
+    Precise,
+    Coherent,
+    Volatile,
+    Restrict,
+    ReadOnly,
+    WriteOnly,
+    LowPrecision,
+    MediumPrecision,
+    HighPrecision,
+    /// One that says what holds anyway, such as `smooth`, or what the compiler works out itself,
+    /// such as `nonuniformEXT`.
+    Moot,
+}
+
+impl Qualifiers {
+    pub const NONE: Qualifiers = Qualifiers { words: 0, layout: Vec::new(), span: Span::NONE };
+
+    #[inline(always)]
+    pub fn has(&self, word: Word) -> bool {
+        self.words >> word as u8 & 1 != 0
+    }
+
+    /// The bits of the words that say where a variable lives.
+    #[inline(always)]
+    pub fn storage(&self) -> u64 {
+        self.words & ((2 << Word::TaskPayload as u8) - 1)
+    }
+}
+
+pub enum CStatement {
+    Declaration(Declaration),
+    /// Evaluated for its effects.
+    Expression(ExprId),
+    /// A `for`, after its first clause, a `while` or a `do`.
+    Loop(Loop),
+    Switch {
+        selector: ExprId,
+        cases: Vec<Case>,
+    },
+    /// A `break` whose innermost construct is a `switch`.
+    BreakSwitch,
+}
+
+pub struct Loop {
+    pub condition: Option<ExprId>,
+    pub step: Option<ExprId>,
+    pub body: Block,
+    /// False for a `do`.
+    pub tests_first: bool,
+    pub has_continue: bool,
+    pub hint: Option<Hint>,
+}
+
+/// Labels that stand together, and the statements up to the next label.
+pub struct Case {
+    /// `None` for `default`.
+    pub labels: Vec<(Option<ExprId>, Span)>,
+    pub statements: Vec<Statement>,
+}
+
+pub enum CExpr {
+    Number(Scalar, Number),
+    Assign(ExprId, Option<Operator>, ExprId),
+    /// `++` or `--`, and whether the value is the one from before.
+    Step(ExprId, Operator, bool),
+    Comma(Vec<ExprId>),
+    /// `+x`
+    Plus(ExprId),
+    /// `!x`
+    Not(ExprId),
+    /// `~x`
+    Complement(ExprId),
+    /// `{ a, b }`, which only an initialiser can be.
+    List(Vec<ExprId>),
+    /// `float[3](a, b, c)`
+    Construct(Box<TypeSpec>, Vec<Argument>),
+}

@@ -1,0 +1,226 @@
+//! Built-in functions, variables and constants under GLSL's names.
+
+use super::convert::scalar_distance;
+use crate::base::source::Span;
+use crate::builtin::{self, Builtin, Core, Form, Lowering, Misfit, Slot, Variable};
+use crate::error;
+use crate::ir::Argument;
+use crate::sema::ast::Name;
+use crate::sema::call::Arguments;
+use crate::sema::scope::Predefined;
+use crate::sema::{Checker, Operand, Outcome, fail};
+use crate::types::{Number, Scalar, Space, Type};
+
+/// The least values that GLSL 4.60 allows for the limits that shaders size their arrays by.
+const LIMITS: [(&str, i32); 24] = [
+    ("VertexAttribs", 16),
+    ("VertexUniformComponents", 1024),
+    ("VertexUniformVectors", 256),
+    ("VertexOutputComponents", 64),
+    ("VaryingComponents", 60),
+    ("VaryingVectors", 15),
+    ("FragmentInputComponents", 128),
+    ("FragmentUniformComponents", 1024),
+    ("FragmentUniformVectors", 256),
+    ("TextureImageUnits", 16),
+    ("VertexTextureImageUnits", 16),
+    ("CombinedTextureImageUnits", 96),
+    ("ImageUnits", 8),
+    ("DrawBuffers", 8),
+    ("ClipDistances", 8),
+    ("CullDistances", 8),
+    ("CombinedClipAndCullDistances", 8),
+    ("PatchVertices", 32),
+    ("TessGenLevel", 64),
+    ("GeometryOutputVertices", 256),
+    ("Viewports", 16),
+    ("Samples", 4),
+    ("ProgramTexelOffset", 7),
+    ("DualSourceDrawBuffersEXT", 1),
+];
+
+impl Checker<'_> {
+    pub(in crate::sema) fn c_predefined(
+        &mut self,
+        symbol: crate::base::intern::Symbol,
+    ) -> Predefined {
+        let module = &mut self.builder.module;
+        let name = module.names.text(symbol);
+        match super::types::named(&mut module.types, name) {
+            Some(ty) => Predefined::Type(ty),
+            None => Builtin::find_glsl(name).map_or(Predefined::Nothing, Predefined::Function),
+        }
+    }
+
+    /// A name that is neither declared nor a row of the table of variables.
+    pub(in crate::sema) fn c_builtin_name(&mut self, name: Name) -> Outcome<Operand> {
+        let (text, span) = (self.text(name.symbol), name.span);
+        let limit = text
+            .strip_prefix("gl_Max")
+            .and_then(|rest| LIMITS.iter().find(|limit| limit.0 == rest));
+        let value = match (text, limit) {
+            (_, Some(limit)) => self.builder.i32(limit.1),
+            ("gl_MinProgramTexelOffset", _) => self.builder.i32(-8),
+            ("gl_MaxComputeWorkGroupCount", _) => {
+                self.builder.filled(Type::I32.with_rows(3), Number::Int(65535))
+            }
+            ("gl_MaxComputeWorkGroupSize", _) => {
+                let extents = [1024, 1024, 64].map(|extent| self.builder.i32(extent));
+                self.builder.construct(Type::I32.with_rows(3), &extents, span)?
+            }
+            ("gl_WorkGroupSize", _) => self.workgroup_size_constant(span)?,
+            ("gl_ObjectToWorld3x4EXT" | "gl_WorldToObject3x4EXT", _)
+                if let Some(variable) = Variable::find_glsl(&text.replace("3x4", "")) =>
+            {
+                let matrix = self.builder.builtin_global(variable, Space::Input, 0, span);
+                let matrix = self.builder.load(matrix, span)?;
+                self.call_named("transpose", matrix, span)?
+            }
+            _ if let Some((scalar, value)) = builtin::glsl_constant(text) => {
+                self.builder.filled(Type::of(scalar), Number::Int(value))
+            }
+            _ => return Err(self.unknown_value(name)),
+        };
+        Ok(Operand::Value(value))
+    }
+
+    /// The types that the arguments must be converted to, for the nearest form that takes them.
+    pub(in crate::sema) fn converted_types(
+        &self,
+        builtin: Builtin,
+        operands: &[Operand],
+    ) -> Option<Vec<Type>> {
+        use Scalar::*;
+        let given: Vec<Type> =
+            operands.iter().map(|operand| operand.ty().unwrap_or(Type::VOID)).collect();
+        for promoted in
+            [None, Some(I32), Some(U32), Some(I64), Some(U64), Some(F16), Some(F32), Some(F64)]
+        {
+            for form in builtin.forms() {
+                if let Some(types) = self.fit_by_converting(form, &given, promoted) {
+                    return Some(types);
+                }
+            }
+        }
+        None
+    }
+
+    /// `promoted` is the scalar that the form's generic arguments are given first.
+    fn fit_by_converting(
+        &self,
+        form: Form,
+        given: &[Type],
+        promoted: Option<Scalar>,
+    ) -> Option<Vec<Type>> {
+        let (slots, mut types) = (form.slots(), given.to_vec());
+        let convert = |position: usize, to: Scalar| {
+            let can_convert = slots.get(position).is_none_or(|slot| !slot.takes_place())
+                || given[position].scalar() == Some(to);
+            scalar_distance(given[position].scalar()?, to)
+                .filter(|_| can_convert)
+                .map(|_| given[position].with_scalar(to))
+        };
+        for (position, slot) in slots.iter().enumerate().take(given.len()) {
+            if let (Slot::T | Slot::Splat | Slot::Part | Slot::RowVector, Some(to)) =
+                (slot, promoted)
+            {
+                types[position] = convert(position, to)?;
+            }
+        }
+        for _ in 0..=types.len().min(builtin::MOST_ARGUMENTS) {
+            let arguments: Vec<_> = types.iter().map(|&ty| builtin::Argument::Typed(ty)).collect();
+            match form.fit(&self.builder.module.types, &arguments) {
+                Ok(_) => return Some(types),
+                Err(Misfit::Argument(position, wanted)) => {
+                    // Where no one type is wanted, as for a projected coordinate, a float is.
+                    let converted = convert(position, wanted.scalar().unwrap_or(Scalar::F32))?;
+                    if std::mem::replace(&mut types[position], converted) == converted {
+                        return None;
+                    }
+                }
+                Err(_) => return None,
+            }
+        }
+        None
+    }
+
+    pub(in crate::sema) fn c_call_builtin(
+        &mut self,
+        builtin: Builtin,
+        arguments: &Arguments,
+        span: Span,
+    ) -> Outcome<Option<Operand>> {
+        let (mut operands, count) = (arguments.operands.clone(), arguments.operands.len());
+        let form = Form { builtin, signature: 0 };
+        match (form.slots(), form.lowering(), &mut operands[..]) {
+            // The compiler works out itself which descriptors are not uniform.
+            (_, Lowering::Core(Core::NonUniform), [only])
+                if !only.ty().is_some_and(Type::is_integer) =>
+            {
+                return Ok(Some(*only));
+            }
+            ([.., slot @ (Slot::Payload | Slot::Callee)], _, [.., last]) => {
+                *last = self.payload(
+                    *last,
+                    matches!(slot, Slot::Payload),
+                    self.span(arguments.written[count - 1].value),
+                )?;
+            }
+            _ => {}
+        }
+        let converted = if self.resolve(builtin, &operands).is_some() {
+            None
+        } else {
+            self.converted_types(builtin, &operands)
+        };
+        let (mut spans, mut passed) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        while passed.len() < count {
+            let (operand, at) = (
+                operands.as_slice()[passed.len()],
+                self.span(arguments.written[passed.len()].value),
+            );
+            spans.push(at);
+            passed.push(match (operand, &converted) {
+                (Operand::Place(place), _) => Argument::Place(place),
+                (Operand::Value(value), None) => Argument::Value(value),
+                (_, Some(types)) => {
+                    Argument::Value(self.coerce(operand, types[passed.len()], at)?)
+                }
+                _ => Argument::Value(self.value_of(operand, at)?),
+            });
+        }
+        Ok(self.builder.call_builtin(builtin, &passed, &spans, span)?.map(Operand::Value))
+    }
+
+    /// The variable that `traceRayEXT` or `executeCallableEXT` names by its location.
+    fn payload(&self, location: Operand, is_ray: bool, span: Span) -> Outcome<Operand> {
+        let location = match location {
+            Operand::Value(value)
+                if let Some(Number::Int(location)) = self.builder.number(value) =>
+            {
+                location
+            }
+            _ => {
+                return fail(error!(
+                    NotConstant,
+                    span, "this must be the location of a variable, as a constant"
+                ));
+            }
+        };
+        let (spaces, keyword) = match is_ray {
+            true => ([Space::RayPayload, Space::RayPayloadIn], "rayPayloadEXT"),
+            false => ([Space::CallableData, Space::CallableDataIn], "callableDataEXT"),
+        };
+        match self
+            .c
+            .payloads
+            .iter()
+            .find(|known| spaces.contains(&known.0) && known.1 as i128 == location)
+        {
+            Some(known) => Ok(Operand::Place(known.2)),
+            None => {
+                fail(error!(UnknownName, span, "no `{keyword}` variable has location {location}"))
+            }
+        }
+    }
+}

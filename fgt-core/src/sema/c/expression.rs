@@ -1,0 +1,273 @@
+//! The expressions that only the C family has, and initialisers.
+
+use super::Special;
+use super::ast::{CExpr, Dimension};
+use crate::base::source::Span;
+use crate::error;
+use crate::ir::builder::mismatch;
+use crate::ir::{Operator, Rvalue};
+use crate::sema::ast::{ExprId, ExprKind, Name};
+use crate::sema::scope::Meaning;
+use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
+use crate::types::{Number, Type};
+
+impl Checker<'_> {
+    pub(in crate::sema) fn c_expression(&mut self, expr: &CExpr, span: Span) -> Outcome<Operand> {
+        let value = match expr {
+            &CExpr::Number(scalar, number) => self.builder.filled(Type::of(scalar), number),
+            &CExpr::Assign(target, operator, value) => {
+                self.assignment(target, operator, value, span)?
+            }
+            &CExpr::Step(target, operator, is_postfix) => {
+                self.step(target, operator, is_postfix, span)?
+            }
+            CExpr::Comma(parts) => {
+                let Some((last, before)) = parts.split_last() else { return Err(REPORTED) };
+                before.iter().try_for_each(|&part| self.effects(part))?;
+                self.value(*last)?
+            }
+            &CExpr::Plus(operand) => {
+                self.operand_of(operand, "+", |ty| ty.is_float() || ty.is_integer())?
+            }
+            &CExpr::Not(operand) => {
+                let value = self.operand_of(operand, "!", |ty| ty == Type::BOOL)?;
+                self.builder.not(value, span)?
+            }
+            &CExpr::Complement(operand) => {
+                let value = self.operand_of(operand, "~", Type::is_integer)?;
+                self.builder.not(value, span)?
+            }
+            CExpr::List(_) => {
+                return fail(error!(
+                    InvalidConstructor,
+                    span, "a list in braces can only be an initial value"
+                ));
+            }
+            CExpr::Construct(spec, arguments) => {
+                let (base, parts) = (
+                    self.base_type(spec)?,
+                    arguments.iter().map(|argument| argument.value).collect::<Vec<_>>(),
+                );
+                self.array_from(&parts, base, &spec.dimensions, span)?
+            }
+        };
+        Ok(Operand::Value(value))
+    }
+
+    fn operand_of(
+        &mut self,
+        operand: ExprId,
+        symbol: &str,
+        takes: fn(Type) -> bool,
+    ) -> Outcome<Rvalue> {
+        let value = self.value(operand)?;
+        if takes(value.ty) {
+            return Ok(value);
+        }
+        let error = error!(
+            InvalidOperands,
+            self.span(operand),
+            "cannot apply `{symbol}` to {}",
+            self.builder.quote(value.ty)
+        );
+        fail(if symbol == "!" && value.ty.is_bool() {
+            error.help("negate a vector with `not(...)`")
+        } else {
+            error
+        })
+    }
+
+    fn step(
+        &mut self,
+        target: ExprId,
+        operator: Operator,
+        is_postfix: bool,
+        span: Span,
+    ) -> Outcome<Rvalue> {
+        let place = self.target(target)?;
+        let before = self.builder.load(place, span)?;
+        let one = self.builder.filled(
+            if place.ty.is_numeric() { place.ty.component() } else { Type::I32 },
+            Number::Int(1),
+        );
+        let after = self.c_binary(operator, before, one, span)?;
+        self.builder.store(place, after, span)?;
+        Ok(if is_postfix { before } else { after })
+    }
+
+    /// The value of a variable whose type is `base` with these brackets, some of which may be empty.
+    pub(super) fn initial_value(
+        &mut self,
+        expr: ExprId,
+        base: Type,
+        dimensions: &[Dimension],
+    ) -> Outcome<Rvalue> {
+        if dimensions.iter().all(|dimension| dimension.length.is_some()) {
+            let ty = self.array_of_dimensions(base, dimensions)?;
+            return self.initializer(expr, ty);
+        }
+        if let ExprKind::C(CExpr::List(parts)) = &self.expr(expr).kind {
+            return self.array_from(parts, base, dimensions, self.span(expr));
+        }
+        let value = self.value(expr)?;
+        let mut element = value.ty;
+        for dimension in dimensions {
+            let length = self
+                .builder
+                .module
+                .types
+                .as_array(element)
+                .and_then(|_| self.builder.module.types.part_count(element));
+            let wanted = match dimension.length {
+                Some(written) => Some(self.known_size(written)?),
+                None => length,
+            };
+            element = self
+                .builder
+                .module
+                .types
+                .part(element, 0)
+                .filter(|_| length.is_some() && length == wanted)
+                .unwrap_or(Type::VOID);
+        }
+        if element != base {
+            let wanted = format!("an array of {} with these lengths", self.builder.quote(base));
+            return fail(mismatch(&wanted, &self.builder.quote(value.ty), self.span(expr)));
+        }
+        Ok(value)
+    }
+
+    /// An array of `base` with these brackets, from its elements.
+    fn array_from(
+        &mut self,
+        parts: &[ExprId],
+        base: Type,
+        dimensions: &[Dimension],
+        span: Span,
+    ) -> Outcome<Rvalue> {
+        let ([outer, inner @ ..], [first, rest @ ..]) = (dimensions, parts) else {
+            return fail(error!(InvalidType, span, "an array needs at least one element"));
+        };
+        let mut values = vec![self.initial_value(*first, base, inner)?];
+        for &part in rest {
+            values.push(self.initializer(part, values[0].ty)?);
+        }
+        let count = match outer.length {
+            Some(length) => self.known_size(length)?,
+            None => values.len() as u32,
+        };
+        let ty = self.builder.array_type(values[0].ty, count, span)?;
+        self.check_part_count(ty, values.len(), span)?;
+        Ok(self.builder.construct(ty, &values, span)?)
+    }
+
+    /// A value of type `ty`, from an expression or a list in braces.
+    pub(super) fn initializer(&mut self, expr: ExprId, ty: Type) -> Outcome<Rvalue> {
+        let (ExprKind::C(CExpr::List(parts)), span) = (&self.expr(expr).kind, self.span(expr))
+        else {
+            return self.typed(expr, ty);
+        };
+        if parts.is_empty() {
+            return Ok(self.builder.zero(ty, span)?);
+        }
+        self.check_part_count(ty, parts.len(), span)?;
+        let mut values = Vec::with_capacity(parts.len());
+        for &part in parts {
+            let part_type = self.builder.module.types.part(ty, values.len() as u32).unwrap_or(ty);
+            values.push(self.initializer(part, part_type)?);
+        }
+        Ok(self.builder.construct(ty, &values, span)?)
+    }
+
+    fn check_part_count(&self, ty: Type, given: usize, span: Span) -> Outcome<()> {
+        match self.builder.module.types.part_count(ty).unwrap_or(1) {
+            count if count as usize == given => Ok(()),
+            count => fail(error!(
+                InvalidConstructor,
+                span,
+                "{} has {count} parts, but {given} are given",
+                self.builder.quote(ty)
+            )),
+        }
+    }
+
+    /// `group.member` or `group[index].member`, if `base` is a group and that member a variable.
+    pub(in crate::sema) fn group_member(
+        &mut self,
+        base: ExprId,
+        member: Name,
+        span: Span,
+    ) -> Option<Outcome<Operand>> {
+        let (group, index) = match self.expr(base).kind {
+            ExprKind::Index(array, index) => (array, Some(index)),
+            _ => (base, None),
+        };
+        let (name, parts, rest) = self.group(group)?;
+        let Some(&(_, place)) = parts.iter().find(|part| part.0 == member.symbol) else {
+            let (group, member_text) = (self.text(name.symbol), self.text(member.symbol));
+            return rest.is_none().then(|| {
+                fail(error!(UnknownField, member.span, "`{group}` has no member `{member_text}`"))
+            });
+        };
+        Some(match index {
+            Some(index) => self.index(Ok(Operand::Place(place)), index, span),
+            None => Ok(Operand::Place(place)),
+        })
+    }
+
+    fn group(
+        &self,
+        expr: ExprId,
+    ) -> Option<(Name, &[(crate::base::intern::Symbol, crate::ir::Lvalue)], Option<u32>)> {
+        let ExprKind::Name(name) = self.expr(expr).kind else { return None };
+        let Meaning::Special(special) =
+            self.bindings.as_slice()[self.find(name.symbol)? as usize].meaning
+        else {
+            return None;
+        };
+        let Special::Group(parts, rest) = &self.c.specials[special as usize] else { return None };
+        Some((name, parts, *rest))
+    }
+
+    /// `receiver.length()`, the only method.
+    pub(in crate::sema) fn c_method(
+        &mut self,
+        receiver: ExprId,
+        name: Name,
+        has_arguments: bool,
+        span: Span,
+    ) -> Outcome<Operand> {
+        let array = self.group(receiver).and_then(|group| {
+            group.1.first().filter(|_| group.2.is_none()).map(|part| Ok(Operand::Place(part.1)))
+        });
+        // The length of a variable is a constant, though its value is not.
+        let before = self.builder.constants_only;
+        self.builder.constants_only &= !self.builder.is_in_function();
+        let operand = array
+            .or_else(|| self.builtin_block_array(receiver))
+            .unwrap_or_else(|| self.operand(receiver));
+        self.builder.constants_only = before;
+        let (operand, types) = (operand?, &self.builder.module.types);
+        let ty = operand.ty().unwrap_or(Type::VOID);
+        let is_length =
+            self.text(name.symbol) == "length" && !has_arguments && types.as_struct(ty).is_none();
+        let length = match (operand, types.part_count(ty)) {
+            (_, Some(count)) if is_length => self.builder.u32(count),
+            (Operand::Place(place), _) if is_length && types.as_array(ty).is_some() => {
+                self.builder.length(place, span)?
+            }
+            _ => {
+                return fail(
+                    error!(
+                        UnknownField,
+                        name.span,
+                        "{} has no such method",
+                        self.builder.quote(ty)
+                    )
+                    .note("the only method is `length()`"),
+                );
+            }
+        };
+        Ok(Operand::Value(self.builder.convert(length, Type::I32, span)?))
+    }
+}

@@ -1,0 +1,258 @@
+//! Functions, `main`, and the initial values of global variables.
+
+use super::ast::{Declaration, Function, Unit, Word};
+use super::types::dimensions;
+use crate::error;
+use crate::ir::{Callee, FunctionType, Op, Parameter, Value};
+use crate::sema::item::Overload;
+use crate::sema::scope::{NONE, Origin};
+use crate::sema::{Checker, Outcome, REPORTED, fail};
+use crate::types::Type;
+
+/// What the C family knows of the overload at the same position.
+pub struct Declared<'a> {
+    /// The definition, with its external. A prototype alone has none.
+    definition: Option<(usize, &'a Function)>,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_function(&mut self, function: &'a Function) -> Outcome<()> {
+        let (name, signature) = (function.name, self.function_type(function));
+        let signature = self.recover(signature);
+        let definition = function.body.as_ref().map(|_| (self.file, function));
+        if let Some(signature) = &signature
+            && let Some(position) = self.same_overload(name, &signature.parameters)
+        {
+            let (earlier, text) = (&self.overloads[position], self.text(name.symbol));
+            if earlier.callee.and_then(|callee| self.builder.function_type(callee).ok())
+                != Some(signature)
+            {
+                return fail(
+                    error!(
+                        DuplicateName,
+                        name.span,
+                        "`{text}` is declared again with another result or other qualifiers"
+                    )
+                    .related(earlier.name.span, "first declared here"),
+                );
+            }
+            if let (Some((_, first)), Some(_)) = (self.c.functions[position].definition, definition)
+            {
+                return fail(
+                    error!(DuplicateName, name.span, "`{text}` is defined twice")
+                        .related(first.name.span, "first defined here"),
+                );
+            }
+            self.c.functions[position].definition =
+                self.c.functions[position].definition.or(definition);
+            return Ok(());
+        }
+        let callee = match (signature, self.c.entry) {
+            (Some(signature), Some((entry, main))) if self.text(name.symbol) == "main" => {
+                if signature.result != Type::VOID || !signature.parameters.is_empty() {
+                    return fail(error!(
+                        InvalidType,
+                        name.span, "`main` must be declared as `void main()`"
+                    ));
+                }
+                self.builder.entry_mut(entry, name.span)?.span = name.span;
+                self.builder.module.functions[main.id.0 as usize].span = name.span;
+                Some(main)
+            }
+            (Some(signature), _) => {
+                Some(self.builder.declare_named(name.symbol, signature, name.span)?)
+            }
+            (None, _) => None,
+        };
+        self.check_not_a_type(name)?;
+        let passing = callee
+            .and_then(|callee| self.builder.function_type(callee).ok())
+            .map_or(&[][..], |signature| &signature.parameters);
+        let parameters = function
+            .parameters
+            .iter()
+            .zip(passing)
+            .map(|(written, passing)| {
+                (!matches!(passing, Parameter::Value(_)), written.ty.name.span)
+            })
+            .collect();
+        self.add_overload(Overload { name, parameters, file: self.file, callee, previous: NONE })?;
+        self.c.functions.push(Declared { definition });
+        Ok(())
+    }
+
+    fn function_type(&mut self, function: &Function) -> Outcome<FunctionType> {
+        let mut parameters = Vec::with_capacity(function.parameters.len());
+        for parameter in &function.parameters {
+            let checked = self.parameter(parameter);
+            parameters.extend(self.recover(checked));
+        }
+        let result = self.whole_type(&function.result)?;
+        if parameters.len() < function.parameters.len() {
+            Err(REPORTED)
+        } else {
+            Ok(FunctionType { parameters, result })
+        }
+    }
+
+    fn parameter(&mut self, parameter: &Declaration) -> Outcome<Parameter> {
+        let (qualifiers, span, declarator) =
+            (&parameter.qualifiers, parameter.ty.name.span, parameter.declarators.first());
+        if let Some(value) = declarator.and_then(|declarator| declarator.value) {
+            return fail(error!(
+                Syntax,
+                self.span(value),
+                "a parameter cannot have a default value"
+            ));
+        }
+        if qualifiers.storage() >> Word::Attribute as u8 != 0 {
+            return fail(error!(
+                InvalidModifier,
+                qualifiers.span, "a parameter can only be `in`, `out` or `inout`"
+            ));
+        }
+        let base = self.base_type(&parameter.ty)?;
+        let ty = self.array_of_dimensions(
+            base,
+            &dimensions(declarator.map_or(&[], |declarator| &declarator.dimensions), &parameter.ty),
+        )?;
+        let passing = match self.builder.module.types.kind(ty) {
+            // It cannot be copied, so GLSL passes it by reference without being told.
+            crate::types::TypeKind::RayQuery => Parameter::Inout(ty),
+            _ if qualifiers.has(Word::Inout)
+                || qualifiers.has(Word::In) && qualifiers.has(Word::Out) =>
+            {
+                Parameter::Inout(ty)
+            }
+            _ if qualifiers.has(Word::Out) => Parameter::Out(ty),
+            _ => Parameter::Value(ty),
+        };
+        Ok(self.builder.check_parameter(passing, span)?)
+    }
+
+    /// The second pass: initial values, then the bodies of functions.
+    pub(super) fn code(&mut self, unit: &Unit) {
+        let Some((_, main)) = self.c.entry else { return };
+        let mut first_calls = Vec::new();
+        for (external, declarator, place) in std::mem::take(&mut self.c.initializers) {
+            self.file = external;
+            let initializer = self.initializer_function(declarator, place);
+            first_calls.extend(self.recover(initializer).flatten());
+        }
+        let (mut undefined, mut has_main) = (Vec::new(), false);
+        for position in 0..self.overloads.len() {
+            match (self.overloads[position].callee, self.c.functions[position].definition) {
+                (Some(callee), Some((external, function))) => {
+                    (self.file, has_main) = (external, has_main || callee.id == main.id);
+                    self.define_function(callee, function);
+                }
+                (Some(callee), None) => undefined.push(callee),
+                (None, _) => {}
+            }
+        }
+        if !has_main && self.report.errors == 0 {
+            self.report.add(
+                error!(UnknownName, unit.span, "this shader has no function `main`")
+                    .help("add `void main() { ... }`"),
+            );
+        }
+        if self.report.errors == 0 {
+            self.builder.call_first(main, &first_calls);
+            self.check_undefined(&undefined);
+        }
+    }
+
+    /// Gives a global its initial value. If that is not a constant, returns the function that stores it.
+    fn initializer_function(
+        &mut self,
+        declarator: &super::Declarator,
+        place: crate::ir::Lvalue,
+    ) -> Outcome<Option<Callee>> {
+        let (Some(expr), Value::Global(id), span) =
+            (declarator.value, place.root, declarator.name.span)
+        else {
+            return Ok(None);
+        };
+        let callee = self.builder.declare_named(
+            declarator.name.symbol,
+            FunctionType { parameters: Vec::new(), result: Type::VOID },
+            span,
+        )?;
+        self.builder.begin_function(callee)?;
+        let known = self.initializer(expr, place.ty).and_then(|value| {
+            let known = self.builder.known(value);
+            if known.is_none() {
+                self.builder.store(place, value, span)?;
+            }
+            Ok(known)
+        });
+        if self.builder.end_function(span).is_err() {
+            self.builder.abandon_function();
+        }
+        let Some(known) = known? else { return Ok(Some(callee)) };
+        self.builder.module.globals[id.0 as usize].initializer = Some(known);
+        Ok(None)
+    }
+
+    fn define_function(&mut self, callee: Callee, function: &Function) {
+        let Some(body) = &function.body else { return };
+        let Some(arguments) = self.begin_body(callee, None, &function.exprs) else { return };
+        let result = self.builder.module.types.logical(
+            self.builder.function_type(callee).map_or(Type::VOID, |signature| signature.result),
+        );
+        self.body.result = (result != Type::VOID).then_some((result, function.result.name.span));
+        // `precise` reaches back to whatever feeds the variable, so all of the function gets it.
+        self.builder.set_precise(function.has_precise || self.c.has_precise_global);
+
+        for (parameter, argument) in function.parameters.iter().zip(arguments) {
+            if let [declarator] = &parameter.declarators[..] {
+                let origin = if parameter.qualifiers.has(Word::Const) {
+                    Origin::Const
+                } else {
+                    Origin::Parameter
+                };
+                self.bind_parameter(declarator.name, argument, origin);
+            }
+        }
+        self.statements(&body.statements);
+        // GLSL lets a path run off the end, with an undefined value.
+        if function.has_return && result != Type::VOID && self.builder.is_reachable() {
+            let zero = self.builder.filled(result, crate::types::Number::Int(0));
+            let returned = self.builder.return_with(Some(zero), body.span);
+            self.recover(returned.map_err(Into::into));
+        }
+        self.finish_body(body);
+    }
+
+    /// Reports the calls of functions that have only a prototype, and gives those an empty body.
+    fn check_undefined(&mut self, undefined: &[Callee]) {
+        if undefined.is_empty() {
+            return;
+        }
+        let module = &self.builder.module;
+        for inst in module.functions.iter().flat_map(|function| &function.insts) {
+            if let Op::Call(id) = inst.op
+                && module.function(id).region(crate::ir::Function::BODY).body.is_empty()
+            {
+                let callee = module.function(id);
+                let error = error!(
+                    UnknownName,
+                    inst.span,
+                    "`{}` is declared but never defined",
+                    module.names.text(callee.name)
+                );
+                self.report.add(error.related(callee.span, "declared here"));
+            }
+        }
+        for callee in undefined {
+            let function = &mut self.builder.module.functions[callee.id.0 as usize];
+            function.append(
+                crate::ir::Function::BODY,
+                Op::Unreachable,
+                Type::VOID,
+                &[],
+                function.span,
+            );
+        }
+    }
+}

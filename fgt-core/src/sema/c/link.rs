@@ -1,0 +1,212 @@
+//! Locations and bindings for what has none, as shaders written for OpenGL expect.
+//!
+//! Each stage of a program runs this over all its stages, in pipeline order, so each comes to the
+//! same numbers: an input gets the location of the output with its name, and one name is one binding.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::Special;
+use super::ast::Unit;
+use crate::base::intern::Symbol;
+use crate::base::stage::Stage;
+
+use crate::error;
+use crate::ir::{self, Global};
+use crate::sema::{Checker, Outcome, fail};
+use crate::types::{Length, Member, Space, Struct, Type, Types};
+
+/// The name of the block that gathers the loose uniforms, and of its type.
+const LOOSE_BLOCK: (&str, &str) = ("loose_uniforms", "LooseUniforms");
+
+impl Checker<'_> {
+    /// `stages` has the globals of the other stages. Of `State::loose`, those in `later` are from the
+    /// stages after our own, and our own come after them.
+    pub(super) fn link(
+        &mut self,
+        stages: &mut [(&Unit, Vec<Global>)],
+        own: usize,
+        later: Range<usize>,
+    ) -> Outcome<()> {
+        let gathered = self.gather_loose_uniforms(later);
+        let globals = &mut self.builder.module.globals;
+        if globals.iter().all(|global| !is_open(global)) {
+            return gathered;
+        }
+        std::mem::swap(globals, &mut stages[own].1);
+        if own == 0
+            && stages[own].0.stage != Stage::Vertex
+            && let Some(input) =
+                stages[own].1.iter().find(|global| global.space == Space::Input && is_open(global))
+        {
+            let warning = error!(
+                UnlinkedInput,
+                input.span, "no earlier stage of this program was found"
+            )
+            .label("so inputs get their locations in the order they are declared")
+            .help(
+                "give the inputs locations, or name the files alike, as in `sky.vs` and `sky.fs`",
+            );
+            self.report.add(warning.warning());
+        }
+        let types = &self.builder.module.types;
+        let loose = self.c.loose_block.and_then(|block| types.as_struct(block.ty)?.name);
+        assign_bindings(stages, loose, types, self.c.is_for_opengl);
+        let mut outputs: &mut [Global] = &mut [];
+        for (_, globals) in stages.iter_mut() {
+            assign_locations(outputs, globals, types);
+            outputs = globals;
+        }
+        assign_locations(outputs, &mut [], types);
+        std::mem::swap(&mut self.builder.module.globals, &mut stages[own].1);
+        gathered
+    }
+
+    /// Declares the block. Every stage has all its members, so all agree on their offsets.
+    fn gather_loose_uniforms(&mut self, later: Range<usize>) -> Outcome<()> {
+        let loose = std::mem::take(&mut self.c.loose);
+        let Some(span) = loose.last().map(|last| last.span) else { return Ok(()) };
+        let (mut members, mut positions) = (Vec::<Member>::new(), vec![0; loose.len()]);
+        let mut position_of = vec![None; self.symbols.len()];
+        for at in (0..later.start).chain(later.end..loose.len()).chain(later.clone()) {
+            let member = &loose[at];
+            let position = *position_of[member.name.map_or(0, |name| name.0 as usize)]
+                .get_or_insert(members.len());
+            positions[at] = position as u32;
+            let Some(first) = members.get_mut(position) else {
+                members.push(member.clone());
+                continue;
+            };
+            let describe =
+                |ty| (self.builder.quote(ty), self.builder.module.types.facts(ty).scalars);
+            if describe(first.ty) != describe(member.ty) {
+                return fail(
+                    error!(
+                        StageMismatch,
+                        member.span, "the stages of this program give this uniform different types"
+                    )
+                    .related(first.span, "declared here too"),
+                );
+            }
+            // Each stage has its own copy of a struct type, and our code needs ours.
+            if at >= later.end {
+                *first = member.clone();
+            }
+        }
+        for special in &mut self.c.specials {
+            if let Special::Loose(position) = special {
+                *position = positions[*position as usize];
+            }
+        }
+        let name = Some(self.builder.module.names.intern(LOOSE_BLOCK.1));
+        let ty = self.builder.add_struct(Struct::new(name, members, span))?;
+        self.c.loose_block = Some(self.builder.global(
+            LOOSE_BLOCK.0,
+            ir::Declaration::new(Space::Uniform, ty),
+            span,
+        )?);
+        Ok(())
+    }
+}
+
+fn is_resource(global: &Global) -> bool {
+    matches!(global.space, Space::Handle | Space::Uniform | Space::Storage)
+}
+
+fn is_varying(global: &Global, space: Space) -> bool {
+    global.space == space && global.builtin.is_none()
+}
+
+fn is_open(global: &Global) -> bool {
+    let is_varying = is_varying(global, Space::Input) || is_varying(global, Space::Output);
+    is_resource(global) && global.qualifiers.binding.is_none()
+        || is_varying && global.qualifiers.location.is_none()
+}
+
+/// The numbers in use in one set, or between two stages, and the first number of each name.
+#[derive(Default)]
+struct Numbers {
+    taken: BTreeSet<u32>,
+    by_name: BTreeMap<u32, u32>,
+    /// Numbers are handed out upwards from here.
+    next: u32,
+}
+
+impl Numbers {
+    /// More than any device has, so a count is cut to it and the limits report the excess.
+    const MOST: u32 = 4096;
+
+    fn take(&mut self, name: u32, first: u32, count: u32) -> u32 {
+        self.taken.extend(first..first.saturating_add(count.min(Self::MOST)));
+        *self.by_name.entry(name).or_insert(first)
+    }
+
+    fn number_for(&mut self, name: u32, count: u32) -> u32 {
+        if let Some(&known) = self.by_name.get(&name) {
+            return known;
+        }
+        let count = count.clamp(1, Self::MOST);
+        while let Some(&used) = self.taken.range(self.next..self.next + count).next_back() {
+            self.next = used + 1;
+        }
+        self.take(name, self.next, count)
+    }
+}
+
+/// `before` and `after` are the globals of two stages that follow one another.
+fn assign_locations(before: &mut [Global], after: &mut [Global], types: &Types) {
+    let outputs = before.iter_mut().filter(|global| is_varying(global, Space::Output));
+    let mut varyings: Vec<_> =
+        outputs.chain(after.iter_mut().filter(|global| is_varying(global, Space::Input))).collect();
+    let mut numbers = Numbers::default();
+    for global in &varyings {
+        if let Some(first) = global.qualifiers.location {
+            numbers.take(global.name.0, first, types.locations(global.ty));
+        }
+    }
+    for global in &mut varyings {
+        global
+            .qualifiers
+            .location
+            .get_or_insert_with(|| numbers.number_for(global.name.0, types.locations(global.ty)));
+    }
+}
+
+/// `loose` is the name of the type of the block of loose uniforms, if there is one.
+fn assign_bindings(
+    stages: &mut [(&Unit, Vec<Global>)],
+    loose: Option<Symbol>,
+    types: &Types,
+    is_for_opengl: bool,
+) {
+    let element = |ty: Type| types.as_array(ty).map_or(ty, |array| array.element);
+    // Blocks match by their own names, not by those of their instances.
+    let key = |global: &Global| {
+        types.as_struct(element(global.ty)).and_then(|block| block.name).unwrap_or(global.name).0
+    };
+    // On OpenGL each element of an array takes a binding.
+    let count = |global: &Global| match types.as_array(global.ty).map(|array| array.length) {
+        Some(Length::Fixed(count)) if is_for_opengl => count,
+        _ => 1,
+    };
+    let mut resources: Vec<_> = stages
+        .iter_mut()
+        .flat_map(|stage| &mut stage.1)
+        .filter(|global| is_resource(global))
+        .collect();
+    let mut sets: BTreeMap<u32, Numbers> = BTreeMap::new();
+    for global in &resources {
+        if let Some(first) = global.qualifiers.binding {
+            sets.entry(global.qualifiers.set).or_default().take(key(global), first, count(global));
+        }
+    }
+    // That block comes first, since only our own stage has declared it.
+    if let Some(name) = loose {
+        sets.entry(0).or_default().number_for(name.0, 1);
+    }
+    for global in &mut resources {
+        let (numbers, key, count) =
+            (sets.entry(global.qualifiers.set).or_default(), key(global), count(global));
+        global.qualifiers.binding.get_or_insert_with(|| numbers.number_for(key, count));
+    }
+}

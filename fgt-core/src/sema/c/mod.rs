@@ -1,0 +1,161 @@
+//! What the checker does differently for the C family: declarations, C's statements, and implicit
+//! conversions. Everything else is the checker that `.fgt` uses.
+//!
+//! A unit is checked in two passes, declarations and then code, because loose uniforms, the
+//! workgroup size and automatic bindings depend on all its declarations. Each binding remembers which
+//! external declared it, so code still sees only what stands before it.
+
+pub mod ast;
+
+mod block;
+mod builtin;
+mod convert;
+mod expression;
+mod function;
+mod global;
+mod layout;
+mod link;
+mod statement;
+mod types;
+
+pub(super) use convert::{common_scalar, distance};
+
+use ast::{Declarator, External, Unit};
+
+use super::ast::Name;
+use super::{Checker, Operand, Outcome, REPORTED, fail};
+use crate::base::intern::Symbol;
+use crate::base::source::Span;
+use crate::base::stage::Stage;
+use crate::config::Target;
+use crate::error;
+use crate::ir::{Callee, Entry, Global, Lvalue, Rvalue};
+use crate::types::{Member, Space, Type};
+
+#[derive(Default)]
+pub struct State<'a> {
+    is_for_opengl: bool,
+    /// The unit whose declarations are being read, or whose code is being checked.
+    unit: Option<&'a Unit>,
+    /// Only the shader being compiled has one.
+    entry: Option<(Entry, Callee)>,
+    specials: Vec<Special>,
+    /// The uniforms that stand in no block, of every stage, and the block that gathers them.
+    loose: Vec<Member>,
+    loose_block: Option<Lvalue>,
+    defaults: layout::Defaults,
+    workgroup_size: [Option<Rvalue>; 3],
+    workgroup_size_span: Option<Span>,
+    /// Payloads and callable data, by space and location.
+    payloads: Vec<(Space, u32, Lvalue)>,
+    /// The fields of each struct that are textures or samplers. The IR's struct has only the rest.
+    handles: Vec<(Type, Vec<Member>)>,
+    /// The alignment of each buffer reference type.
+    references: Vec<(Type, u32)>,
+    /// By `Symbol`, how the unit indexes what has that name. It is filled when first needed.
+    indexing: Vec<types::Indexing>,
+    functions: Vec<function::Declared<'a>>,
+    /// The variables whose initial values are yet to be checked, each with its external.
+    initializers: Vec<(usize, &'a Declarator, Lvalue)>,
+    has_precise_global: bool,
+    /// The `Body::depth` of the statements that stand directly in the innermost `switch`.
+    switch_depth: Option<u32>,
+}
+
+impl State<'_> {
+    pub fn new(target: Target) -> Self {
+        State { is_for_opengl: target == Target::OpenGl45, ..State::default() }
+    }
+}
+
+/// What a name stands for, where that is not simply one operand.
+enum Special {
+    /// A member of a block with no instance name.
+    Member(Lvalue, u32),
+    /// A position in `State::loose`.
+    Loose(u32),
+    /// A block or struct whose members are variables of their own, each an array if the whole is.
+    /// Any that are not are reached through another special.
+    Group(Vec<(Symbol, Lvalue)>, Option<u32>),
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn units(&mut self) {
+        let mut stages: Vec<(&Unit, Vec<Global>)> = Vec::new();
+        let mut own = None;
+        for unit in &self.program.units {
+            if unit.is_own {
+                // Its names stay bound, so it is read last; but its loose uniforms keep their turn.
+                own = Some((stages.len(), self.c.loose.len()));
+                stages.push((unit, Vec::new()));
+                continue;
+            }
+            let report = std::mem::take(self.report);
+            self.declarations(unit);
+            self.leave_scope(0);
+            *self.report = report;
+            stages.push((unit, std::mem::take(&mut self.builder.module.globals)));
+        }
+        let Some((position, loose_before)) = own else { return };
+        let (unit, loose_of_others) = (stages[position].0, self.c.loose.len());
+        self.c = State {
+            is_for_opengl: self.c.is_for_opengl,
+            loose: std::mem::take(&mut self.c.loose),
+            ..State::default()
+        };
+        let entry = self.builder.entry_point(unit.stage, None, unit.span);
+        self.c.entry = self.recover(entry.map_err(Into::into));
+        self.declarations(unit);
+        let linked = self.link(&mut stages, position, loose_before..loose_of_others);
+        self.recover(linked);
+        let sized = self.finish_workgroup_size();
+        self.recover(sized);
+        self.code(unit);
+    }
+
+    fn declarations(&mut self, unit: &'a Unit) {
+        (self.c.unit, self.c.defaults) = (Some(unit), layout::Defaults::default());
+        self.c.indexing.clear();
+        for (position, external) in unit.externals.iter().enumerate() {
+            self.file = position;
+            let checked = match external {
+                External::Declaration(declaration) => self.global_declaration(declaration),
+                External::Interface(block) => self.interface(block),
+                External::Function(function) if unit.is_own => self.declare_function(function),
+                External::Function(_) => Ok(()),
+                External::Qualify(qualifiers, names) => self.qualify(qualifiers, names),
+            };
+            self.recover(checked);
+        }
+    }
+
+    pub(super) fn unit_stage(&self) -> Stage {
+        self.c.unit.map_or(Stage::Vertex, |unit| unit.stage)
+    }
+
+    fn add_special(&mut self, special: Special) -> u32 {
+        self.c.specials.push(special);
+        self.c.specials.len() as u32 - 1
+    }
+
+    /// A name whose meaning is a `Special`, used as a value.
+    pub(super) fn special(&mut self, position: u32, name: Name) -> Outcome<Operand> {
+        let (block, member) = match self.c.specials[position as usize] {
+            Special::Member(block, member) => (block, member),
+            Special::Loose(_) if self.builder.constants_only => {
+                return fail(crate::ir::builder::not_constant(name.span));
+            }
+            Special::Loose(member) => (self.c.loose_block.ok_or(REPORTED)?, member),
+            Special::Group(_, Some(rest)) => return self.special(rest, name),
+            Special::Group(..) => {
+                return fail(error!(
+                    WrongKindOfName,
+                    name.span,
+                    "`{}` can only be used member by member",
+                    self.text(name.symbol)
+                ));
+            }
+        };
+        Ok(Operand::Place(self.builder.field(block, member, name.span)?))
+    }
+}
