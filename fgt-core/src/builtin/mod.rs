@@ -151,12 +151,6 @@ impl Form {
         self.builtin.entry().section.effect
     }
 
-    /// Whether the result may differ between invocations that give it the same operands.
-    #[inline(always)]
-    pub fn diverges(self) -> bool {
-        !matches!(self.effect(), Effect::Pure)
-    }
-
     /// Sampling without a level is allowed everywhere: outside the fragment stage it reads level 0.
     pub fn stages(self) -> Stages {
         match self.slots() {

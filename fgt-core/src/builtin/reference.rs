@@ -103,8 +103,9 @@ fn variables() -> String {
             ty = types.part(ty, 0).unwrap();
         }
         text += &format!(
-            "| `{}` | `{}` | {} | {} |{} |\n",
+            "| `{}`{} | `{}` | {} | {} |{} |\n",
             variable.name().replace('.', "[i]."),
+            glsl(variable.name(), &variable.glsl_name()).replace('.', "[i]."),
             types.name(ty, &Default::default()),
             stage_names(variable.input_stages()),
             stage_names(variable.output_stages()),

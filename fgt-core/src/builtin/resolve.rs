@@ -111,6 +111,7 @@ pub fn check(types: &Types, form: Form, operand_types: &[Type], result: Type) ->
 
 impl Form {
     /// The form of `builtin` that an instruction with these types has.
+    #[cfg(any(test, feature = "ir-text"))]
     pub fn find(types: &Types, builtin: Builtin, operands: &[Type], result: Type) -> Option<Form> {
         builtin.forms().find(|&form| check(types, form, operands, result))
     }

@@ -69,7 +69,10 @@ impl Writer<'_> {
             None => &[class],
         };
         self.words.put(Section::Declarations, Opcode::Variable, ty, id, operands);
-        self.name(id, global.name);
+        match global.builtin {
+            Some(variable) => self.name_text(id, variable.name()),
+            None => self.name(id, global.name),
+        }
         self.mark_aliased(id, global.ty.pointer(global.space));
         self.decorate_global(id, global);
 

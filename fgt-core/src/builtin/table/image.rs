@@ -23,7 +23,7 @@ const COLOR_CUBE: u64 = CUBE * 0b11;
 /// Mipmapped shapes that take an offset.
 const FLAT: u64 = ALL_1D | ALL_2D | D3;
 const MIPMAPPED: u64 = FLAT | CUBES;
-const PROJECTIVE: u64 = (D1 | D2) * 0b101 | D3;
+const PROJECTIVE: u64 = ((D1 | D2) * 0b101) | D3;
 const GATHER: u64 = COLOR_2D | RECT;
 const GATHER_SHADOW: u64 = GATHER << 2;
 const CUBE_SHADOW: u64 = COLOR_CUBE << 2;
