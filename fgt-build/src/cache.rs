@@ -1,11 +1,14 @@
-//! The results of the last run, with the bytes that they were compiled from.
+//! The results of earlier runs, with the bytes that they were compiled from.
 //!
 //! The cache only saves time. It says nothing about what is in `OUT_DIR`, and one that is missing,
 //! damaged, or from another compiler or other options counts as empty.
+//!
+//! It is a row of records, each after its length: the compiler, the options, and then for each run
+//! an empty record and one for each file compiled. So a small edit writes little.
 
 use std::collections::HashMap;
-use std::fs;
-use std::io::Read;
+use std::fs::{self, File};
+use std::io::{BufReader, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -26,41 +29,54 @@ pub fn compiler_identity() -> String {
 
 /// Whether there is a cache at `path`, and another compiler wrote it.
 pub fn is_from_another(path: &Path, compiler: &str) -> bool {
-    let mut start = [0; 256];
-    let length = fs::File::open(path).and_then(|mut file| file.read(&mut start));
-    length.is_ok() && Reader(&start).bytes() != Some(compiler.as_bytes())
+    Records::open(path).is_some_and(|mut records| records.next() != Some(compiler.as_bytes()))
 }
 
-pub fn store(path: &Path, compiler: &str, options: &str, units: &[Unit]) {
-    let mut out = Writer::default();
-    out.text(compiler);
-    out.text(options);
-    // A file that many shaders import is written the first time, and numbered after that.
+/// Adds the new units to a cache from which `loaded` came, or starts it again from all of them.
+pub fn store(path: &Path, compiler: &str, options: &str, units: &[Unit], loaded: usize) {
+    // Results that are out of date are dropped once they are a fair part of it.
+    let appends = loaded > 0 && loaded <= units.len() + units.len() / 4;
+    let (mut out, mut record) = (Writer::default(), Writer::default());
+    if !appends {
+        out.text(compiler);
+        out.text(options);
+    }
+    out.bytes(&[]);
+    let start = out.0.len();
     let mut numbers = HashMap::new();
-    for unit in units {
-        let is_unicode = |seen: &Dependency| seen.path.to_str().is_some();
-        if unit.has_failed || !unit.dependencies.iter().all(is_unicode) {
+    for unit in units.iter().filter(|unit| !unit.has_failed && (unit.is_new || !appends)) {
+        if unit.dependencies.iter().all(|seen| seen.path.to_str().is_some()) {
+            record.0.clear();
+            store_sources(&mut record, unit, &mut numbers);
+            store_results(&mut record, unit);
+            out.bytes(&record.0);
+        }
+    }
+    // If either fails, the next run is only slower.
+    if !appends {
+        let _ = write_atomically(path, &out.0);
+    } else if out.0.len() > start {
+        let _ = File::options().append(true).open(path).and_then(|mut file| file.write_all(&out.0));
+    }
+}
+
+/// A file that many shaders import is written the first time in a run, and numbered after that.
+fn store_sources(out: &mut Writer, unit: &Unit, numbers: &mut HashMap<String, usize>) {
+    out.text(&unit.input.path.to_string_lossy());
+    out.text(&unit.input.stem);
+    out.number(unit.dependencies.len());
+    for Dependency { path, contents } in &unit.dependencies {
+        let (path, next) = (path.to_string_lossy(), numbers.len());
+        if let Some(&number) = numbers.get(&*path) {
+            out.number(number);
             continue;
         }
-        out.text(&unit.input.path.to_string_lossy());
-        out.text(&unit.input.stem);
-        out.number(unit.dependencies.len());
-        for Dependency { path, contents } in &unit.dependencies {
-            let (path, next) = (path.to_string_lossy(), numbers.len());
-            if let Some(&number) = numbers.get(&*path) {
-                out.number(number);
-                continue;
-            }
-            out.number(next);
-            out.text(&path);
-            out.number(contents.is_some().into());
-            out.bytes(contents.as_deref().map_or(&[], Vec::as_slice));
-            numbers.insert(path.into_owned(), next);
-        }
-        store_results(&mut out, unit);
+        out.number(next);
+        out.text(&path);
+        out.number(contents.is_some().into());
+        out.bytes(contents.as_deref().map_or(&[], Vec::as_slice));
+        numbers.insert(path.into_owned(), next);
     }
-    // The next run is only slower without it.
-    let _ = write_atomically(path, &out.0);
 }
 
 fn store_results(out: &mut Writer, unit: &Unit) {
@@ -90,14 +106,47 @@ fn store_span(out: &mut Writer, span: Span) {
     out.number(span.end as usize);
 }
 
+/// Reads a file a record at a time, into one buffer.
+struct Records {
+    file: BufReader<File>,
+    /// How many bytes of the file are left.
+    left: u64,
+    record: Vec<u8>,
+}
+
+impl Records {
+    fn open(path: &Path) -> Option<Records> {
+        let file = File::open(path).ok()?;
+        let left = file.metadata().ok()?.len();
+        Some(Records { file: BufReader::new(file), left, record: Vec::new() })
+    }
+
+    fn next(&mut self) -> Option<&[u8]> {
+        let mut length = [0; 4];
+        self.file.read_exact(&mut length).ok()?;
+        let length = Reader(&length).number()? as usize;
+        self.left = self.left.checked_sub(4 + length as u64)?;
+        if self.record.len() < length {
+            self.record = vec![0; length];
+        }
+        self.file.read_exact(&mut self.record[..length]).ok()?;
+        Some(&self.record[..length])
+    }
+}
+
+/// Of two results for one file, the later is the newer.
 pub fn load(path: &Path, compiler: &str, options: &str) -> Option<Vec<Unit>> {
-    let bytes = fs::read(path).ok()?;
-    let from = &mut Reader(&bytes);
-    if from.bytes()? != compiler.as_bytes() || from.bytes()? != options.as_bytes() {
+    let mut records = Records::open(path)?;
+    if records.next()? != compiler.as_bytes() || records.next()? != options.as_bytes() {
         return None;
     }
     let (mut units, mut files) = (Vec::new(), Vec::new());
-    while !from.0.is_empty() {
+    while records.left > 0 {
+        let from = &mut Reader(records.next()?);
+        if from.0.is_empty() {
+            files.clear();
+            continue;
+        }
         let mut unit = Unit::new(Input { path: from.text()?.into(), stem: from.text()? });
         for _ in 0..from.number()? {
             let number = from.number()? as usize;

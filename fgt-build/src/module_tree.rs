@@ -1,5 +1,6 @@
 //! The Rust file of a build: a module for each stem, holding the items of the files that have it.
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use fgt_core::Message;
@@ -20,7 +21,16 @@ pub fn write(job: &Job, batch: &Batch, messages: &mut Vec<Message>) -> String {
         files.insert(files.partition_point(|earlier| earlier.0 <= module), (module, unit));
     }
 
-    let identify = |path: &str| job.snapshot.identity(Path::new(path)).to_string_lossy().into();
+    // An identity costs several system calls, and the structs of one file come together.
+    let last = RefCell::new((String::new(), String::new()));
+    let identify = |path: &str| {
+        let (known, identity) = &mut *last.borrow_mut();
+        if known != path {
+            *known = path.to_owned();
+            *identity = job.snapshot.identity(Path::new(path)).to_string_lossy().into_owned();
+        }
+        identity.clone()
+    };
     let mut rust = RustFile::new(job.options.target);
     // The open modules, each with its items and the files that those come from.
     let mut open: Vec<(&str, Vec<&Item>, Vec<&Unit>)> = Vec::new();

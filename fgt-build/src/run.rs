@@ -36,7 +36,7 @@ pub fn run(build: &Build) -> Result<Output, Error> {
     out.remove_builds_of_other_scripts(&compiler);
     let key = format!("{options:?} {:?}", build.rust);
     let earlier = cache::load(&out.cache(), &compiler, &key).unwrap_or_default();
-    let earlier_count = earlier.len();
+    let loaded = earlier.len();
     let snapshot = Snapshot::new(&root);
     let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
     let job = Job { snapshot: &snapshot, options: &options, jobs, items: Some(build.rust) };
@@ -70,9 +70,7 @@ pub fn run(build: &Build) -> Result<Output, Error> {
         messages.push(*error);
         return Err(unrecorded(messages));
     }
-    if !output.compiled.is_empty() || earlier_count != batch.units.len() {
-        cache::store(&out.cache(), &compiler, &key, &batch.units);
-    }
+    cache::store(&out.cache(), &compiler, &key, &batch.units, loaded);
     if has_failed {
         return Err(Error { messages, is_recorded: true });
     }

@@ -21,6 +21,7 @@ fn any_file_name_gives_a_module() {
         .write("s/post/Blur.fgt", named("blur_x") + &named("../up"))
         .write("s/post-2.fgt", pass)
         .write("x/one.fgt", storing("6"))
+        .write("s/z.FGT", storing("7"))
         .write("s/library.fgt", "const K = 1")
         .write("s/.hidden.fgt", "broken")
         .write("s/notes.txt", "broken");
@@ -57,6 +58,7 @@ fn any_file_name_gives_a_module() {
         "post.comp",
         "self.comp",
         "type.comp",
+        "z.comp",
     ];
     assert_eq!(run.modules(), expected.map(|name| format!("shaders/{name}.spv")));
     assert!(project.run().was_fresh);

@@ -28,7 +28,8 @@ impl Input {
 
 /// A file's name without its extension, if that is the extension of a shader's source.
 pub fn source_stem(name: &str) -> Option<&str> {
-    name.strip_suffix(".fgt")
+    let (stem, extension) = name.rsplit_once('.')?;
+    extension.eq_ignore_ascii_case("fgt").then_some(stem)
 }
 
 /// Adds the shaders below `folder`, which is relative to `root`, or else says why there are none.

@@ -23,12 +23,27 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Box<Message>> {
 
 /// Leaves a file that already holds `bytes` alone, so that nothing that depends on it is redone.
 pub fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<(), Box<Message>> {
-    // One read is the least that can tell. If it comes short, the file is only written again.
-    let mut old = vec![0; bytes.len() + 1];
-    match fs::File::open(path).and_then(|mut file| file.read(&mut old)) {
-        Ok(length) if old[..length] == *bytes => Ok(()),
+    match holds(path, bytes) {
+        Ok(true) => Ok(()),
         _ => write_atomically(path, bytes),
     }
+}
+
+fn holds(path: &Path, mut bytes: &[u8]) -> io::Result<bool> {
+    let mut file = fs::File::open(path)?;
+    if file.metadata()?.len() != bytes.len() as u64 {
+        return Ok(false);
+    }
+    let mut buffer = vec![0; bytes.len().min(1 << 16)];
+    while !bytes.is_empty() {
+        let (part, rest) = bytes.split_at(bytes.len().min(buffer.len()));
+        file.read_exact(&mut buffer[..part.len()])?;
+        if buffer[..part.len()] != *part {
+            return Ok(false);
+        }
+        bytes = rest;
+    }
+    Ok(true)
 }
 
 /// The error for an output that cannot be written or removed.
