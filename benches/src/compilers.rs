@@ -12,7 +12,7 @@ pub fn fgt<'a>(source: impl Into<Source<'a>>, optimize: bool) {
     options.optimize = optimize;
     match fgt_core::compile(source, &options) {
         Ok(compilation) => assert!(!black_box(compilation).shaders[0].words.is_empty()),
-        Err(failure) => panic!("{:#?}", failure.diagnostics.list),
+        Err(failure) => panic!("{}", failure.diagnostics),
     }
 }
 

@@ -44,7 +44,7 @@ pub type Direction = (&'static str, usize, fn(usize) -> Files);
 
 pub const DIRECTIONS: [Direction; 7] = [
     ("functions", 1000, |count| {
-        shader(&lines(count, function), &lines(count, |index| format!("x = f{index}(x)")))
+        shader(&lines(count, function), &lines(count, |index| format!("x = g{index}(x)")))
     }),
     ("statements in one function", 2000, |count| {
         let statement = |index| match index % 4 {
@@ -88,7 +88,7 @@ pub const DIRECTIONS: [Direction; 7] = [
     }),
     ("imports", 400, |count| {
         let imports = lines(count, |index| format!("import \"lib/{index}.fgt\""));
-        let mut files = shader(&imports, &lines(count, |index| format!("x = f{index}(x)")));
+        let mut files = shader(&imports, &lines(count, |index| format!("x = g{index}(x)")));
         files.push(("lib/common.fgt".into(), "const SCALE = 2.0".into()));
         files.extend((0..count).map(|index| {
             let text = function(index).replace("0.5", "SCALE");
@@ -99,7 +99,7 @@ pub const DIRECTIONS: [Direction; 7] = [
 ];
 
 fn function(index: usize) -> String {
-    format!("fn f{index}(a: vec4) -> vec4 {{ let b = sin(a) * 0.5 return b * {index}.0 + a }}")
+    format!("fn g{index}(a: vec4) -> vec4 {{ let b = sin(a) * 0.5 return b * {index}.0 + a }}")
 }
 
 fn shader(items: &str, body: &str) -> Files {

@@ -26,7 +26,7 @@ fn main() -> ExitCode {
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match arguments[..] {
         ["--suite", name] => suites::run(name),
-        ["--peak", path] => println!("{}", suites::peak_here(Path::new(path))),
+        ["--cost", path] => suites::print_cost(Path::new(path)),
         ["--folder"] => compilers::fgt_folder(),
         // For a profiler.
         ["--repeat", count, path] => {

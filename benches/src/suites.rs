@@ -38,19 +38,28 @@ fn memory() {
     let files = [("a.fgt", PBR[0]), ("a.wgsl", PBR[1])]
         .map(|(path, pbr)| (path.into(), inputs::large(pbr)));
     let folder = write_folder("large", &files);
-    let [ours, theirs] = files.map(|(path, _)| peak(&folder.join(path)));
+    let [ours, theirs] = files.map(|(path, _)| cost(&folder.join(path)).1);
     let comparison = Comparison { work: "peak memory, large shader", beside: NAGA, goal: 0.5 };
     comparison.row(ours, theirs, "MiB").print();
 }
 
-/// The peak memory of compiling a shader or a crate's folder of them, in a new process.
-fn peak(path: &Path) -> f64 {
-    let output = measure::run(build_script(path).arg("--peak").arg(path));
-    output.lines().last().and_then(|line| line.parse().ok()).expect("a number of MiB")
+/// The CPU seconds and peak MiB of compiling a shader, or a crate's folder of them. A new process
+/// does it, since an allocator that is warm from a small input spares only that its page faults.
+fn cost(path: &Path) -> (f64, f64) {
+    if path.is_dir() {
+        without_outputs(path);
+    }
+    let output = measure::run(build_script(path).arg("--cost").arg(path));
+    let figures = output.lines().last().and_then(|line| line.split_once(' '));
+    let (time, peak) = figures.expect("two figures");
+    (time.parse().expect("seconds"), peak.parse().expect("MiB"))
 }
 
-pub fn peak_here(path: &Path) -> f64 {
-    measure::peak_mebibytes(|| if path.is_dir() { fgt_folder() } else { compile_file(path) })
+pub fn print_cost(path: &Path) {
+    let mut time = 0.0;
+    let work = || if path.is_dir() { fgt_folder() } else { compile_file(path) };
+    let peak = measure::peak_mebibytes(|| time = seconds(work));
+    println!("{time} {peak}");
 }
 
 /// This program, in the environment that Cargo gives the build script of the crate at `root`.
@@ -74,25 +83,20 @@ fn growth() {
     for (name, size, files) in DIRECTIONS {
         let [large, small] = [size * 10, size]
             .map(|size| write_folder(&format!("{name} {size}"), &files(size)).join("main.fgt"));
-        let times = (batched(|| compile_file(&large)), batched(|| compile_file(&small)));
-        print_growth(name, size, times, [peak(&large), peak(&small)]);
+        print_growth(name, size, &large, &small);
     }
-    let [large, small] = [500, 50].map(shader_folder);
-    let peaks = [&large, &small].map(|root| peak(without_outputs(root)));
-    let cold = |root| move || time_build_script(without_outputs(root));
-    print_growth("files in a folder", 50, (cold(&large), cold(&small)), peaks);
+    print_growth("files in a folder", 50, &shader_folder(500), &shader_folder(50));
 }
 
-fn print_growth(
-    name: &str,
-    size: usize,
-    times: (impl FnMut() -> f64, impl FnMut() -> f64),
-    peaks: [f64; 2],
-) {
+fn print_growth(name: &str, size: usize, large: &Path, small: &Path) {
     let beside = &size.to_string();
     let [time, memory] = ["time", "memory"].map(|what| format!("{name}: {what} for {}", size * 10));
-    Comparison { work: &time, beside, goal: 12.0 }.times(times.0, times.1).print();
-    Comparison { work: &memory, beside, goal: 12.0 }.row(peaks[0], peaks[1], "MiB").print();
+    Comparison { work: &time, beside, goal: 12.0 }
+        .times(|| cost(large).0, || cost(small).0)
+        .print();
+    Comparison { work: &memory, beside, goal: 12.0 }
+        .row(cost(large).1, cost(small).1, "MiB")
+        .print();
 }
 
 fn shader_folder(count: usize) -> PathBuf {
