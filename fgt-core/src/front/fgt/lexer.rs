@@ -290,7 +290,7 @@ impl Lexer<'_> {
         let mut span = self.span(start);
         if kind == b'/' {
             let (bytes, mut at) = (self.bytes, self.at);
-            while at < bytes.len() && bytes[at] != b'\n' {
+            while at < bytes.len() && !matches!(bytes[at], b'\n' | b'\r') {
                 at += 1;
             }
             self.at = at;

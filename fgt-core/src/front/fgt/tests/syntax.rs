@@ -92,6 +92,7 @@ fn ways_of_saving_give_one_tree() {
     let mut odd = b"\xEF\xBB\xBF// caf\xE9\r\n/* \xFF */".to_vec();
     odd.extend(SAMPLE.replace('\n', "\r\n").replace("    ", "\t").bytes());
     assert_eq!(parse(odd).printed(), clean);
+    assert_eq!(parse(SAMPLE.replace('\n', "\r")).printed(), clean);
     let one_line = SAMPLE.replace("/// A light.", "").replace("// done", "").replace('\n', " ");
     assert_eq!(parse(one_line).printed(), clean);
 }
