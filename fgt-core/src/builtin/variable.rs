@@ -31,7 +31,6 @@ pub(super) struct Row {
     pub doc: &'static str,
     pub name: &'static str,
     /// The suffix of GLSL's name.
-    #[cfg(test)]
     glsl: &'static str,
     pub element: &'static str,
     /// `Some(0)` is an array as long as the shader needs.
@@ -79,7 +78,6 @@ macro_rules! variables {
             #[cfg(test)]
             doc: $doc,
             name: $name,
-            #[cfg(test)]
             glsl: concat!($($glsl)?),
             element: stringify!($element),
             length: ($(Some($length),)? None::<u32>,).0,
@@ -304,7 +302,6 @@ impl Variable {
     }
 
     /// Such as `gl_FragCoord` or `gl_MeshVerticesEXT.gl_Position`.
-    #[cfg(test)]
     pub fn glsl_name(self) -> String {
         let Row { name, glsl: suffix, .. } = *self.row();
         let Some((block, member)) = name.split_once('.') else {
