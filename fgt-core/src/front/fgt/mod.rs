@@ -21,4 +21,4 @@ mod statement;
 mod tests;
 mod token;
 
-pub use imports::{Loaded, load};
+pub use imports::load;

@@ -19,7 +19,7 @@ use crate::sema::ast::Program;
 const SAMPLE: &str = include_str!("sample.fgt");
 
 struct Parsed {
-    loaded: super::Loaded,
+    loaded: super::imports::Loaded,
     names: Interner,
     errors: Vec<Diagnostic>,
 }
