@@ -140,6 +140,8 @@ impl Printer<'_> {
                 format!("match {} {{{arms}}}", expr(selector))
             }
             StatementKind::Block(block) => self.block(block),
+            #[cfg(feature = "c-family")]
+            StatementKind::C(_) => unreachable!("not part of .fgt"),
             StatementKind::Break => "break".into(),
             StatementKind::Continue => "continue".into(),
             StatementKind::Return(value) => "return".to_owned() + &after(" ", value, expr),
@@ -156,6 +158,8 @@ impl Printer<'_> {
         };
         let suffix = |suffix| after("", suffix, |scalar| format!("{scalar:?}"));
         match &self.program.exprs[id.0 as usize].kind {
+            #[cfg(feature = "c-family")]
+            ExprKind::C(_) => unreachable!("not part of .fgt"),
             ExprKind::Bool(value) => value.to_string(),
             ExprKind::Int(value, scalar) => format!("{value}{}", suffix(scalar)),
             ExprKind::Float(value, scalar) => format!("{value:?}{}", suffix(scalar)),
