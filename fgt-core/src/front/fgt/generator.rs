@@ -25,7 +25,7 @@ fn generate() -> String {
     let code = code.replace(" # [inline]", "\n# [inline]");
     format!(
         "// Generated from grammar.pest by generator.rs. Do not edit.\n\
-         #![allow(unused_parens, unused_braces, clippy::all)]\n\n\
+         #![allow(dead_code, unused_parens, unused_braces, clippy::all)]\n\n\
          pub mod letter {{\n{letters}}}\n\npub struct Grammar;\n\n{code}\n"
     )
 }

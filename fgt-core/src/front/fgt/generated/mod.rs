@@ -1,5 +1,5 @@
 // Generated from grammar.pest by generator.rs. Do not edit.
-#![allow(unused_parens, unused_braces, clippy::all)]
+#![allow(dead_code, unused_parens, unused_braces, clippy::all)]
 
 pub mod letter {
     pub const OPERATOR: u8 = b'0';
