@@ -7,6 +7,7 @@ use fgt_tests::{Job, Missing, Result, Runner, Trial, root, trial};
 pub fn trials() -> Vec<Trial> {
     vec![
         trial("examples::hello", hello),
+        trial("examples::formula", formula),
         trial("examples::triangle_vulkan", || {
             triangle(&draw("triangle-vulkan", &Runner::VULKAN)?, [255, 102, 51, 255])
         }),
@@ -54,6 +55,13 @@ fn draw(name: &str, runner: &Runner) -> Result<Picture> {
 fn hello() -> Result {
     let printed = run("hello", &[])?;
     assert_eq!(printed.matches("bytes of SPIR-V 1.").count(), 3, "{printed}");
+    Ok(())
+}
+
+fn formula() -> Result {
+    Runner::VULKAN.run(&[], &Job::default())?;
+    let printed = run("formula", &["max(x, 2) * -(1 - x)".as_ref()])?;
+    assert_eq!(printed, "f(0) = -2\nf(1) = -0\nf(2) = 2\nf(3) = 6\nf(4) = 12\n");
     Ok(())
 }
 

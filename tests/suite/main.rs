@@ -1,5 +1,6 @@
 //! Every test that uses the harness. A module adds its tests by listing them here.
 
+mod builder;
 mod builtins;
 mod declarations;
 mod docs;
@@ -16,6 +17,7 @@ mod uniformity;
 
 fn main() -> std::process::ExitCode {
     let modules = [
+        builder::trials(),
         builtins::trials(),
         docs::trials(),
         layouts::trials(),

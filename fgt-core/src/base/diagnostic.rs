@@ -112,6 +112,15 @@ impl Diagnostic {
     }
 }
 
+impl std::fmt::Display for Diagnostic {
+    /// The code and the headline. [`Diagnostics`] prints the places too.
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}: {}", self.code, self.message)
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
 /// A result whose error is one [`Diagnostic`].
 pub type Fallible<T> = Result<T, Box<Diagnostic>>;
 

@@ -42,6 +42,9 @@ pub struct Location {
     pub offset: u32,
 }
 
+/// How many offsets a file without text has. When they are used up, the file is added again.
+const MARKS: usize = 4096;
+
 /// One file of a compile.
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -49,6 +52,8 @@ pub struct SourceFile {
     text: String,
     start: u32,
     line_starts: OnceLock<Vec<u32>>,
+    /// For a file whose text is not known, the line and column that each offset stands for.
+    marks: Vec<(u32, u32)>,
 }
 
 impl SourceFile {
@@ -69,11 +74,17 @@ impl SourceFile {
 
     /// The line, counted from 1, that holds a [`Span`] offset.
     pub fn line_number(&self, position: u32) -> u32 {
+        if let Some(mark) = self.mark(position) {
+            return mark.line;
+        }
         self.line_starts().partition_point(|&start| start <= position - self.start) as u32
     }
 
     /// The line and column of a [`Span`] offset.
     pub fn locate(&self, position: u32) -> Location {
+        if let Some(mark) = self.mark(position) {
+            return mark;
+        }
         let line = self.line_number(position);
         let offset = position - self.start;
         let before = &self.text[self.line_offset(line) as usize..offset as usize];
@@ -88,6 +99,18 @@ impl SourceFile {
     /// A line, counted from 1, without its line break.
     pub fn line(&self, line: u32) -> &str {
         self.text[self.line_offset(line) as usize..].lines().next().unwrap_or("")
+    }
+
+    /// The place that an offset stands for, if the text is not known.
+    pub(crate) fn mark(&self, position: u32) -> Option<Location> {
+        let &(line, column) = self.marks.get((position - self.start) as usize)?;
+        Some(Location { line, column, offset: 0 })
+    }
+
+    /// The first offset that the next file can have. The gap lets an empty span at the end of the
+    /// text still belong to this one.
+    fn end(&self) -> u32 {
+        self.start + if self.marks.is_empty() { self.text.len() as u32 + 1 } else { MARKS as u32 }
     }
 
     fn line_starts(&self) -> &[u32] {
@@ -108,11 +131,52 @@ impl SourceMap {
     /// Adds a file. Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment.
     pub fn add(&mut self, path: PathBuf, bytes: &[u8]) -> &SourceFile {
         let text = String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes));
-        // The gap of one lets an empty span at the end of a file still belong to it.
-        let start = self.files.last().map_or(0, |last| last.start + last.text.len() as u32) + 1;
+        let start = self.files.last().map_or(1, SourceFile::end);
         let line_starts = OnceLock::new();
-        self.files.push(SourceFile { path, text: text.into_owned(), start, line_starts });
+        self.files.push(SourceFile {
+            path,
+            text: text.into_owned(),
+            start,
+            line_starts,
+            marks: Vec::new(),
+        });
         &self.files[self.files.len() - 1]
+    }
+
+    /// The place at a line and column, counted from 1: the word there if the file has been added and
+    /// has it, and otherwise a place with no text.
+    pub(crate) fn place(&mut self, path: &Path, line: u32, column: u32) -> Span {
+        let with_text = self.files.iter().rfind(|file| file.marks.is_empty() && file.path == path);
+        if let Some(file) =
+            with_text.filter(|file| (1..=file.line_starts().len()).contains(&(line as usize)))
+            && let Some((at, first)) =
+                file.line(line).char_indices().nth(column.saturating_sub(1) as usize)
+        {
+            let word = file.line(line)[at..]
+                .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                .next();
+            let start = file.start + file.line_offset(line) + at as u32;
+            return Span {
+                start,
+                end: start + word.map_or(0, str::len).max(first.len_utf8()) as u32,
+            };
+        }
+        let has_room =
+            |file: &SourceFile| (1..MARKS).contains(&file.marks.len()) && file.path == path;
+        let position = match self.files.iter().rposition(has_room) {
+            Some(position) => position,
+            None if self.files.last().is_some_and(|last| last.end() > 1 << 31) => {
+                return Span::NONE;
+            }
+            None => {
+                self.add(path.to_owned(), b"");
+                self.files.len() - 1
+            }
+        };
+        let file = &mut self.files[position];
+        let start = file.start + file.marks.len() as u32;
+        file.marks.push((line.clamp(1, 1 << 30), column.max(1)));
+        Span { start, end: start }
     }
 
     /// Every file. The first is the one that was compiled.

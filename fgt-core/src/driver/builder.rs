@@ -2,10 +2,18 @@
 
 use super::pipeline::Pipeline;
 use super::{Compilation, Failure};
+use crate::base::diagnostic::{Diagnostic, Diagnostics};
 use crate::config::Options;
 use crate::ir::Builder;
 
 impl Builder {
+    /// An error from one of the other methods with the sources that it points into, ready to print.
+    #[expect(clippy::boxed_local, reason = "diagnostics travel boxed")]
+    pub fn failure(&self, error: Box<Diagnostic>) -> Failure {
+        let diagnostics = Diagnostics { list: vec![*error], sources: self.sources.clone().into() };
+        Failure { diagnostics, ..Failure::default() }
+    }
+
     /// Checks, optimises and writes what has been built: a module for each entry point. It can be
     /// called again, with other options or after building more.
     pub fn emit_spirv(&self, options: &Options) -> Result<Compilation, Failure> {

@@ -118,6 +118,18 @@ impl Message {
 impl Place {
     fn new(span: Span, label: &str, sources: &SourceMap) -> Option<Place> {
         let file = sources.file(span)?;
+        if let Some(start) = file.mark(span.start) {
+            let (path, label) = (file.path().to_string_lossy().into_owned(), shorten(label));
+            return Some(Place {
+                path,
+                start,
+                end: start,
+                label,
+                excerpt: "...".into(),
+                marked: (0, 3),
+                is_window: true,
+            });
+        }
         let text = file.text();
         let first = text.floor_char_boundary((span.start - file.start()) as usize);
         let last = text.ceil_char_boundary(span.end.saturating_sub(file.start()) as usize);

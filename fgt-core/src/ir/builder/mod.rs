@@ -127,6 +127,23 @@ impl Builder {
         }
     }
 
+    /// Gives the text of a file, so that diagnostics can quote it and `debug = full` can embed it.
+    pub fn add_source(&mut self, path: &str, text: &str) -> Fallible<()> {
+        if self.sources.files().last().map_or(0, |last| last.start() as usize) + text.len()
+            > 1 << 30
+        {
+            return Err(error!(InputTooLarge, Span::NONE, "the sources are more than 1 GiB"));
+        }
+        self.sources.add(path.into(), text.as_bytes());
+        Ok(())
+    }
+
+    /// A place in the source of your own language, for the `at` of any call. Lines and columns count
+    /// from 1. Where you have no place, give [`Span::NONE`].
+    pub fn location(&mut self, path: &str, line: u32, column: u32) -> Span {
+        self.sources.place(path.as_ref(), line, column)
+    }
+
     /// Sets whether drivers must leave the arithmetic that follows unfused and in order, as GLSL's
     /// `precise` does. Returns the setting before.
     pub fn set_precise(&mut self, precise: bool) -> bool {

@@ -218,12 +218,7 @@ impl Builder {
                 continue;
             }
             seen.insert(hash, id.0);
-            let is_whole = |ty: Type| ty.is_scalar() && !ty.is_float();
-            let is_allowed =
-                matches!(op, Op::Negate | Op::Not | Op::Convert | Op::Select | Op::Binary(_))
-                    && is_whole(constant.ty)
-                    && parts.iter().all(|&part| is_whole(constants.get(part).ty));
-            if !is_allowed {
+            if !constants.can_derive_size(*op, constant.ty, parts) {
                 return Err(error!(NotConstant, at, "this size cannot be derived from a specialization constant")
                     .note("a size can use only operators, `if` and conversions, on integer and `bool` scalars"));
             }
