@@ -206,11 +206,11 @@ fn random_calls() -> Result {
 
 fn close_everything(builder: &mut Builder, handles: &Handles) {
     for next in handles.callees.iter().map(Some).chain([None]) {
-        while builder.end_if(AT).is_ok()
-            || builder.end_switch(AT).is_ok()
-            || builder.end_for(AT).is_ok()
-            || builder.end_loop(&[], AT).is_ok()
-        {}
+        // A `switch` whose cases repeat is closed and gives an error, so one failure is not the end.
+        for _ in 0..32 {
+            let _ = builder.end_if(AT).or_else(|_| builder.end_switch(AT));
+            let _ = builder.end_for(AT).or_else(|_| builder.end_loop(&[], AT));
+        }
         for &ty in &handles.types {
             let _ = builder.zero(ty, AT).and_then(|zero| builder.return_with(Some(zero), AT));
         }

@@ -7,6 +7,7 @@ mod docs;
 mod errors;
 mod examples;
 mod harness;
+mod layers;
 mod layouts;
 mod long_inputs;
 mod passes;
@@ -20,6 +21,7 @@ fn main() -> std::process::ExitCode {
         builder::trials(),
         builtins::trials(),
         docs::trials(),
+        layers::trials(),
         layouts::trials(),
         reflection::trials(),
         errors::trials(),

@@ -200,7 +200,7 @@ impl Checker<'_> {
     ) -> Outcome<Rvalue> {
         let place = self.target(target);
         let Some(place) = self.recover(place) else {
-            return self.operand(value).and(Err(REPORTED));
+            return self.loaded(value).and(Err(REPORTED));
         };
         let value = match operator {
             None => match self.typed(value, place.ty) {

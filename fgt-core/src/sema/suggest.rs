@@ -348,7 +348,7 @@ impl Checker<'_> {
         let found: Vec<String> =
             arguments.operands.iter().take(16).map(|operand| self.describe(operand)).collect();
         let mut error = error!(NoMatchingCall, span, "no function `{text}` takes these arguments")
-            .label(&format!("they are {}", found.join(", ")));
+            .label(&format!("found {}", found.join(", ")));
         for overload in self.overloads_from(last).take(8) {
             error = error.related(overload.name.span, "one is declared here");
         }

@@ -354,13 +354,15 @@ impl Builder {
     /// Closes a loop that `begin_for` opened.
     pub fn end_for(&mut self, at: Span) -> Fallible<()> {
         let Some(&Frame {
-            kind: Kind::Loop { counter: Some(Counter { index, step, guard }), .. },
+            kind: Kind::Loop { counter: Some(Counter { index, step, guard }), in_continuing, .. },
             ..
         }) = self.frames.last()
         else {
             return Err(misuse("`end_for` needs a loop that `begin_for` opened", at));
         };
-        self.begin_continuing(at)?;
+        if !in_continuing {
+            self.begin_continuing(at)?;
+        }
         let amount = self.convert(step, index.ty, at)?;
         let next = self.binary(Operator::Add, index, amount, at)?;
         let Some((end, inclusive)) = guard else { return self.end_loop(&[next], at) };
