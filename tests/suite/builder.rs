@@ -206,7 +206,6 @@ fn random_calls() -> Result {
 
 fn close_everything(builder: &mut Builder, handles: &Handles) {
     for next in handles.callees.iter().map(Some).chain([None]) {
-        // A `switch` whose cases repeat is closed and gives an error, so one failure is not the end.
         for _ in 0..32 {
             let _ = builder.end_if(AT).or_else(|_| builder.end_switch(AT));
             let _ = builder.end_for(AT).or_else(|_| builder.end_loop(&[], AT));

@@ -258,7 +258,9 @@ impl<'a> Writer<'a> {
         let end = self.region(body);
         self.leave(end);
         let is_reached = self.enter_exit(&self.function.region(continuing).parameters);
+        let is_in_continuing = std::mem::replace(&mut self.is_in_continuing, true);
         let end = if is_reached { self.region(continuing) } else { None };
+        self.is_in_continuing = is_in_continuing;
         // Structure demands a back edge even where control never comes. It keeps the first values.
         let first = self.push_values(end.unwrap_or(inst));
         let code = self.words.section(Section::Code);
@@ -268,7 +270,13 @@ impl<'a> Writer<'a> {
         }
         self.stack.truncate(first);
         self.branch(Opcode::Branch, &[header]);
-        self.enter_exit(&control.results)
+        let is_left = self.enter_exit(&control.results);
+        // A continue construct must lead to its back edge, even from the merge of an endless loop.
+        for &result in control.results.iter().filter(|_| !is_left && is_in_continuing) {
+            let ty = self.type_id(self.function.inst(result).ty);
+            self.ids[result.0 as usize] = self.op_from_stack(Opcode::Undef, ty, self.stack.len());
+        }
+        is_left || is_in_continuing
     }
 
     /// Opens a loop's header. Gives its label and the position of its phis, which lack the back edge.

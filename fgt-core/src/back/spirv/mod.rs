@@ -127,6 +127,7 @@ struct Writer<'a> {
     block: u32,
     /// The operands of the `OpLoopMerge` that the open block still lacks.
     loop_merge: Option<[u32; 3]>,
+    is_in_continuing: bool,
     /// The places that the open constructs can be left for, outermost first.
     exits: Vec<Exit>,
     /// The operands of the `OpLine` in force.
@@ -186,6 +187,7 @@ impl<'a> Writer<'a> {
             chains: Box::new([]),
             block: 0,
             loop_merge: None,
+            is_in_continuing: false,
             exits: Vec::new(),
             line: (0, 0),
             stack: Vec::new(),

@@ -2,6 +2,7 @@
 
 use super::{Builder, Cursor, Operator, Rvalue, Scope, misuse};
 use crate::base::diagnostic::Fallible;
+use crate::base::hash::{HashIndex, mix};
 use crate::base::limit;
 use crate::base::source::Span;
 use crate::error;
@@ -18,26 +19,18 @@ pub(super) struct Frame {
     first_branch: usize,
     /// Whether a `break` that can run leaves it.
     is_left: bool,
+    /// Finds the cases of a `switch` by value.
+    seen: HashIndex,
 }
 
 #[derive(Clone, Copy)]
 enum Kind {
     /// With a known condition there is no instruction: the branch taken stands in the outer region.
-    If {
-        known: Option<bool>,
-        in_else: bool,
-    },
-    Switch {
-        selector: Type,
-        in_case: bool,
-        has_default: bool,
-    },
+    If { known: Option<bool>, in_else: bool },
+    /// `default` is the position of that case's region.
+    Switch { selector: Type, in_case: bool, default: Option<u32> },
     /// `header` is the block of its parameters.
-    Loop {
-        header: u32,
-        in_continuing: bool,
-        counter: Option<Counter>,
-    },
+    Loop { header: u32, in_continuing: bool, counter: Option<Counter> },
 }
 
 /// What `end_for` needs.
@@ -149,7 +142,7 @@ impl Builder {
         if selector.ty != Type::I32 {
             self.expect(selector, Type::U32, at)?;
         }
-        let kind = Kind::Switch { selector: selector.ty, in_case: false, has_default: false };
+        let kind = Kind::Switch { selector: selector.ty, in_case: false, default: None };
         self.begin_control(kind, Op::Switch, &[selector], at)?;
         // Nothing can run between here and the first case.
         self.cursor = self.dead_end();
@@ -158,15 +151,13 @@ impl Builder {
     }
 
     /// Opens the block for these values of the selector, closing the case before. With no values it
-    /// is the default, which comes last.
+    /// is the default.
     pub fn begin_case(&mut self, values: &[i64], at: Span) -> Fallible<()> {
         let Some(Frame {
-            kind: Kind::Switch { selector, in_case, has_default: has_default @ false },
-            control,
-            ..
+            kind: Kind::Switch { selector, in_case, default }, control, seen, ..
         }) = self.frames.last_mut()
         else {
-            return Err(misuse("`begin_case` needs an open `switch` that has no default", at));
+            return Err(misuse("`begin_case` needs an open `switch`", at));
         };
         let (least, greatest) = selector.scalar().map_or((0, 0), Scalar::range);
         if values.iter().any(|&value| !(least..=greatest).contains(&(value as i128))) {
@@ -175,10 +166,32 @@ impl Builder {
                 at, "a case does not fit in the selector's type"
             ));
         }
-        *has_default = values.is_empty();
         let control = self.function.control_mut(*control);
-        let position = control.regions.len() as u32;
-        control.cases.extend(values.iter().map(|&value| (value as u32, position)));
+        let (position, before) = (control.regions.len() as u32, control.cases.len());
+        if before + values.len() > limit::MEMBERS {
+            return Err(error!(
+                InputTooLarge,
+                at,
+                "this is past the limit of {} cases",
+                limit::MEMBERS
+            ));
+        }
+        let mut repeats = values.is_empty() && default.is_some();
+        for &value in values {
+            let (value, hash) = (value as u32, mix(8, value as u64));
+            repeats |= seen
+                .find(hash, |at| control.cases.get(at as usize).is_some_and(|case| case.0 == value))
+                .is_some();
+            seen.insert(hash, control.cases.len() as u32);
+            control.cases.push((value, position));
+        }
+        if repeats {
+            control.cases.truncate(before);
+            return Err(error!(InvalidMatch, at, "this `switch` already has this case"));
+        }
+        if values.is_empty() {
+            *default = Some(position);
+        }
         match std::mem::replace(in_case, true) {
             true => self.end_branch(),
             false => self.open[self.cursor.block as usize] = false,
@@ -198,29 +211,23 @@ impl Builder {
         values: &[Rvalue],
         at: Span,
     ) -> Fallible<Option<Rvalue>> {
-        let Some(&Frame { kind: Kind::Switch { has_default, .. }, control, .. }) =
-            self.frames.last()
+        let Some(&Frame { kind: Kind::Switch { default, .. }, control, .. }) = self.frames.last()
         else {
             return Err(misuse("`end_switch` needs an open `switch`", at));
         };
-        if !has_default {
+        if default.is_none() {
             self.begin_case(&[], at)?;
         }
         self.end_branch();
-        let result = self.join(values, at)?;
-        let mut cases: Vec<u32> =
-            self.function.control(control).cases.iter().map(|case| case.0).collect();
-        cases.sort_unstable();
-        if cases.len() > limit::MEMBERS || cases.windows(2).any(|pair| pair[0] == pair[1]) {
-            self.function.control_mut(control).cases.clear();
-            return Err(error!(
-                InvalidMatch,
-                at,
-                "the cases must differ, and be at most {}",
-                limit::MEMBERS
-            ));
+        // The IR has the default last.
+        if let Some(default) = default {
+            let control = self.function.control_mut(control);
+            control.regions[default as usize..].rotate_left(1);
+            for case in control.cases.iter_mut().filter(|case| case.1 > default) {
+                case.1 -= 1;
+            }
         }
-        Ok(result)
+        self.join(values, at)
     }
 
     /// Opens the body of a loop that only `break_loop` or a return ends. Returns the values that
@@ -442,17 +449,17 @@ impl Builder {
 
     /// Ends the region with a terminator that leaves every construct.
     pub(crate) fn leave_function(&mut self, op: Op, operands: &[Rvalue], at: Span) -> Fallible<()> {
-        if self
-            .frames
-            .iter()
-            .any(|frame| matches!(frame.kind, Kind::Loop { in_continuing: true, .. }))
-        {
+        if self.is_in_continuing() {
             return Err(error!(
                 MisplacedJump,
                 at, "nothing may leave the continuing block of a loop"
             ));
         }
         self.terminate(op, operands, at)
+    }
+
+    fn is_in_continuing(&self) -> bool {
+        self.frames.iter().any(|frame| matches!(frame.kind, Kind::Loop { in_continuing: true, .. }))
     }
 
     /// Ends the region. What follows in this block cannot run.
@@ -515,7 +522,14 @@ impl Builder {
             ));
         }
         let first_branch = self.branches.len();
-        self.frames.push(Frame { kind, control, outer: self.cursor, first_branch, is_left: false });
+        self.frames.push(Frame {
+            kind,
+            control,
+            outer: self.cursor,
+            first_branch,
+            is_left: false,
+            seen: HashIndex::default(),
+        });
         Ok(())
     }
 
@@ -602,6 +616,11 @@ impl Builder {
     /// Goes on after a construct; `is_left` is whether anything gets there.
     fn resume(&mut self, outer: Cursor, is_left: bool, at: Span) -> Fallible<()> {
         self.cursor = outer;
-        if is_left { Ok(()) } else { self.terminate(Op::Unreachable, &[], at) }
+        // A continuing block must seem to reach its end, even through a loop that has none.
+        if is_left || self.is_in_continuing() {
+            Ok(())
+        } else {
+            self.terminate(Op::Unreachable, &[], at)
+        }
     }
 }
