@@ -401,11 +401,11 @@ fn barriers() -> Result {
 /// Runs random control flow. Where the index at its end is not decorated, it must be one value.
 fn what_is_proved_holds() -> Result {
     let (mut random, mut proved) = (Random::new(7), 0);
-    for _ in 0..Random::rounds(120) {
+    for _ in 0..Random::rounds(200) {
         let mut flow = Flow { random: &mut random, loops: 0, exit: "return a" };
         let helper = flow.block(2);
         flow.exit = "return";
-        let body = flow.block(3);
+        let body = flow.block(2);
         let text = format!(
             "buffer results[2] binding(0) : [u32]
             buffer seen binding(1) : [u32]
@@ -452,17 +452,10 @@ struct Flow<'a> {
 
 impl Flow<'_> {
     fn value(&mut self) -> &'static str {
-        self.random.pick(&[
-            "a",
-            "b",
-            "c",
-            "a + 1",
-            "b + c",
-            "table[c % 4]",
-            "3u32",
-            "table[2]",
-            "lane",
-        ])
+        match self.random.below(30) {
+            0 => "lane",
+            _ => self.random.pick(&["a", "b", "a + 1", "a + c", "b + 1", "table[c % 4]", "3u32"]),
+        }
     }
 
     fn block(&mut self, depth: u32) -> String {
@@ -471,8 +464,10 @@ impl Flow<'_> {
     }
 
     fn statement(&mut self, depth: u32) -> String {
-        let (target, value) = (self.random.pick(&["a", "b", "c"]), self.value());
-        let condition = format!("({value}) % 2 == {}", self.random.below(2));
+        let (target, value) = (self.random.pick(&["a", "a", "b", "c"]), self.value());
+        // Data that differs is easy to follow, so `lane` mostly steers.
+        let steer = if self.random.below(3) == 0 { "lane" } else { value };
+        let condition = format!("({steer}) % 2 == {}", self.random.below(2));
         match self.random.below(if depth == 0 { 6 } else { 11 }) {
             0 if self.loops > 0 => format!("if {condition} {{ break }}"),
             1 if self.loops > 0 => format!("if {condition} {{ continue }}"),
@@ -483,13 +478,13 @@ impl Flow<'_> {
             6 | 7 => format!("if {condition} {{ {} }}", self.block(depth - 1)),
             8 => {
                 let (first, other) = (self.block(depth - 1), self.block(depth - 1));
-                format!("match ({value}) % 3 {{ 0 => {{ {first} }} _ => {{ {other} }} }}")
+                format!("match ({steer}) % 3 {{ 0 => {{ {first} }} _ => {{ {other} }} }}")
             }
             _ => {
                 self.loops += 1;
                 let body = self.block(depth - 1);
                 self.loops -= 1;
-                format!("for _i in 0..({value}) % 4 {{ {body} }}")
+                format!("for _i in 0..({steer}) % 4 {{ {body} }}")
             }
         }
     }

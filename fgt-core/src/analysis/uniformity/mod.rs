@@ -61,8 +61,6 @@ struct Solved {
     /// for each call and each built-in that synchronises.
     flows: Vec<(InstId, Node)>,
     result: Sources,
-    /// Whether invocations part at a `return`.
-    exit: Sources,
     /// The sources that differ at some call of it.
     varying: Sources,
 }

@@ -121,10 +121,10 @@ pub(super) fn solve(
     let none = &[];
     let targets =
         Targets { yielded: none, broken: none, switched: none, continued: none, repeated: none };
-    let exit = walk.region(Function::BODY, start, None, &targets).flow;
+    walk.region(Function::BODY, start, None, &targets);
     let sources = walk.graph.solve(!0).0;
-    let (result, exit) = (sources[result as usize], sources[exit as usize]);
-    Solved { graph: walk.graph, sources, flows: walk.flows, result, exit, varying: 0 }
+    let result = sources[result as usize];
+    Solved { graph: walk.graph, sources, flows: walk.flows, result, varying: 0 }
 }
 
 impl<'a> Walk<'a> {
@@ -431,7 +431,7 @@ impl<'a> Walk<'a> {
         for (&argument, formal) in arguments.iter().zip(&self.module.function(callee).parameters) {
             if self.module.type_of(self.function, argument).is_pointer() {
                 let node = self.graph.node();
-                self.apply(solved.sources[formal.0 as usize] | solved.exit, arguments, node);
+                self.apply(solved.sources[formal.0 as usize], arguments, node);
                 self.change(argument, node, false);
             }
         }
