@@ -6,7 +6,7 @@ pub mod reflect;
 mod uniformity;
 mod uses;
 
-pub use check::check;
+pub use check::{check, check_outputs};
 pub(crate) use reflect::reflect;
 pub use uniformity::{Doubt, Uniformity};
-pub use uses::{EntryUses, FunctionUses, GlobalUse, Touch, Usage, Uses};
+pub use uses::{EntryUses, Touch, Usage, Uses};

@@ -193,6 +193,9 @@ impl<'a> Pipeline<'a> {
         let options = self.options;
         let uses = Uses::new(&module)?;
         analysis::check(&module, &uses, options, &mut self.report);
+        if zero_outputs {
+            analysis::check_outputs(&module, &uses, &mut self.report);
+        }
         if self.report.errors == 0 {
             self.reflection = analysis::reflect(&module, &uses, options);
         }

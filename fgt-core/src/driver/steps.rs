@@ -40,6 +40,7 @@ pub fn parse(source: Source, options: &Options) -> Result<Ir, Failure> {
     print(pipeline, module, &|module, pipeline| {
         let uses = Uses::new(module)?;
         analysis::check(module, &uses, options, &mut pipeline.report);
+        analysis::check_outputs(module, &uses, &mut pipeline.report);
         if pipeline.report.errors == 0 {
             pass::zero_outputs(module, &uses);
         }

@@ -3,7 +3,6 @@
 use super::declarations::{INTERPOLATION, flag_name, stages_of};
 use super::limits::limit;
 use super::{Checker, shaders};
-use crate::analysis::Usage;
 use crate::base::diagnostic::Fallible;
 use crate::base::stage::Stage;
 use crate::error;
@@ -40,9 +39,6 @@ impl<'a> Checker<'a> {
             if let Err(error) = self.variable(entry, global, &mut tables[table]) {
                 let shared = global.entry.is_none() && self.module.entry_points.len() > 1;
                 self.add(if shared { error.related(entry.span, "in this stage") } else { error });
-            }
-            if table != 0 && !used.usage.has(Usage::WRITE) {
-                self.unassigned(entry, global, used.usage);
             }
             if self.report.is_full() {
                 return;
@@ -284,46 +280,6 @@ impl<'a> Checker<'a> {
             "" => error.help("give one of them another `location`"),
             _ => error.note(&format!("variables in the components of one location must {rule}")),
         })
-    }
-
-    fn unassigned(&mut self, entry: &EntryPoint, global: &Global, usage: Usage) {
-        let (name, title) = (self.name(global), self.title(entry));
-        let error = if self.module.language != crate::config::Language::Fgt {
-            return;
-        } else if global.entry.is_some() {
-            error!(UnassignedOutput, global.span, "the output `{name}` is never assigned")
-                .help("assign it, or remove it")
-        } else if usage.has(Usage::READ) {
-            error!(UnassignedOutput, global.span, "`{title}` reads the output `{name}`")
-                .label("it never assigns this")
-                .related(entry.span, "in this stage")
-                .note("each stage has outputs of its own")
-                .help(&format!("to get an earlier stage's value, write `in {name}` in the block"))
-        } else {
-            return;
-        };
-        self.add(error);
-    }
-
-    /// File-level outputs that no stage has. A library's are for the files that import it.
-    pub(super) fn unassigned_outputs(&mut self) {
-        let globals = self.module.globals.as_slice();
-        let mut is_used = vec![self.uses.entries.is_empty(); globals.len()];
-        for entry in &self.uses.entries {
-            for used in &entry.globals {
-                is_used[used.global.0 as usize] = true;
-            }
-        }
-        for (global, is_used) in globals.iter().zip(is_used) {
-            if let (false, Space::Output, None) = (is_used, global.space, global.builtin)
-                && !self.report.is_full()
-            {
-                let name = self.name(global);
-                let error =
-                    error!(UnassignedOutput, global.span, "no stage assigns the output `{name}`");
-                self.add(error.help("assign it, or remove it"));
-            }
-        }
     }
 }
 

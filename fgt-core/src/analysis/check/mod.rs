@@ -12,6 +12,9 @@ mod limits;
 mod link;
 mod modes;
 mod opengl;
+mod outputs;
+
+pub use outputs::check_outputs;
 
 use super::Uses;
 use super::defaults::Defaults;
@@ -64,9 +67,6 @@ pub fn check(module: &Module, uses: &Uses, options: &Options, report: &mut Repor
     if module.entry_points.len() > 1 {
         checker.link(&linkable);
     }
-    if module.language == crate::config::Language::Fgt {
-        checker.unassigned_outputs();
-    }
     if checker.has_barrier && checker.report.errors == 0 {
         checker.barriers();
     }
@@ -116,19 +116,21 @@ impl<'a> Checker<'a> {
         self.blocks.find(block_hash(stage, name), same)
     }
 
-    /// The start of a stage block as it is written: `compute_shader "blur"`.
     fn title(&self, entry: &EntryPoint) -> String {
-        match entry.name {
-            Some(name) => {
-                format!("{}_shader {:?}", entry.stage.name(), self.module.names.text(name))
-            }
-            None => format!("{}_shader", entry.stage.name()),
-        }
+        title(self.module, entry)
     }
 
     /// The element of an array; any other type as it is.
     fn element(&self, ty: Type) -> Type {
         if let TypeKind::Array(array) = self.module.types.kind(ty) { array.element } else { ty }
+    }
+}
+
+/// The start of a stage block as it is written: `compute_shader "blur"`.
+fn title(module: &Module, entry: &EntryPoint) -> String {
+    match entry.name {
+        Some(name) => format!("{}_shader {:?}", entry.stage.name(), module.names.text(name)),
+        None => format!("{}_shader", entry.stage.name()),
     }
 }
 

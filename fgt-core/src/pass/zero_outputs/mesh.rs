@@ -6,14 +6,11 @@
 
 use spirv::BuiltIn;
 
-use super::Code;
+use super::store_zero;
 use crate::analysis::Uses;
 use crate::builtin::Lowering;
-use crate::ir::{
-    BinaryOp, Control, ControlId, Flags, Function, FunctionId, GlobalId, Inst, Module, Op,
-    RegionId, Value,
-};
-use crate::types::Type;
+use crate::ir::{BinaryOp, Flags, Function, FunctionId, GlobalId, Inst, Mode, Module, Op, Value};
+use crate::pass::edit::{Editor, may_have};
 
 /// `lane` is `gl_local_invocation_index`.
 pub(super) fn zero(
@@ -43,26 +40,35 @@ pub(super) fn zero(
     let extents = module.entry_points[position].workgroup_size.iter().flat_map(|size| size.0);
     let known = extents.filter_map(|extent| module.integer(Value::Const(extent)));
     let stride = known.fold(1u32, |product, extent| product.saturating_mul(extent as u32));
-    let stride = Value::Const(module.constants.u32(stride.min(1 << 16)));
+    let entry = &module.entry_points[position];
+    let most = [Mode::MaxVertices, Mode::MaxPrimitives].map(|mode| entry.mode(mode).unwrap_or(0));
     for function in functions {
-        for region in 0..module.function(function).regions.len() {
-            let holder = module.function(function);
-            let body = &holder.regions[region].body;
-            let Some(at) = body.iter().position(|&inst| sets_counts(holder.inst(inst))) else {
-                continue;
-            };
-            let call = *holder.inst(body[at]);
-            let counts = [holder.operand(&call, 0), holder.operand(&call, 1)];
-            let mut code = Code { module, function, span: call.span, body: Vec::new() };
-            for (outputs, count) in by_rate.iter().zip(counts) {
-                if !outputs.is_empty() {
-                    let first = code.load(lane);
-                    code.zero_elements(outputs, first, count, stride);
-                }
-            }
-            code.barrier();
-            code.insert(region, at + 1);
+        if !may_have(module.function(function), sets_counts) {
+            continue;
         }
+        let mut editor = Editor::new(module, function);
+        editor.each(&mut |editor, id, inst| {
+            if !sets_counts(&inst) {
+                return true;
+            }
+            editor.function.region_mut(editor.region).body.push(id);
+            for rate in (0..2).filter(|&rate| !by_rate[rate].is_empty()) {
+                let count = editor.function.operand(&inst, rate as u32);
+                let first = editor.load(Value::Global(lane));
+                editor.repeat(most[rate].div_ceil(stride), &mut |editor, round| {
+                    let offset = editor.with(BinaryOp::Multiply, round, stride.into());
+                    let index = editor.binary(BinaryOp::Add, first, offset);
+                    let is_past = editor.binary(BinaryOp::GreaterEqual, index, count);
+                    editor.exit_if(is_past, Op::Break);
+                    for &output in &by_rate[rate] {
+                        store_zero(editor, output, Some(index));
+                    }
+                });
+            }
+            editor.call("barrier", &[]);
+            false
+        });
+        editor.finish();
     }
 }
 
@@ -161,45 +167,5 @@ fn unshare(module: &mut Module, functions: &mut [FunctionId]) {
                 callee.0 = copies[at] as u32;
             }
         }
-    }
-}
-
-impl Code<'_> {
-    /// Adds a loop that zeroes every `stride`th element from `first` up to `count`.
-    fn zero_elements(&mut self, outputs: &[GlobalId], first: Value, count: Value, stride: Value) {
-        let outer = std::mem::take(&mut self.body);
-        let (span, function) = (self.span, self.function());
-        let parameter = function.add_inst(Op::Parameter, Type::U32, &[], span);
-        let index = Value::Inst(parameter);
-        let [inside, past] = [Op::Yield, Op::Break].map(|end| {
-            self.add(end, Type::VOID, &[]);
-            self.region()
-        });
-        let is_inside = self.add(Op::Binary(BinaryOp::Less), Type::BOOL, &[index, count]);
-        let test = self.control(inside, past);
-        self.add(Op::If(test), Type::VOID, &[is_inside]);
-        for &output in outputs {
-            self.zero(output, Some(index));
-        }
-        self.add(Op::Continue, Type::VOID, &[]);
-        let body = self.region();
-        self.function().region_mut(body).parameters.push(parameter);
-        let next = self.add(Op::Binary(BinaryOp::Add), Type::U32, &[index, stride]);
-        self.add(Op::Repeat, Type::VOID, &[next]);
-        let continuing = self.region();
-        let repetition = self.control(body, continuing);
-        self.body = outer;
-        self.add(Op::Loop(repetition), Type::VOID, &[first]);
-    }
-
-    /// Makes a region of the instructions so far.
-    fn region(&mut self) -> RegionId {
-        let region = self.function().add_region();
-        self.insert(region.0 as usize, 0);
-        region
-    }
-
-    fn control(&mut self, first: RegionId, second: RegionId) -> ControlId {
-        self.function().add_control(Control { regions: vec![first, second], ..Control::default() })
     }
 }

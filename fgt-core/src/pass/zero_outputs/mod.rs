@@ -6,12 +6,13 @@
 mod assigned;
 mod mesh;
 
-use crate::analysis::{Usage, Uses};
+use super::edit::Editor;
+use crate::analysis::Uses;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::builtin::{Builtin, Form, Variable};
-use crate::ir::{Function, FunctionId, Global, GlobalId, InstId, Module, Op, Value};
-use crate::types::{Array, Length, Space, Type, TypeKind};
+use crate::builtin::Variable;
+use crate::ir::{Function, Global, GlobalId, Module, Value};
+use crate::types::Space;
 
 /// Afterwards `uses` is out of date.
 pub fn zero_outputs(module: &mut Module, uses: &Uses) {
@@ -20,9 +21,7 @@ pub fn zero_outputs(module: &mut Module, uses: &Uses) {
         let mut outputs = Vec::new();
         let mut globals = reached.globals.as_slice();
         while let [used, rest @ ..] = globals {
-            if let Space::Output = module.global(used.global).space
-                && used.usage.has(Usage::READ.with(Usage::WRITE))
-            {
+            if let Space::Output = module.global(used.global).space {
                 outputs.push(used.global);
             }
             globals = rest;
@@ -54,23 +53,20 @@ fn zero_at_start(
     vertex: Option<GlobalId>,
 ) {
     let entry = module.entry_points[position].clone();
-    let mut code = Code { module, function: entry.function, span: entry.span, body: Vec::new() };
+    let mut editor = Editor::new(module, entry.function);
+    let rest = std::mem::take(&mut editor.function.region_mut(Function::BODY).body);
     let mut is_shared = false;
     for &output in outputs {
-        if let Some(vertex) = vertex
-            && entry.is_arrayed(code.module.global(output))
-        {
-            let own = code.load(vertex);
-            code.zero(output, Some(own));
-        } else {
-            code.zero(output, None);
-            is_shared = vertex.is_some();
-        }
+        let is_own = entry.is_arrayed(editor.module.global(output));
+        let element = vertex.filter(|_| is_own).map(|vertex| editor.load(Value::Global(vertex)));
+        store_zero(&mut editor, output, element);
+        is_shared |= vertex.is_some() && !is_own;
     }
     if is_shared {
-        code.barrier();
+        editor.call("barrier", &[]);
     }
-    code.insert(Function::BODY.0 as usize, 0);
+    editor.function.region_mut(Function::BODY).body.extend_from_slice(&rest);
+    editor.finish();
 }
 
 /// The built-in input with this name. One that no stage reads costs nothing.
@@ -85,65 +81,24 @@ fn input(module: &mut Module, name: &str) -> GlobalId {
     GlobalId(module.globals.len() as u32 - 1)
 }
 
-/// New instructions of a function, which stand nowhere yet.
-struct Code<'a> {
-    module: &'a mut Module,
-    function: FunctionId,
-    span: Span,
-    body: Vec<InstId>,
-}
-
-impl Code<'_> {
-    fn function(&mut self) -> &mut Function {
-        &mut self.module.functions[self.function.0 as usize]
+/// Stores zero in an output, or in one element of it.
+fn store_zero(editor: &mut Editor, output: GlobalId, element: Option<Value>) {
+    let mut pointer = Value::Global(output);
+    if let Some(index) = element {
+        pointer = editor.access(pointer, 0, index);
     }
-
-    fn add(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let span = self.span;
-        let id = self.function().add_inst(op, ty, operands, span);
-        self.body.push(id);
-        Value::Inst(id)
+    let store = |editor: &mut Editor, pointer| {
+        let ty = editor.type_of(pointer).pointee();
+        let zero = editor.module.constants.zero(ty);
+        editor.store(pointer, Value::Const(zero));
+    };
+    if editor.module.types.is_data(editor.type_of(pointer).pointee()) {
+        return store(editor, pointer);
     }
-
-    fn load(&mut self, input: GlobalId) -> Value {
-        self.add(Op::Load, self.module.global(input).ty, &[Value::Global(input)])
-    }
-
-    /// Stores zero in an output, or in one element of it.
-    fn zero(&mut self, output: GlobalId, element: Option<Value>) {
-        let &Global { mut ty, implicit_length, .. } = self.module.global(output);
-        let mut pointer = Value::Global(output);
-        if let (Some(index), Some(array)) = (element, self.module.types.as_array(ty)) {
-            ty = array.element;
-            pointer = self.add(Op::Access, ty.pointer(Space::Output), &[pointer, index]);
-        }
-        let &TypeKind::Array(Array { element, length: Length::Runtime, .. }) =
-            self.module.types.kind(ty)
-        else {
-            return self.store_zero(pointer, ty);
-        };
-        for index in 0..implicit_length {
-            let index = Value::Const(self.module.constants.u32(index));
-            let part = self.add(Op::Access, element.pointer(Space::Output), &[pointer, index]);
-            self.store_zero(part, element);
-        }
-    }
-
-    fn store_zero(&mut self, pointer: Value, ty: Type) {
-        let zero = Value::Const(self.module.constants.zero(ty));
-        self.add(Op::Store, Type::VOID, &[pointer, zero]);
-    }
-
-    fn barrier(&mut self) {
-        let builtin = Builtin::find("barrier").expect("the table has `barrier`");
-        self.add(Op::Builtin(Form { builtin, signature: 0 }), Type::VOID, &[]);
-    }
-
-    /// Moves the instructions so far to this position in a region.
-    fn insert(&mut self, region: usize, position: usize) {
-        let mut new = std::mem::take(&mut self.body);
-        let body = &mut self.function().regions[region].body;
-        new.append(&mut body.split_off(position));
-        body.append(&mut new);
+    // The clip and cull distances have no length in their type.
+    for position in 0..editor.module.global(output).implicit_length {
+        let index = editor.u32(position);
+        let part = editor.access(pointer, position, index);
+        store(editor, part);
     }
 }
