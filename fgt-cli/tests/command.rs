@@ -253,3 +253,89 @@ fn watch_follows_edits_new_files_and_errors() {
     assert_eq!(folder.read("out/new/deep/mesh.vert.spv"), folder.read("out/mesh.vert.spv"));
     assert_eq!(written(), time);
 }
+
+/// Runs each command with what the one before it printed.
+fn pipe(folder: &Folder, line: &str) -> Output {
+    let mut last: Option<Output> = None;
+    for step in line.split('|') {
+        let mut command = folder.command(step);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let input = last.map(|earlier| earlier.stdout).unwrap_or_default();
+        child.stdin.take().unwrap().write_all(&input).unwrap();
+        last = Some(child.wait_with_output().unwrap());
+    }
+    last.unwrap()
+}
+
+#[test]
+fn the_three_steps_compose() {
+    let folder = Folder::new();
+    let tint = "fragment_shader {
+        uniform tint set(0) binding(0) : vec4
+        in shade location(0) : vec4
+        let factor = 2.0
+        factor += 1.0
+        color = load(tint) * shade * factor + vec4(0.5)
+        out color location(0)
+    }";
+    folder.write("tint.fgt", tint);
+    let text = |line| String::from_utf8(pipe(&folder, line).stdout).unwrap();
+    let parsed = text("parse tint.fgt");
+    let names = ["shader_entry execution_model(fragment)", "\nconstant ", "\ninput ", "\noutput "];
+    for name in
+        names.iter().chain(&["resource_binding @tint storage_class(uniform)", "resource_load"])
+    {
+        assert!(parsed.contains(name), "no {name:?} in\n{parsed}");
+    }
+    assert_eq!(text("parse tint.fgt | opt - --passes none"), parsed);
+    assert!(text("parse tint.fgt | opt - --passes promote").contains("add 2.0, 1.0"));
+    assert!(text("parse tint.fgt | opt - --passes promote,fold").contains(", 3.0"));
+
+    for (middle, optimize) in [("", "off"), ("opt - |", "on")] {
+        let piped = pipe(&folder, &format!("parse tint.fgt | {middle} translate - -o -"));
+        assert_eq!([piped.stdout], *folder.expected("tint.fgt", &[("optimize", optimize)]));
+    }
+    folder.run("parse @/mesh.fgt -D W=2.0 -o mesh.ir", 0);
+    folder.run("translate mesh.ir --target opengl4.5 -o out", 0);
+    let options = [("define", "W=2.0"), ("target", "opengl4.5"), ("optimize", "off")];
+    assert_eq!(folder.read("out/mesh.vert.spv"), folder.expected("@/mesh.fgt", &options)[0]);
+}
+
+#[test]
+fn a_step_that_fails_writes_nothing() {
+    let folder = Folder::new();
+    folder.write("a.ir", "fgt_ir 1\nfn @f() {\n    %x: f32 = add 1.0, 2\n    return\n}\n");
+    let message = stderr(&folder.run("opt a.ir -o a.ir", 1));
+    assert!(message.contains("a.ir:3:5") && message.contains("`f32`, `i32`"), "{message}");
+    assert!(folder.read("a.ir").starts_with(b"fgt_ir 1\nfn"));
+    assert!(stderr(&folder.run("translate @/mesh.fgt", 1)).contains("`fgt parse` makes it"));
+    assert!(stderr(&folder.run("opt a.ir --passes flod", 2)).contains("fold"));
+    folder.run("translate missing.ir", 2);
+    folder.run("reflect @", 2);
+}
+
+#[test]
+fn reflect_prints_json() {
+    let folder = Folder::new();
+    let source = "/// A \"light\".
+        struct Light { color: vec3, turn: mat3 }
+        buffer lights set(1) binding(2) readonly : [Light]
+        compute_shader workgroup_size(K) { let _color = lights[0].color }";
+    folder.write("a.fgt", &format!("import \"my shaders/post/k.fgt\"\n{source}"));
+    let json: serde_json::Value =
+        serde_json::from_slice(&folder.run("reflect a.fgt", 0).stdout).unwrap();
+    let element = serde_json::json!({ "kind": "struct", "struct": 0 });
+    let (lights, light) = (&json["resources"][0], &json["structs"][0]);
+    assert_eq!(
+        (&lights["kind"], &lights["stages"][0]),
+        (&"storage_buffer".into(), &"compute".into())
+    );
+    assert_eq!(lights["block"]["type"]["element"], element);
+    assert_eq!((&lights["block"]["type"]["stride"], &light["size"]), (&64.into(), &64.into()));
+    assert_eq!(
+        (&light["doc"], &light["fields"][1]["offset"]),
+        (&"A \"light\".".into(), &16.into())
+    );
+    assert_eq!(json["entry_points"][0]["workgroup_size"], serde_json::json!([8, 1, 1]));
+}

@@ -120,3 +120,34 @@ fn a_folder_that_cannot_become_a_module_is_an_error() {
     let missing = project.remove("shaders").fail();
     assert!(missing.rendered().starts_with("error[F0001]: cannot read the folder `shaders`"));
 }
+
+#[test]
+fn files_of_one_stem_share_their_bindings() {
+    let project = Project::new("bindings");
+    let header = "import \"../lib.fgt\" push_constant time : f32\n";
+    let vertex = "vertex_shader { gl_position = light.color * time }";
+    let fragment = "fragment_shader { out color location(0)  color = light.color * time }";
+    let items = "fgt_macro::include_shaders!();
+        use shaders::{mesh, sky};
+        const _: mesh::Light = sky::Light::ZERO;
+        const _: () = assert!(mesh::bindings::ALL.len() == 1 && mesh::bindings::LIGHT.stages == 17);
+        const _: () = assert!(mesh::PUSH_CONSTANT_RANGES[0].stages == 17);";
+    let library = |more: &str| {
+        format!("struct Light {{ color: vec4, {more} }} uniform light binding(0) : Light")
+    };
+    project
+        .script("Build::new().dir(\"a\").dir(\"b\").compile()")
+        .write("lib.fgt", library(""))
+        .write("a/mesh.fgt", [header, vertex].concat())
+        .write("b/mesh.fgt", [header, fragment].concat())
+        .write("b/sky.fgt", [header, fragment].concat())
+        .printing(items, &[])
+        .run();
+    // The other files now come from the cache, and then the library changes under all of them.
+    project.write("b/sky.fgt", [header, vertex].concat()).run();
+    let larger = format!("{items} const _: () = assert!(size_of::<sky::Light>() == 32);");
+    project.write("lib.fgt", library("range: f32")).printing(&larger, &[]).run();
+
+    let clash = project.write("b/sky/bindings.fgt", storing("1")).fail().rendered();
+    assert!(clash.contains("would both give the Rust item `sky::bindings`"), "{clash}");
+}

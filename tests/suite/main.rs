@@ -7,6 +7,7 @@ mod docs;
 mod errors;
 mod examples;
 mod harness;
+mod ir_text;
 mod layers;
 mod layouts;
 mod long_inputs;
@@ -22,6 +23,7 @@ fn main() -> std::process::ExitCode {
         builtins::trials(),
         docs::trials(),
         layers::trials(),
+        ir_text::trials(),
         layouts::trials(),
         reflection::trials(),
         errors::trials(),

@@ -15,7 +15,7 @@ const ALLOW: &str = "#[allow(dead_code, unused_imports, unreachable_pub, non_sna
     clippy::disallowed_names, clippy::just_underscores_and_digits, clippy::upper_case_acronyms, \
     clippy::struct_field_names, clippy::pub_underscore_fields, clippy::used_underscore_binding, \
     clippy::fn_params_excessive_bools, clippy::large_types_passed_by_value, \
-    clippy::large_stack_arrays, clippy::type_complexity)]\n";
+    clippy::large_stack_arrays, clippy::type_complexity, clippy::identity_op)]\n";
 
 /// Rust source, written a module at a time.
 pub struct RustFile {

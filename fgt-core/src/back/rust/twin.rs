@@ -225,8 +225,8 @@ impl<'a> Twins<'a> {
                 value => format!("{ident}: {}, ", value.as_ref().unwrap_or(&parameter)),
             };
             let [open, close] = copy;
-            let at = if offset == 0 { "at".into() } else { format!("at + {offset}") };
-            *puts += &format!("__fgt::Put::put(&{open}self.{ident}{close}, bytes, {at}); ");
+            *puts +=
+                &format!("__fgt::Put::put(&{open}self.{ident}{close}, bytes, at + {offset}); ");
             *checks += &format!("::core::mem::offset_of!({name}, {ident}), {offset}, ");
             parameters.push(parameter);
             end = offset + full;
