@@ -133,6 +133,8 @@ impl Build {
 
     setters! {
         rust:
+        /// Whether the modules hold more than their SPIR-V. By default they do.
+        bindings: bool;
         /// Has the structs derive `Pod` and `Zeroable`. The crate then needs `bytemuck`, with its
         /// features `derive` and `min_const_generics`.
         bytemuck: bool;

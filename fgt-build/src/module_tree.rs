@@ -31,7 +31,7 @@ pub fn write(job: &Job, batch: &Batch, messages: &mut Vec<Message>) -> String {
         }
         identity.clone()
     };
-    let mut rust = RustFile::new(job.options.target);
+    let mut rust = RustFile::new();
     // The open modules, each with its items and the files that those come from.
     let mut open: Vec<(&str, Vec<&Item>, Vec<&Unit>)> = Vec::new();
     for group in files.chunk_by(|one, other| one.0 == other.0) {

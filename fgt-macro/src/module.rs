@@ -67,7 +67,7 @@ fn contents(body: &Group, reporter: &mut Reporter) -> String {
 
 fn bindings(invocation: &Invocation, compilation: &Compilation, reporter: &mut Reporter) -> String {
     let items = rust_items(compilation, invocation.settings.rust);
-    let mut rust = RustFile::new(invocation.settings.options.target);
+    let mut rust = RustFile::new();
     let clashes = rust.add(&items.iter().collect::<Vec<_>>(), &str::to_owned);
     let error = match clashes[..] {
         [[one, other], ..] => {

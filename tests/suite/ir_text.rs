@@ -1,5 +1,5 @@
-//! The IR text of the test shaders, damaged at random. Whatever the steps accept must give a valid
-//! module, and whatever they refuse, an error with a place.
+//! IR text that no compile printed. The text of the test shaders is damaged at random: whatever the
+//! steps accept must give a valid module, and whatever they refuse, an error with a place.
 
 use std::path::Path;
 
@@ -7,7 +7,18 @@ use fgt_core::{Failure, FileSystem, Options, Pass, Source, steps};
 use fgt_tests::{Module, Random, Result, Trial, files, khronos, root, trial};
 
 pub fn trials() -> Vec<Trial> {
-    vec![trial("ir_text/damaged", damaged)]
+    vec![trial("ir_text/damaged", damaged), trial("ir_text/manual", manual)]
+}
+
+/// The example of docs/ir.md is what the steps print.
+fn manual() -> Result {
+    let page = std::fs::read_to_string(root().join("docs/ir.md"))?.replace('\r', "");
+    let block = |fence| page.split(fence).nth(1).and_then(|rest| rest.split("```").next());
+    let options = Options::default();
+    let parsed = steps::parse(block("```fgt\n").unwrap_or("").into(), &options)?.text;
+    let optimized = steps::optimize(Path::new("a.ir"), parsed.as_bytes(), Pass::ALL, &options)?;
+    assert_eq!(block("```ir\n"), Some(&*optimized.text));
+    Ok(())
 }
 
 fn damaged() -> Result {

@@ -57,7 +57,7 @@ pub fn trials() -> Vec<Trial> {
 fn check(layout: &'static str) -> Result {
     let random = &mut Random::new(layout.bytes().map(u64::from).sum());
     let mut cases: Vec<_> = (0..Random::rounds(16)).map(|_| Case::new(layout, random)).collect();
-    let (mut rust, mut main) = (RustFile::new(fgt_core::Target::Vulkan12), String::new());
+    let (mut rust, mut main) = (RustFile::new(), String::new());
     let mut programs = Vec::new();
     for (number, case) in cases.iter_mut().enumerate() {
         let bytes = case.fill(random);

@@ -4,7 +4,12 @@
 #![forbid(unsafe_code)]
 #![deny(warnings, missing_docs, clippy::all, clippy::pedantic)]
 
-fgt_macro::include_shaders!(pub shaders, pub crates, pub web);
+fgt_macro::include_shaders!(pub shaders, pub bare, pub crates, pub web);
+
+/// Some lints spare what a crate exports, and all spare what a macro writes.
+mod private {
+    include!(concat!(env!("OUT_DIR"), "/crates.rs"));
+}
 
 fgt_macro::fgt_module! {
     /// The user's own doc comment.

@@ -151,6 +151,7 @@ fn names_stay_names() {
 
 #[test]
 fn the_macro_writes_what_the_build_does() {
+    assert_eq!(fgt_bindings_test::bare::mesh::FRAGMENT, mesh::FRAGMENT);
     assert_eq!(fgt_bindings_test::mesh::FRAGMENT, mesh::FRAGMENT);
     assert_eq!(size_of::<fgt_bindings_test::mesh::Camera>(), size_of::<mesh::Camera>());
     assert_eq!(sprite::VERTEX_INPUTS[0].name, "corner");

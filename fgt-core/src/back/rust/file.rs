@@ -4,7 +4,6 @@
 use super::{Item, Section};
 use crate::base::intern::Interner;
 use crate::base::stage::{Stage, Stages};
-use crate::config::Target;
 
 /// The lints that users' names, docs and sizes, or shaders that are never loaded, can set off.
 const ALLOW: &str = "#[allow(dead_code, unused_imports, unreachable_pub, non_snake_case, \
@@ -15,12 +14,12 @@ const ALLOW: &str = "#[allow(dead_code, unused_imports, unreachable_pub, non_sna
     clippy::disallowed_names, clippy::just_underscores_and_digits, clippy::upper_case_acronyms, \
     clippy::struct_field_names, clippy::pub_underscore_fields, clippy::used_underscore_binding, \
     clippy::fn_params_excessive_bools, clippy::large_types_passed_by_value, \
-    clippy::large_stack_arrays, clippy::type_complexity, clippy::identity_op)]\n";
+    clippy::large_stack_arrays, clippy::type_complexity, clippy::identity_op, \
+    clippy::wrong_self_convention, clippy::trivially_copy_pass_by_ref)]\n";
 
 /// Rust source, written a module at a time.
 pub struct RustFile {
     text: String,
-    target: Target,
     /// The modules that are open, each followed by `::`.
     path: String,
     /// The origin and key of each twin that is defined, and its path by the same number.
@@ -35,7 +34,8 @@ impl RustFile {
     pub const ALLOW: &str = ALLOW;
 
     /// Starts with the types that every module shares.
-    pub fn new(target: Target) -> RustFile {
+    #[expect(clippy::new_without_default, reason = "it is not empty")]
+    pub fn new() -> RustFile {
         let mut text = format!("{ALLOW}mod __fgt {{\n{}", include_str!("support.rs.in"));
         text += "/// The bits of `stages`, which are Vulkan's `VkShaderStageFlagBits`.\n";
         text += "pub mod stage {\n";
@@ -46,7 +46,7 @@ impl RustFile {
         }
         text += "}\n}\n#[allow(unused_imports, unreachable_pub)]\npub use self::__fgt::*;\n";
         let (path, twins, twin_paths) = Default::default();
-        RustFile { text, target, path, twins, twin_paths }
+        RustFile { text, path, twins, twin_paths }
     }
 
     /// Opens a module. `name` is an identifier.
@@ -87,7 +87,10 @@ impl RustFile {
                 Section::Extension => *extensions += text,
             }
         }
-        let (all, target) = (layout(items, &stages), self.target.name());
+        if items.iter().all(|item| item.section == Section::Own) {
+            return clashes;
+        }
+        let all = layout(items, &stages);
         self.text += &format!(
             "/// Every declared resource.\n\
              pub mod bindings {{\nuse super::__fgt::{{Binding, BindingKind}};\n{bindings}\
@@ -95,8 +98,6 @@ impl RustFile {
              pub const ALL: &[Binding] = &[{all}];\n}}\n\
              /// The push constants of the pipeline layout.\n\
              pub const PUSH_CONSTANT_RANGES: &[__fgt::PushConstantRange] = &[{ranges}];\n\
-             /// The API that the modules are for.\n\
-             pub const TARGET: &str = {target:?};\n\
              /// The device features, and then the extensions, that the modules need.\n\
              pub const REQUIRED_FEATURES: &[&str] = &[{features}{extensions}];\n\
              /// The extensions alone.\n\

@@ -33,6 +33,13 @@ pub fn items(
         file.taken.taken.intern(name);
         file.add(Section::Own, name, format!("{docs}pub const {name}: &[u32] = {words};\n"), span);
     }
+    if !options.bindings {
+        return file.items;
+    }
+    let target = reflection.target.name();
+    let text =
+        format!("/// The API that the modules are for.\npub const TARGET: &str = {target:?};\n");
+    file.add(Section::Agreed, "TARGET", text, Span::NONE);
     let bindings = file.bindings(&names);
     for (position, entry) in reflection.entry_points.iter().enumerate() {
         file.entry_point(entry, &names[position], &bindings, shaders[position].1);

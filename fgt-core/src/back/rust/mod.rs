@@ -16,15 +16,23 @@ use crate::base::rust_text::identifier;
 use crate::base::source::Span;
 use crate::config::{UnknownValue, switch};
 
-/// Which crates the generated Rust works with. It needs none otherwise.
-#[derive(Clone, Copy, Debug, Default)]
+/// What the generated Rust holds. By default it needs no other crate.
+#[derive(Clone, Copy, Debug)]
 pub struct RustOptions {
+    /// There is more than the SPIR-V.
+    pub bindings: bool,
     /// Structs derive `bytemuck::Pod` and `bytemuck::Zeroable`.
     pub bytemuck: bool,
     /// Structs have a constructor `from_glam`.
     pub glam: bool,
     /// Structs have a constructor `from_mint`.
     pub mint: bool,
+}
+
+impl Default for RustOptions {
+    fn default() -> RustOptions {
+        RustOptions { bindings: true, bytemuck: false, glam: false, mint: false }
+    }
 }
 
 impl RustOptions {
@@ -65,6 +73,7 @@ impl Item {
         match self.section {
             Section::Twin => self.name == name,
             Section::Spec => name == "spec",
+            Section::Own => false,
             _ => name == "bindings",
         }
     }

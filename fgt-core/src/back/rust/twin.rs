@@ -36,6 +36,20 @@ struct Twin<'a> {
     fingerprint: u64,
 }
 
+/// What the fields and the padding of a twin add to each part of its source.
+#[derive(Default)]
+struct Members {
+    declared: String,
+    zeros: String,
+    values: String,
+    puts: String,
+    checks: String,
+    /// The name of each field as a parameter.
+    parameters: Vec<String>,
+    /// Whether some field is kept as bytes.
+    has_bytes: bool,
+}
+
 /// Whose types a constructor takes.
 #[derive(Clone, Copy)]
 enum Library {
@@ -170,7 +184,7 @@ impl<'a> Twins<'a> {
 
     fn twin(&mut self, name: &str, twin: &Twin) {
         let (size, mut fields, mut more) = (twin.size, twin.fields, String::new());
-        let (mut packed, mut copy) = (String::new(), ["", ""]);
+        let mut packed = String::new();
         if let [header @ .., Field { ty: DataType::Array { length: None, stride, .. }, .. }] =
             fields
         {
@@ -181,18 +195,54 @@ impl<'a> Twins<'a> {
             );
             // The elements start at `size`, whatever the alignment of the fields before.
             if size % 8 != 0 {
-                (packed, copy) =
-                    (format!(", packed({})", 1 << size.trailing_zeros()), ["{ ", " }"]);
+                packed = format!(", packed({})", 1 << size.trailing_zeros());
             }
         }
-        let mut texts: [String; 5] = Default::default();
-        let [declared, zeros, values, puts, checks] = &mut texts;
-        let (mut names, mut parameters) = (Names::new(""), Vec::new());
-        let mut idents = Vec::new();
+        let Members { declared, zeros, values, puts, checks, parameters, has_bytes } =
+            self.members(name, fields, size, !packed.is_empty());
+        for (wanted, library, crate_name) in
+            [(self.options.glam, Library::Glam, "glam"), (self.options.mint, Library::Mint, "mint")]
+        {
+            if wanted {
+                let (list, arguments) = self.parameters(fields, &parameters, library);
+                more += &format!(
+                    "/// As `new`, from the vectors and matrices of `{crate_name}`.\n#[must_use]\n\
+                     pub fn from_{crate_name}({list}) -> Self {{ Self::new({arguments}) }}\n"
+                );
+            }
+        }
+        let list = self.parameters(fields, &parameters, Library::Core).0;
+        let pod =
+            if self.options.bytemuck { ", ::bytemuck::Pod, ::bytemuck::Zeroable" } else { "" };
+        let docs = docs(twin.doc, &format!("{size} bytes, as the shader lays them out."));
+        let constant = if has_bytes { "" } else { "const " };
+        let unused = if fields.is_empty() { "_" } else { "" };
+        let text = format!(
+            "{docs}#[repr(C{packed})]\n#[derive(Clone, Copy, Debug, PartialEq{pod})]\n\
+             pub struct {name} {{\n{declared}}}\n\
+             impl {name} {{\n\
+             /// All zeros.\npub const ZERO: Self = Self {{ {zeros}}};\n\
+             /// From the values of the fields, with no padding. A matrix is given by columns.\n\
+             #[must_use]\npub {constant}fn new({list}) -> Self {{ Self {{ {values}}} }}\n\
+             /// The bytes for a buffer.\n#[must_use]\n\
+             pub fn to_bytes(&self) -> [u8; {size}] {{ \
+             let mut bytes = [0; {size}]; __fgt::Put::put(self, &mut bytes, 0); bytes }}\n{more}}}\n\
+             impl ::core::default::Default for {name} {{ fn default() -> Self {{ Self::ZERO }} }}\n\
+             impl __fgt::Put for {name} {{ \
+             fn put(&self, {unused}bytes: &mut [u8], {unused}at: usize) {{ {puts}}} }}\n\
+             const _: () = __fgt::assert_layout(&[{checks}::core::mem::size_of::<{name}>(), {size}]);\n"
+        );
+        self.add(name.to_owned(), text, twin.fingerprint.to_string(), twin.span);
+    }
+
+    fn members(&self, name: &str, fields: &[Field], size: u32, is_packed: bool) -> Members {
+        let mut members = Members::default();
+        let Members { declared, zeros, values, puts, checks, parameters, has_bytes } = &mut members;
+        let (mut names, mut idents) = (Names::new(""), Vec::new());
         for field in fields {
             idents.push(names.take(&field.name));
         }
-        let (mut end, mut constant) = (0, "const ");
+        let mut end = 0;
         for position in 0..=fields.len() {
             let offset = fields.get(position).map_or(size, |field| field.offset);
             if offset > end {
@@ -214,7 +264,7 @@ impl<'a> Twins<'a> {
             let room = fields.get(position + 1).map_or(size, |next| next.offset) - offset;
             if room < full {
                 value = Some(format!("__fgt::cut::<{full}, {room}>(&{parameter})"));
-                (ty, zero, constant) = (format!("[u8; {room}]"), format!("[0; {room}]"), "");
+                (ty, zero, *has_bytes) = (format!("[u8; {room}]"), format!("[0; {room}]"), true);
                 remark = " It is kept as bytes, since what follows starts in its padding.";
             }
             let docs = docs(&field.doc, &format!("At byte {offset}.{remark}"));
@@ -224,45 +274,15 @@ impl<'a> Twins<'a> {
                 None if is_safe => format!("{ident}, "),
                 value => format!("{ident}: {}, ", value.as_ref().unwrap_or(&parameter)),
             };
-            let [open, close] = copy;
+            // A field of a packed struct cannot be borrowed, but a copy can.
+            let [open, close] = if is_packed { ["{ ", " }"] } else { ["", ""] };
             *puts +=
                 &format!("__fgt::Put::put(&{open}self.{ident}{close}, bytes, at + {offset}); ");
             *checks += &format!("::core::mem::offset_of!({name}, {ident}), {offset}, ");
             parameters.push(parameter);
             end = offset + full;
         }
-        for (wanted, library, crate_name) in
-            [(self.options.glam, Library::Glam, "glam"), (self.options.mint, Library::Mint, "mint")]
-        {
-            if wanted {
-                let (list, arguments) = self.parameters(fields, &parameters, library);
-                more += &format!(
-                    "/// As `new`, from the vectors and matrices of `{crate_name}`.\n#[must_use]\n\
-                     pub fn from_{crate_name}({list}) -> Self {{ Self::new({arguments}) }}\n"
-                );
-            }
-        }
-        let list = self.parameters(fields, &parameters, Library::Core).0;
-        let pod =
-            if self.options.bytemuck { ", ::bytemuck::Pod, ::bytemuck::Zeroable" } else { "" };
-        let docs = docs(twin.doc, &format!("{size} bytes, as the shader lays them out."));
-        let unused = if fields.is_empty() { "_" } else { "" };
-        let text = format!(
-            "{docs}#[repr(C{packed})]\n#[derive(Clone, Copy, Debug, PartialEq{pod})]\n\
-             pub struct {name} {{\n{declared}}}\n\
-             impl {name} {{\n\
-             /// All zeros.\npub const ZERO: Self = Self {{ {zeros}}};\n\
-             /// From the values of the fields, with no padding. A matrix is given by columns.\n\
-             #[must_use]\npub {constant}fn new({list}) -> Self {{ Self {{ {values}}} }}\n\
-             /// The bytes for a buffer.\n#[must_use]\n\
-             pub fn to_bytes(&self) -> [u8; {size}] {{ \
-             let mut bytes = [0; {size}]; __fgt::Put::put(self, &mut bytes, 0); bytes }}\n{more}}}\n\
-             impl ::core::default::Default for {name} {{ fn default() -> Self {{ Self::ZERO }} }}\n\
-             impl __fgt::Put for {name} {{ \
-             fn put(&self, {unused}bytes: &mut [u8], {unused}at: usize) {{ {puts}}} }}\n\
-             const _: () = __fgt::assert_layout(&[{checks}::core::mem::size_of::<{name}>(), {size}]);\n"
-        );
-        self.add(name.to_owned(), text, twin.fingerprint.to_string(), twin.span);
+        members
     }
 
     /// The parameters of a constructor, and the arguments that it gives to `new`.
