@@ -5,8 +5,8 @@ use fgt_core::{Options, Reflection, Stage, Stages, Target};
 use fgt_tests::{Result, Trial, trial};
 
 pub fn trials() -> Vec<Trial> {
-    let tests: [(&str, fn() -> Result); 7] = [
-        ("kinds", kinds),
+    let tests = [
+        ("kinds", kinds as fn() -> Result),
         ("the_optimiser_changes_nothing", the_optimiser_changes_nothing),
         ("declared_in_two_blocks", declared_in_two_blocks),
         ("derived_workgroup_size", derived_workgroup_size),
