@@ -39,9 +39,9 @@ pub fn write_all(module: &naga::Module) -> Result {
     let entry = &module.entry_points[0];
 
     let options = msl::Options { lang_version: (3, 1), ..Default::default() };
-    match msl::write_string(&module, &info, &options, &Default::default()) {
-        Ok(_) | Err(msl::Error::CapabilityNotSupported(_)) => {}
-        Err(error) => return Err(format!("naga's MSL writer: {error}").into()),
+    if module.types.iter().all(|(_, ty)| ty.inner.scalar() != Some(naga::Scalar::F64)) {
+        let written = msl::write_string(&module, &info, &options, &Default::default());
+        written.map_err(|error| format!("naga's MSL writer: {error}"))?;
     }
 
     let (mut text, pipeline) = (String::new(), Default::default());
@@ -53,6 +53,9 @@ pub fn write_all(module: &naga::Module) -> Result {
     let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None);
     written.map_err(|error| format!("naga's HLSL writer: {error}"))?;
 
+    if module.types.iter().any(|(_, ty)| matches!(ty.inner, naga::TypeInner::BindingArray { .. })) {
+        return Ok(());
+    }
     let options = glsl::Options { version: glsl::Version::Desktop(460), ..Default::default() };
     let pipeline = glsl::PipelineOptions {
         shader_stage: entry.stage,
@@ -62,9 +65,12 @@ pub fn write_all(module: &naga::Module) -> Result {
     let writer =
         glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default());
     match writer.and_then(|mut writer| writer.write()) {
-        Ok(_) | Err(glsl::Error::MissingFeatures(..) | glsl::Error::ImageMultipleSamplers) => {
-            Ok(())
-        }
+        Ok(_)
+        | Err(
+            glsl::Error::MissingFeatures(..)
+            | glsl::Error::UnsupportedScalar(_)
+            | glsl::Error::ImageMultipleSamplers,
+        ) => Ok(()),
         Err(error) => Err(format!("naga's GLSL writer: {error}").into()),
     }
 }
