@@ -5,6 +5,9 @@ use crate::ir::{ConstId, Constant, ConstantKind, Constants, Inst, Op, Value};
 use crate::pass::edit::Editor;
 use crate::types::{Number, Scalar, Type};
 
+/// naga's text writers recurse over an expression, and overflow the stack on a deep one.
+const EXPRESSION_DEPTH: u8 = 32;
+
 pub fn rewrite(editor: &mut Editor) {
     editor.each(&mut |editor, id, inst| {
         for position in 0..inst.operand_count {
@@ -22,6 +25,28 @@ pub fn rewrite(editor: &mut Editor) {
         if replacement.is_some() {
             editor.take_over(id);
         }
+        true
+    });
+    cut_deep_expressions(editor);
+}
+
+fn cut_deep_expressions(editor: &mut Editor) {
+    let mut depths = vec![0u8; editor.function.insts.len()];
+    editor.each(&mut |editor, id, inst| {
+        let operands = editor.function.operands(&inst).to_vec();
+        let mut depth = 0;
+        for &operand in &operands {
+            if let Value::Inst(operand) = operand {
+                depth = depth.max(depths[operand.0 as usize].saturating_add(1));
+            }
+        }
+        if depth > EXPRESSION_DEPTH && inst.ty.is_numeric() {
+            let value = editor.add(inst.op, inst.ty, &operands);
+            hidden(editor, value);
+            editor.take_over(id);
+            depth = 0;
+        }
+        depths[id.0 as usize] = depth;
         true
     });
 }
@@ -60,7 +85,7 @@ fn operand(editor: &mut Editor, inst: &Inst, position: u32, constant: ConstId) -
     finite(editor, constant)
 }
 
-/// A constant as a value that naga does not know.
+/// A value as one that naga knows nothing of.
 fn hidden(editor: &mut Editor, value: Value) -> Value {
     let variable = editor.local(editor.type_of(value));
     editor.store(variable, value);
