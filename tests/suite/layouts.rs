@@ -86,6 +86,9 @@ fn check(layout: &'static str) -> Result {
         for variant in [Variant::PLAIN, Variant::OPTIMIZED] {
             runs.push((variant.name, program.run(&variant, &Runner::VULKAN, &job)?));
         }
+        for runner in Runner::WGPU {
+            runs.push((runner.name, program.run(&Variant::OPTIMIZED, runner, &job)?));
+        }
         if let Some(module) = unless_missing(glslang(folder.path(), &case.glsl()))? {
             runs.push(("glslang", Runner::VULKAN.run(&[module], &job)?));
         }

@@ -46,7 +46,8 @@ fn check(seeds: Range<u64>) -> Result {
     let stage = format!("compute_shader workgroup_size({INVOCATIONS}) {{\n{calls}}}\n");
     let text = format!("{PRELUDE}{items}{stage}");
     // A batch keeps to one driver, so that a long run covers them all.
-    let runner = &Runner::ALL[seeds.start as usize / BATCH % Runner::ALL.len()];
+    let mut runners = Runner::ALL.iter().chain(Runner::WGPU).cycle();
+    let runner = runners.nth(seeds.start as usize / BATCH).expect("it cycles");
     compare(&text, runner, &programs).map_err(|error| {
         if error.is::<fgt_tests::Missing>() {
             return error;

@@ -10,7 +10,7 @@ use crate::base::diagnostic::Fallible;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::builtin::{Form, Lowering, Slot};
-use crate::ir::{ConstantKind, EntryPoint, Function, Global, Inst, Module, Op, Value};
+use crate::ir::{ConstantKind, EntryPoint, Flags, Function, Global, Inst, Module, Op, Value};
 use crate::types::{Dimension, Image, Scalar, Space, Type, TypeKind};
 
 /// What is lacking, and what to write instead.
@@ -23,9 +23,19 @@ fn located(span: Span, refusal: Refusal) -> Fallible<()> {
 pub fn check(module: &Module, uses: &Uses, functions: &[u32], globals: &[u32]) -> Fallible<()> {
     for (entry, used) in module.entry_points.iter().zip(&uses.entries) {
         stage(module, entry)?;
-        let mut has_position = false;
+        let (mut has_position, mut aliased) = (false, Vec::<&Global>::new());
         for used in &used.globals {
             let global = module.global(used.global);
+            if global.qualifiers.flags.has(Flags::ALIASED) {
+                let place = |it: &Global| (it.qualifiers.set, it.qualifiers.binding);
+                if let Some(other) = aliased.iter().find(|it| place(it) == place(global)) {
+                    let help = "declare it once, and convert with `float_bits_to_uint` and its kin";
+                    let error =
+                        lacks(global.span, "two resources on one binding in one stage", help);
+                    return Err(error.related(other.span, "the other is declared here"));
+                }
+                aliased.push(global);
+            }
             let Some(variable) = global.builtin else { continue };
             let builtin = variable.spirv(entry.stage, false);
             has_position |= builtin == BuiltIn::Position;

@@ -1,0 +1,3 @@
+fn main() {
+    fgt_build::Build::new().dir("shaders").target(fgt_build::Target::Wgpu).compile();
+}
