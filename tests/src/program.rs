@@ -152,7 +152,7 @@ impl Program {
     }
 
     /// The runners of wgpu, unless it skips them or that target lacks a feature that it uses.
-    fn wgpu_runners(&self) -> impl Iterator<Item = &'static Runner> {
+    pub fn wgpu_runners(&self) -> impl Iterator<Item = &'static Runner> {
         let is_refused = |runner| {
             let compiled = self.try_compile(&Variant::PLAIN, self.options_for(runner));
             self.options.target != Target::Wgpu && compiled.is_err_and(|it| is_unsupported(&it))

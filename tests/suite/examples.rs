@@ -16,6 +16,7 @@ pub fn trials() -> Vec<Trial> {
         }),
         trial("examples::bindless", bindless),
         trial("examples::ray_traced", ray_traced),
+        trial("examples::particles", particles),
     ]
 }
 
@@ -98,5 +99,20 @@ fn ray_traced() -> Result {
     let (light_square, dark_square) = (brightness(0.4, 0.98), brightness(0.6, 0.98));
     assert!(light_square > 180 && dark_square < 140, "{light_square} {dark_square}");
     assert!(brightness(0.87, 0.76) < 100, "the green sphere casts a shadow");
+    Ok(())
+}
+
+fn particles() -> Result {
+    let picture = draw("particles", &Runner::VULKAN)?;
+    let light = |x: f32, y: f32, channel: usize| -> u32 {
+        let near =
+            (0..64).map(|at| picture.at(x + (at % 8) as f32 / 400.0, y + (at / 8) as f32 / 400.0));
+        near.map(|pixel| u32::from(pixel[channel])).sum()
+    };
+    assert_eq!(picture.at(0.5, 0.5), [0, 0, 0, 255], "the disc has a hole");
+    assert!(light(0.55, 0.48, 0) > light(0.55, 0.48, 2), "it is warm inside");
+    // The disc starts round, and the companion pulls it to one side.
+    assert!(light(0.82, 0.35, 2) > light(0.82, 0.35, 0));
+    assert_eq!(light(0.17, 0.63, 2), 0);
     Ok(())
 }

@@ -86,7 +86,7 @@ fn check(layout: &'static str) -> Result {
         for variant in [Variant::PLAIN, Variant::OPTIMIZED] {
             runs.push((variant.name, program.run(&variant, &Runner::VULKAN, &job)?));
         }
-        for runner in Runner::WGPU {
+        for runner in program.wgpu_runners() {
             runs.push((runner.name, program.run(&Variant::OPTIMIZED, runner, &job)?));
         }
         if let Some(module) = unless_missing(glslang(folder.path(), &case.glsl()))? {

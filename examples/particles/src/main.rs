@@ -149,7 +149,7 @@ fn main() -> Result {
     let buffer = |contents: &[u8], usage| {
         device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
     };
-    let scene = Scene::new([[1.0, 0.35], [-0.25, 0.7]], [1.2, 0.3, 0.2], 0.005);
+    let scene = Scene::new([[0.75, 0.15], [-0.15, 0.6]], [1.2, 0.3, 0.2], 0.005);
     let scene = buffer(&scene.to_bytes(), BufferUsages::UNIFORM);
     let particles: Vec<u8> = disc().flat_map(|particle| particle.to_bytes()).collect();
     let particles = buffer(&particles, BufferUsages::STORAGE | BufferUsages::VERTEX);

@@ -6,7 +6,6 @@ use spirv::Capability;
 use super::{SpirvVersion, Target};
 
 pub struct CapabilityRow {
-    pub capability: Capability,
     /// The feature in users' words, to follow "does not have".
     pub what: &'static str,
     /// The extension that has it, if SPIR-V 1.0 does not.
@@ -94,7 +93,6 @@ macro_rules! capabilities {
             pub fn of(capability: Capability) -> Option<&'static CapabilityRow> {
                 match capability {
                     $($(Capability::$capability => Some(&CapabilityRow {
-                        capability: Capability::$capability,
                         what: $what,
                         extension: optional!(Extension $extension),
                         lowest: SpirvVersion::$lowest,

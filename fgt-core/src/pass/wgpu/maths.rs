@@ -1,6 +1,7 @@
 //! Spells out the operations that naga or one of its writers lacks, or gets wrong.
 
 use crate::ir::BinaryOp::{self, *};
+use crate::ir::eval::fold;
 use crate::ir::{ConstId, Constant, ConstantKind, Constants, Inst, Op, Value};
 use crate::pass::edit::Editor;
 use crate::types::{Number, Scalar, Type};
@@ -27,7 +28,33 @@ pub fn rewrite(editor: &mut Editor) {
         }
         true
     });
+    hide_constants(editor);
     cut_deep_expressions(editor);
+}
+
+/// Leaves naga nothing to fold: it makes invalid modules of some operations on constants, above all
+/// when it specializes.
+fn hide_constants(editor: &mut Editor) {
+    editor.each(&mut |editor, _, inst| {
+        let is_constant = |operand: &Value| matches!(operand, Value::Const(_));
+        let is_foldable = inst.ty != Type::VOID
+            && !matches!(inst.op, Op::Call(_))
+            && editor.function.operands(&inst).iter().all(is_constant);
+        let is_taken_apart = matches!(inst.op, Op::ExtractDynamic | Op::Insert(_) | Op::Shuffle(_));
+        for position in 0..inst.operand_count {
+            let value @ Value::Const(constant) = editor.function.operand(&inst, position) else {
+                continue;
+            };
+            if is_foldable && position == 0
+                || is_taken_apart && !editor.type_of(value).is_scalar()
+                || !editor.module.constants.is_known(constant)
+            {
+                editor.function.operands[(inst.first_operand + position) as usize] =
+                    hidden(editor, value);
+            }
+        }
+        true
+    });
 }
 
 fn cut_deep_expressions(editor: &mut Editor) {
@@ -125,7 +152,14 @@ fn binary(editor: &mut Editor, operator: BinaryOp, left: Value, right: Value) ->
         And if ty.is_bool() && ty.is_vector() => editor.select(left, right, left),
         Or if ty.is_bool() && ty.is_vector() => editor.select(left, left, right),
         ShiftLeft | ShiftRight if editor.type_of(right).scalar()?.bits() != 32 => {
-            let amount = editor.cast(Op::Convert, right, Scalar::U32);
+            let known = match right {
+                Value::Const(it) => {
+                    fold(editor.module, Op::Convert, ty.with_scalar(Scalar::U32), &[it])
+                }
+                _ => None,
+            };
+            let amount =
+                known.map_or_else(|| editor.cast(Op::Convert, right, Scalar::U32), Value::Const);
             editor.binary(operator, left, amount)
         }
         _ => return None,

@@ -320,7 +320,7 @@ fn depth_use(
     first_reads: &mut [Option<(Span, bool)>],
 ) -> Fallible<()> {
     let Lowering::Texture(
-        Opcode::ImageSampleImplicitLod | Opcode::ImageGather | Opcode::ImageFetch,
+        opcode @ (Opcode::ImageSampleImplicitLod | Opcode::ImageGather | Opcode::ImageFetch),
     ) = form.lowering()
     else {
         return Ok(());
@@ -335,6 +335,10 @@ fn depth_use(
         let Value::Global(global) = function.root(pointer) else { continue };
         if compares && pointer != Value::Global(global) {
             return Err(lacks(inst.span, "arrays of depth textures", "use one `texture2DArray`"));
+        }
+        if opcode == Opcode::ImageFetch && pointer != Value::Global(global) {
+            let help = "sample the texel's centre with `texture_lod` and a nearest sampler";
+            return Err(lacks(inst.span, "`texel_fetch` from an array of textures", help));
         }
         let (first, compared) =
             *first_reads[global.0 as usize].get_or_insert((inst.span, compares));

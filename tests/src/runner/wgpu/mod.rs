@@ -34,6 +34,7 @@ fn open() -> Result<Gpu> {
         required_limits: adapter.limits(),
         ..Default::default()
     }))?;
+    device.set_device_lost_callback(|_, reason| eprintln!("wgpu lost its device: {reason}"));
     Ok(Gpu { device, queue })
 }
 
@@ -84,7 +85,7 @@ fn shader(gpu: &Gpu, module: &Module, job: &Job, as_wgsl: bool) -> Result<Shader
     if as_wgsl {
         read = translate::through_wgsl(&read)?;
     } else {
-        translate::write_all(&read)?;
+        translate::write_all(&read, module.stage)?;
     }
     let mut created = create(wgpu::ShaderSource::SpirV(Cow::Borrowed(&module.words)));
     if as_wgsl || module.stage == Stage::Vertex {
