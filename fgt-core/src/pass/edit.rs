@@ -108,7 +108,13 @@ impl<'a> Editor<'a> {
         self.module.types.part(ty, position).unwrap_or(Type::VOID)
     }
 
+    /// Adds no instruction for a part of a known constant.
     pub fn extract(&mut self, value: Value, position: u32) -> Value {
+        if let Value::Const(whole) = value
+            && let Some(part) = self.module.constants.part(&self.module.types, whole, position)
+        {
+            return Value::Const(part);
+        }
         self.add(Op::Extract(position), self.part(self.type_of(value), position), &[value])
     }
 

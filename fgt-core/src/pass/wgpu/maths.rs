@@ -112,9 +112,13 @@ fn operand(editor: &mut Editor, inst: &Inst, position: u32, constant: ConstId) -
     finite(editor, constant)
 }
 
-/// A value as one that naga knows nothing of.
+/// A value as one that naga knows nothing of, if a variable can hold it.
 fn hidden(editor: &mut Editor, value: Value) -> Value {
-    let variable = editor.local(editor.type_of(value));
+    let ty = editor.type_of(value);
+    if editor.module.types.logical(ty) != ty {
+        return value;
+    }
+    let variable = editor.local(ty);
     editor.store(variable, value);
     editor.load(variable)
 }

@@ -71,12 +71,12 @@ fn shape(types: &Types, table: &[Shape], ty: Type, member: Option<&Member>) -> S
         _ => {
             let bytes = ty.scalar().map_or(4, |scalar| scalar.bits() / 8);
             shape.alignment = bytes * ty.rows().next_power_of_two();
-            (shape.size, shape.end) = (bytes * ty.rows(), bytes * ty.rows());
+            shape.end = bytes * ty.rows();
+            shape.size = if ty.is_matrix() { shape.alignment * ty.columns() } else { shape.end };
             if let (true, Some(&Member { matrix_stride, row_major, .. })) = (ty.is_matrix(), member)
             {
                 let (lines, length) =
                     if row_major { (ty.rows(), ty.columns()) } else { (ty.columns(), ty.rows()) };
-                shape.size = shape.alignment * ty.columns();
                 shape.end = matrix_stride * (lines - 1) + bytes * length;
                 if row_major || matrix_stride != shape.alignment {
                     shape.fits = 0;

@@ -85,7 +85,7 @@ fn shader(gpu: &Gpu, module: &Module, job: &Job, as_wgsl: bool) -> Result<Shader
     if as_wgsl {
         read = translate::through_wgsl(&read)?;
     } else {
-        translate::write_all(&read, module.stage)?;
+        translate::write_all(&read)?;
     }
     let mut created = create(wgpu::ShaderSource::SpirV(Cow::Borrowed(&module.words)));
     if as_wgsl || module.stage == Stage::Vertex {

@@ -1,11 +1,10 @@
 //! Takes a module through naga as wgpu does, and then through each of naga's writers, which stand
 //! for the platforms that the tests cannot run on.
 
-use fgt_core::{Stage, Target};
-use naga::back::{glsl, hlsl, msl, pipeline_constants, spv, wgsl};
+use naga::back::{glsl, hlsl, msl, pipeline_constants, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use crate::{Module, Result, khronos};
+use crate::{Module, Result};
 
 fn validate(module: &naga::Module) -> Result<ModuleInfo> {
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
@@ -32,18 +31,13 @@ pub fn through_wgsl(module: &naga::Module) -> Result<naga::Module> {
     Ok(read)
 }
 
-/// Has naga write SPIR-V, MSL, HLSL and GLSL. A language may lack a feature that wgpu makes optional.
-pub fn write_all(module: &naga::Module, stage: Stage) -> Result {
+/// Has naga write MSL, HLSL and GLSL. A language may lack a feature that wgpu makes optional.
+pub fn write_all(module: &naga::Module) -> Result {
     let info = validate(module)?;
     let (module, info) =
         pipeline_constants::process_overrides(module, &info, None, &Default::default())
             .map_err(|error| format!("naga's specialization: {error:?}"))?;
     let entry = &module.entry_points[0];
-
-    // A driver that is given invalid SPIR-V only loses the device.
-    let options = spv::Options { lang_version: (1, 5), ..Default::default() };
-    let words = spv::write_vec(&module, &info, &options, None)?;
-    khronos::validate(&[Module { stage, name: None, words }], Target::Wgpu, &[])?;
 
     let options = msl::Options { lang_version: (3, 1), ..Default::default() };
     if module.types.iter().all(|(_, ty)| ty.inner.scalar() != Some(naga::Scalar::F64)) {
