@@ -77,7 +77,7 @@ pub fn check(
         overloads: Vec::new(),
         functions: Vec::new(),
         outputs: Vec::new(),
-        dormant_outputs: Vec::new(),
+
         pointers: Vec::new(),
         pointer_index: HashIndex::default(),
         field_index: HashIndex::default(),
@@ -117,8 +117,6 @@ struct Checker<'a> {
     /// The source of each overload.
     functions: Vec<(&'a ast::Item, &'a ast::Function)>,
     outputs: Vec<declaration::Output>,
-    /// Outputs that code assigns which cannot run, each with the entry point of that code.
-    dormant_outputs: Vec<(crate::ir::GlobalId, Option<u32>)>,
     pointers: Vec<types::Pointer>,
     pointer_index: HashIndex,
     /// The positions of the fields of large structs, by type and name.

@@ -5,8 +5,8 @@ use super::{Checker, Outcome, REPORTED, fail};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::error;
-use crate::ir::{Entry, Lvalue, Mode, Rvalue, Value};
-use crate::types::{Space, Type};
+use crate::ir::{Entry, Mode, Rvalue};
+use crate::types::Type;
 
 /// The stage block being checked.
 pub struct OpenStage<'a> {
@@ -78,37 +78,12 @@ impl<'a> Checker<'a> {
                 self.recover(stored.map_err(Into::into));
             }
             self.statements(&block.body.statements);
-            self.zero_dormant_outputs(block, entry);
+
             self.finish_body(&block.body);
         }
         self.report_untyped_outputs(scope);
         self.leave_scope(scope);
         self.declared_lengths.truncate(lengths);
-    }
-
-    pub(super) fn note_dormant_output(&mut self, place: &Lvalue) {
-        if let (Space::Output, Value::Global(id), false) =
-            (place.space, place.root, self.builder.is_reachable())
-        {
-            self.dormant_outputs.push((id, self.stage.as_ref().map(|stage| stage.entry.position)));
-        }
-    }
-
-    /// An output that only `if DEBUG { ... }` assigns is still an output, and zero, when `DEBUG` is false.
-    fn zero_dormant_outputs(&mut self, block: &StageBlock, entry: Entry) {
-        let is_alone = self.builder.module.entry_points.len() == 1;
-        // In these two stages invocations share their outputs.
-        let can_zero = !matches!(block.stage, Stage::TessControl | Stage::Mesh);
-        while let Some(&(id, assigned_in)) = self.dormant_outputs.last()
-            && (is_alone || assigned_in == Some(entry.position))
-        {
-            self.dormant_outputs.pop();
-            let global = self.builder.module.global(id);
-            if can_zero && global.builtin.is_none() && self.builder.module.types.is_data(global.ty)
-            {
-                self.builder.zero_first(id, block.keyword_span);
-            }
-        }
     }
 
     fn mode(&mut self, stage: Stage, entry: Entry, modifier: &Modifier) -> Outcome<()> {

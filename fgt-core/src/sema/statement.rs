@@ -240,7 +240,7 @@ impl Checker<'_> {
         self.binding(binding).meaning = Meaning::Poisoned;
         let value = value?;
         let place = self.type_output(output, value.ty)?;
-        self.note_dormant_output(&place);
+
         self.binding(binding).meaning = Meaning::Operand(Operand::Place(place));
         Ok(self.builder.store(place, value, span)?)
     }
@@ -258,7 +258,7 @@ impl Checker<'_> {
             self.binding(binding).reads -= 1;
         }
         self.builder.check_writable(&place, span)?;
-        self.note_dormant_output(&place);
+
         Ok(place)
     }
 

@@ -231,17 +231,6 @@ impl Builder {
         }
     }
 
-    /// Makes the open function start by storing zero in a global, whatever has been written so far.
-    pub(crate) fn zero_first(&mut self, id: crate::ir::GlobalId, at: Span) {
-        let zero = self.module.constants.zero(self.module.global(id).ty);
-        self.prologue.push(self.function.add_inst(
-            Op::Store,
-            Type::VOID,
-            &[Value::Global(id), Value::Const(zero)],
-            at,
-        ));
-    }
-
     /// `place = value`
     pub fn store(&mut self, place: Lvalue, value: Rvalue, at: Span) -> Fallible<()> {
         self.check_writable(&place, at)?;
