@@ -4,10 +4,23 @@
 use std::path::Path;
 
 use fgt_core::{Failure, FileSystem, Options, Pass, Source, steps};
-use fgt_tests::{Module, Random, Result, Trial, files, khronos, root, trial};
+use fgt_tests::{Module, Random, Result, Trial, bless, files, khronos, root, trial};
 
 pub fn trials() -> Vec<Trial> {
-    vec![trial("ir_text/damaged", damaged), trial("ir_text/manual", manual)]
+    vec![
+        trial("ir_text/damaged", damaged),
+        trial("ir_text/manual", manual),
+        trial("ir_text/message", message),
+    ]
+}
+
+fn message() -> Result {
+    let path = Path::new("tests/errors/invalid_ir.ir");
+    let result = steps::translate(path, &std::fs::read(root().join(path))?, &Options::default());
+    bless(
+        &root().join(path).with_extension("stderr"),
+        &result.expect_err("it is invalid").to_string(),
+    )
 }
 
 /// The example of docs/ir.md is what the steps print.
