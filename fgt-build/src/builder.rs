@@ -97,7 +97,8 @@ impl Build {
         self
     }
 
-    /// Replaces the value of the constant `name` with `value`, which is source text.
+    /// Replaces the value of the constant `name` with `value`, which is source text. In GLSL
+    /// and HLSL it defines a macro.
     pub fn define(mut self, name: &str, value: impl fmt::Display) -> Build {
         self.options.define.push((name.to_owned(), value.to_string()));
         self

@@ -147,7 +147,8 @@ pub fn load(path: &Path, compiler: &str, options: &str) -> Option<Vec<Unit>> {
             files.clear();
             continue;
         }
-        let mut unit = Unit::new(Input { path: from.text()?.into(), stem: from.text()? });
+        let mut unit =
+            Unit::new(Input { path: from.text()?.into(), stem: from.text()?, is_named: false });
         for _ in 0..from.number()? {
             let number = from.number()? as usize;
             if number == files.len() {

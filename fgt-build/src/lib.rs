@@ -16,6 +16,7 @@ mod module_tree;
 mod out_dir;
 mod rerun;
 mod run;
+mod stage_names;
 
 pub use builder::{Build, Error, Output};
 pub use fgt_core::{DebugInfo, Limits, Message, Options, SpirvVersion, Target};

@@ -7,18 +7,28 @@ use fgt_core::Message;
 use fgt_core::host::{Item, RustFile, identifier};
 
 use crate::batch::{Batch, Job, Unit, clash};
+use crate::stage_names::set_apart;
 
 /// The text of the Rust file. Two items with one name add an error.
 pub fn write(job: &Job, batch: &Batch, messages: &mut Vec<Message>) -> String {
     // With `/` after each name, a module's own files sort just before those of its children.
-    let mut files: Vec<(String, &Unit)> = Vec::new();
+    let mut files: Vec<(String, &Unit, Vec<Item>)> = Vec::new();
     for unit in batch.units.iter().filter(|unit| !unit.items.is_empty()) {
         let mut module = String::new();
         for name in unit.input.stem.split('/') {
             module += &identifier(name);
             module += if name == RustFile::SUPPORT { "_/" } else { "/" };
         }
-        files.insert(files.partition_point(|earlier| earlier.0 <= module), (module, unit));
+        files.insert(
+            files.partition_point(|earlier| earlier.0 <= module),
+            (module, unit, Vec::new()),
+        );
+    }
+    for group in files.chunk_by_mut(|one, other| one.0 == other.0).filter(|group| group.len() > 1) {
+        let all: Vec<&[Item]> = group.iter().map(|file| file.1.items.as_slice()).collect();
+        for (_, unit, renamed) in group {
+            *renamed = set_apart(&unit.items, &all);
+        }
     }
 
     // An identity costs several system calls, and the structs of one file come together.
@@ -55,8 +65,8 @@ pub fn write(job: &Job, batch: &Batch, messages: &mut Vec<Message>) -> String {
             open.push((&module[..start], Vec::new(), Vec::new()));
         }
         let Some((_, items, units)) = open.last_mut() else { continue };
-        for (_, unit) in group {
-            for item in &unit.items {
+        for (_, unit, renamed) in group {
+            for item in if renamed.is_empty() { &unit.items } else { renamed } {
                 items.push(item);
                 units.push(unit);
             }

@@ -39,7 +39,9 @@ pub fn run(build: &Build) -> Result<Output, Error> {
     let loaded = earlier.len();
     let snapshot = Snapshot::new(&root);
     let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
-    let job = Job { snapshot: &snapshot, options: &options, jobs, items: Some(build.rust) };
+    let selection = &Default::default();
+    let job =
+        Job { snapshot: &snapshot, options: &options, selection, jobs, items: Some(build.rust) };
     let batch = Batch::compile(&job, inputs, earlier);
 
     let mut output = Output::default();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use fgt_core::host::Selection;
-use fgt_core::{DebugInfo, Options, SpirvVersion, Target, UnknownValue};
+use fgt_core::{DebugInfo, Language, Options, SpirvVersion, Target, UnknownValue};
 
 use crate::console::Stop;
 
@@ -25,7 +25,7 @@ pub fn compile_options() -> Vec<Arg> {
         value("define", "NAME=VALUE")
             .short('D')
             .action(ArgAction::Append)
-            .help("Replaces the value of a constant"),
+            .help("Replaces the value of a constant, or defines a macro"),
         value("include", "DIR")
             .short('I')
             .action(ArgAction::Append)
@@ -35,7 +35,7 @@ pub fn compile_options() -> Vec<Arg> {
             .short('O')
             .value_name("LEVEL")
             .value_parser(["0", "1"])
-            .overrides_with("optimize")
+            .overrides_with_all(["optimize", "level"])
             .help("-O0 turns the optimiser off"),
         switch("optimize", "optimize").help("Whether to optimise [default: on]"),
         value("debug", "LEVEL")
@@ -78,23 +78,43 @@ pub fn read_options(matches: &ArgMatches) -> Result<Options, Stop> {
 }
 
 /// The flags that pick stage blocks.
-pub fn selection() -> [Arg; 2] {
+pub fn selection() -> [Arg; 3] {
     [
-        Arg::new("stage").long("stage").value_name("STAGE").help("Only this stage, such as vertex"),
+        Arg::new("force-stage")
+            .long("force-stage")
+            .value_name("STAGE")
+            .conflicts_with("stage")
+            .hide(true),
+        Arg::new("stage")
+            .long("stage")
+            .value_name("STAGE")
+            .help("Only this stage, such as vertex; and that of a file whose name gives none"),
         Arg::new("entry")
             .long("entry")
             .value_name("NAME")
-            .help("Only the stage block with this name"),
+            .help("Only the stage block or the entry point with this name"),
     ]
 }
 
-/// Reads the flags of [`selection`].
+/// The flag that names a language.
+pub fn language() -> Arg {
+    Arg::new("lang")
+        .long("lang")
+        .value_name("LANGUAGE")
+        .value_parser(Language::ALL.iter().map(|it| it.name()).collect::<Vec<_>>())
+        .help("The language of the files named, whatever their extension")
+}
+
+/// Reads those flags of [`selection`] and [`language`] that the subcommand has.
 pub fn read_selection(matches: &ArgMatches) -> Result<Selection, Stop> {
     let mut selection = Selection::default();
-    if let Some(stage) = matches.get_one::<String>("stage") {
+    let value = |id| matches.try_get_one::<String>(id).ok().flatten();
+    selection.language = value("lang").map(|name| name.parse()).transpose()?;
+    selection.forces_stage = value("force-stage").is_some();
+    if let Some(stage) = value("stage").or(value("force-stage")) {
         selection.set_stage(stage)?;
     }
-    if let Some(entry) = matches.get_one::<String>("entry") {
+    if let Some(entry) = value("entry") {
         selection.set_entry(entry);
     }
     Ok(selection)

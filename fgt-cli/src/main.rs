@@ -4,6 +4,8 @@ mod arguments;
 mod assembly;
 mod commands;
 mod console;
+mod glslc;
+mod make_rules;
 mod session;
 mod single_file;
 
@@ -34,7 +36,9 @@ fn command() -> Command {
 
 fn main() -> ExitCode {
     let mut command = command();
-    let matches = command.get_matches_mut();
+    let matches = command
+        .try_get_matches_from_mut(glslc::translate(std::env::args_os()))
+        .unwrap_or_else(|error| error.exit());
     let (name, matches) = matches.subcommand().expect("clap requires a subcommand");
     let position = command.get_subcommands().position(|subcommand| subcommand.get_name() == name);
     let subcommand = &commands::ALL[position.expect("clap matched one of the subcommands")];

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
-use fgt_build::batch::{Batch, Input, Job, find_sources, source_stem};
-use fgt_core::host::{Snapshot, Watcher, count};
-use fgt_core::{Message, Options};
+use fgt_build::batch::{Batch, Input, Job, find_sources};
+use fgt_core::host::{Selection, Snapshot, Watcher, count};
+use fgt_core::{FileName, Message, Options};
 
-use crate::arguments::read_options;
+use crate::arguments::{language, read_options, read_selection};
 use crate::console::{Console, Stop};
 
 /// What messages call the text that `-` reads. Its imports start at the working directory.
@@ -22,6 +22,9 @@ pub struct Session<'a> {
     console: &'a Console,
     paths: Vec<&'a PathBuf>,
     options: Options,
+    selection: Selection,
+    /// Where the outputs go.
+    output: Option<&'a PathBuf>,
     jobs: usize,
     shows_timings: bool,
     watches: bool,
@@ -46,11 +49,7 @@ impl<'a> Session<'a> {
                 .num_args(1..)
                 .value_parser(value_parser!(PathBuf))
                 .help("A shader, a folder to search for them, or `-` for stdin"),
-            Arg::new("lang")
-                .long("lang")
-                .value_name("LANGUAGE")
-                .value_parser(["fgt"])
-                .help("The language of the files named, whatever their extension"),
+            language(),
             Arg::new("jobs")
                 .short('j')
                 .long("jobs")
@@ -72,16 +71,20 @@ impl<'a> Session<'a> {
     pub fn new(matches: &'a ArgMatches, console: &'a Console) -> Result<Session<'a>, Stop> {
         let paths: Vec<&PathBuf> = matches.get_many("paths").into_iter().flatten().collect();
         let mut has_folder = false;
+        let mut selection = read_selection(matches)?;
+        if selection.forces_stage && paths.iter().all(|path| FileName::of(path).is_none()) {
+            selection.language.get_or_insert(fgt_core::Language::Glsl);
+        }
         for path in paths.iter().filter(|&&path| path != "-") {
             let name = path.display();
             let metadata = (path.metadata())
                 .map_err(|reason| Stop::WrongCall(format!("cannot read `{name}`: {reason}")))?;
             has_folder |= metadata.is_dir();
-            let is_known = source_stem(&path.to_string_lossy()).is_some();
-            if !metadata.is_dir() && !is_known && !matches.contains_id("lang") {
+            let is_known = FileName::of(path).is_some();
+            if !metadata.is_dir() && !is_known && selection.language.is_none() {
                 let text = format!("the language of `{name}` does not follow from its extension");
                 return Err(Stop::WrongCall(
-                    text + "\nRename it to end in `.fgt`, or add `--lang fgt`.",
+                    text + "\nRename it to end in `.fgt`, `.vert` or the like, or add `--lang`.",
                 ));
             }
         }
@@ -95,7 +98,8 @@ impl<'a> Session<'a> {
         if watches && paths.iter().any(|&path| path == "-") {
             return Err(Stop::WrongCall("`--watch` cannot follow stdin".to_owned()));
         }
-        Ok(Session { console, paths, options, jobs, shows_timings, watches })
+        let output = matches.try_get_one("output").ok().flatten();
+        Ok(Session { console, paths, options, selection, output, jobs, shows_timings, watches })
     }
 
     pub fn run(&self, finish: Finish) -> Result<(), Stop> {
@@ -116,8 +120,7 @@ impl<'a> Session<'a> {
             self.console.error(&format!("cannot watch the files: {reason}"));
             Stop::Failed
         };
-        let is_wanted =
-            |path: &Path| source_stem(&path.to_string_lossy()).is_some() || path.is_dir();
+        let is_wanted = |path: &Path| FileName::of(path).is_some() || path.is_dir();
         let mut watcher = Watcher::new(Path::new(""), is_wanted).map_err(cannot_watch)?;
         let (mut batch, mut known) = (Batch::default(), None);
         loop {
@@ -153,9 +156,25 @@ impl<'a> Session<'a> {
         let Found { inputs, folders, messages } = &mut found;
         for &path in &self.paths {
             if path == "-" {
-                inputs.push(Input { path: STDIN_NAME.into(), stem: "stdin".to_owned() });
+                inputs.push(Input {
+                    path: STDIN_NAME.into(),
+                    stem: "stdin".to_owned(),
+                    is_named: true,
+                });
             } else if path.is_dir() {
                 folders.extend(find_sources(Path::new(""), path, inputs, messages));
+                // What an earlier run wrote below the folder is no source.
+                if let Some(Ok(output)) = self.output.map(|output| output.canonicalize())
+                    && let Ok(folder) = path.canonicalize()
+                    && let Ok(inner) = output.strip_prefix(&folder)
+                    && output != folder
+                {
+                    let is_module =
+                        |input: &Input| input.path.extension().is_some_and(|it| it == "spv");
+                    inputs.retain(|input| {
+                        !is_module(input) || !input.path.starts_with(path.join(inner))
+                    });
+                }
             } else {
                 inputs.push(Input::file(path));
             }
@@ -165,7 +184,13 @@ impl<'a> Session<'a> {
 
     fn compile(&self, snapshot: &Snapshot, found: Found, earlier: Batch) -> (Batch, Vec<Message>) {
         let Found { inputs, mut messages, .. } = found;
-        let job = Job { snapshot, options: &self.options, jobs: self.jobs, items: None };
+        let job = Job {
+            snapshot,
+            options: &self.options,
+            selection: &self.selection,
+            jobs: self.jobs,
+            items: None,
+        };
         let batch = Batch::compile(&job, inputs, earlier.units);
         batch.report(&job, &mut messages);
         if self.shows_timings {

@@ -5,9 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, value_parser};
-use fgt_core::{Failure, FileSystem, Options, Source};
+use fgt_core::host::Selection;
+use fgt_core::{Failure, FileName, FileSystem, Options, Source};
 
-use crate::arguments::read_options;
+use crate::arguments::{read_options, read_selection};
 use crate::console::{Console, Stop};
 use crate::session::{STDIN_BYTES, STDIN_NAME, read_stdin};
 
@@ -15,6 +16,7 @@ pub struct SingleFile<'a> {
     console: &'a Console,
     output: &'a Path,
     disk: FileSystem,
+    selection: Selection,
     /// What messages call the input.
     pub name: &'a Path,
     pub bytes: Vec<u8>,
@@ -47,16 +49,24 @@ impl<'a> SingleFile<'a> {
                 })?;
         }
         let disk = FileSystem::new(Path::new(""));
-        Ok(SingleFile { console, output, disk, name, bytes, options })
+        let selection = read_selection(matches)?;
+        Ok(SingleFile { console, output, disk, selection, name, bytes, options })
     }
 
     /// The input as a shader, which imports from the disk.
     pub fn source(&self) -> Source<'_> {
-        Source::text(self.name, &self.bytes).loader(&self.disk)
+        self.selection.apply(
+            Source::text(self.name, &self.bytes).loader(&self.disk),
+            self.name,
+            true,
+        )
     }
 
     /// What the names of its modules start with.
     pub fn stem(&self) -> String {
+        if let Some(name) = FileName::of(self.name) {
+            return name.stem.to_owned();
+        }
         let stem = self.name.file_stem().filter(|_| self.name != STDIN_NAME);
         stem.map_or("stdin".into(), |stem| stem.to_string_lossy().into_owned())
     }

@@ -339,3 +339,49 @@ fn reflect_prints_json() {
     );
     assert_eq!(json["entry_points"][0]["workgroup_size"], serde_json::json!([8, 1, 1]));
 }
+
+const STORE: &str = "#version 450
+#include \"k.glsl\"
+layout(binding = 0) buffer B { int x; };
+void main() { x = K * N; }\n";
+
+#[test]
+fn takes_the_flags_of_glslc() {
+    let folder = Folder::new();
+    folder.write("a.comp", STORE);
+    folder.write("my shaders/k.glsl", "const int K = 2;");
+    let common = [("define", "N=3"), ("include", "my shaders")];
+    folder.run("build -c -O a.comp -g --target-env=vulkan1.3 -DN=3 -I@ -MD -o out/a.spv", 0);
+    let options = [common, [("debug", "full"), ("target", "vulkan1.3")]].concat();
+    assert_eq!(folder.expected("a.comp", &options), [folder.read("out/a.spv")]);
+    assert_eq!(folder.read("out/a.spv.d"), b"out/a.spv: a.comp my\\ shaders/k.glsl\n");
+
+    let plain = folder.expected("a.comp", &[&common[..], &[("optimize", "off")]].concat());
+    for (name, flags) in [
+        ("b.vert", "-fshader-stage=compute"),
+        ("b.in", "-fshader-stage=comp"),
+        ("b.glsl", "--stage compute"),
+        ("b.txt", "--lang glsl --stage compute"),
+    ] {
+        folder.write(name, STORE);
+        folder.run(
+            &format!("build {name} {flags} -Os -O0 -D N=3 -I @ -MD -MF b.d -MT all -o b.spv"),
+            0,
+        );
+        assert_eq!(plain, [folder.read("b.spv")], "{name}");
+        assert!(folder.read("b.d").starts_with(format!("all: {name} ").as_bytes()));
+    }
+    assert!(stderr(&folder.run("check b.glsl", 1)).contains("`b.glsl` names no stage"));
+}
+
+#[test]
+fn its_own_outputs_are_not_sources() {
+    let folder = Folder::new();
+    folder.write("my shaders/a.comp", STORE);
+    folder.write("my shaders/k.glsl", "const int K = 2;");
+    folder.write("my shaders/mesh.vert.spv", "stale");
+    for _ in 0..2 {
+        folder.run("build @ -D N=1 -o @/out", 0);
+        assert_eq!(fs::read_dir(folder.path("my shaders/out")).unwrap().count(), 4);
+    }
+}

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use fgt_core::host::Snapshot;
-use fgt_core::{Code, Compilation, Diagnostic, Source, SourceMap};
+use fgt_core::{Code, Compilation, Diagnostic, FileName, Language, Source, SourceMap};
 use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::{LitStr, Token};
@@ -12,8 +12,8 @@ use crate::printer::{Printed, doc_text, unwrapped};
 use crate::report::Reporter;
 use crate::settings::Settings;
 
-/// Inline text stands beside `Cargo.toml`, so its imports start there.
-pub const INLINE_NAME: &str = "inline.fgt";
+/// What the name of inline text starts with. It stands beside `Cargo.toml`, so its imports start there.
+pub const INLINE_STEM: &str = "inline.";
 
 pub struct Invocation {
     pub settings: Settings,
@@ -33,17 +33,7 @@ pub fn crate_folder() -> PathBuf {
 impl Invocation {
     pub fn parse(input: TokenStream) -> syn::Result<Invocation> {
         let mut settings = Settings::default();
-        let tokens: Vec<TokenTree> = input.clone().into_iter().collect();
-        if let Some(TokenTree::Literal(_)) = tokens.first().map(unwrapped) {
-            let file = |input: ParseStream| {
-                let path = input.parse()?;
-                if !input.is_empty() {
-                    input.parse::<Token![,]>()?;
-                }
-                settings.parse(input).map(|()| Shader::File(path))
-            };
-            return Ok(Invocation { shader: file.parse(input)?, settings });
-        }
+        let tokens: Vec<TokenTree> = input.into_iter().collect();
         if let [TokenTree::Ident(name), TokenTree::Punct(bang), ..] = &tokens[..]
             && *bang == '!'
         {
@@ -65,16 +55,61 @@ impl Invocation {
             }
             rest = after;
         }
-        Ok(Invocation { settings, shader: Shader::Inline(Printed::new(rest)) })
+        if !matches!(rest.first().map(unwrapped), Some(TokenTree::Literal(_))) {
+            if let Some(language) = settings.selection.language.filter(|&it| it != Language::Fgt) {
+                let text =
+                    format!("with `lang = {language}`, expected the source or its path in quotes");
+                let span = rest.first().map_or_else(Span::call_site, TokenTree::span);
+                return Err(syn::Error::new(span.into(), text));
+            }
+            return Ok(Invocation { settings, shader: Shader::Inline(Printed::new(rest)) });
+        }
+        let string = |input: ParseStream| {
+            let string: LitStr = input.parse()?;
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+            settings.parse(input).map(|()| string)
+        };
+        let string = string.parse(rest.iter().cloned().collect())?;
+        let text = string.value();
+        let is_source =
+            text.contains('\n') || text.contains('{') && FileName::of(text.as_ref()).is_none();
+        if is_source && settings.selection.language.is_none() {
+            let text = "source in quotes needs its language, as in `lang = glsl`";
+            return Err(syn::Error::new(string.span(), text));
+        }
+        let shader = match is_source {
+            true => Shader::Inline(Printed::string(text, string.span().unwrap())),
+            false => Shader::File(string),
+        };
+        Ok(Invocation { settings, shader })
+    }
+
+    pub fn language(&self) -> Language {
+        let named = FileName::of(&self.path()).map(|name| name.language);
+        self.settings.selection.language.or(named).unwrap_or_default()
+    }
+
+    fn path(&self) -> PathBuf {
+        match &self.shader {
+            Shader::File(path) => path.value().into(),
+            Shader::Inline(_) => {
+                [INLINE_STEM, self.settings.selection.language.unwrap_or_default().name()]
+                    .concat()
+                    .into()
+            }
+        }
     }
 
     /// Compiles and reports. It adds to `code` an item that makes Cargo watch the files read.
     pub fn compile(&self, reporter: &mut Reporter, code: &mut String) -> Option<Compilation> {
-        let root = crate_folder();
+        let (root, path, selection) = (crate_folder(), self.path(), &self.settings.selection);
         let source = match &self.shader {
-            Shader::File(path) => Source::file(path.value()),
-            Shader::Inline(printed) => Source::text(INLINE_NAME, &printed.text),
+            Shader::File(_) => Source::file(&path),
+            Shader::Inline(printed) => Source::text(&path, &printed.text),
         };
+        let source = selection.apply(source, &path, true);
         let (result, dependencies) = Snapshot::new(&root).compile(source, &self.settings.options);
 
         let mut tracked = String::new();
@@ -93,6 +128,23 @@ impl Invocation {
         };
         for diagnostic in &diagnostics.list {
             self.report(diagnostic, &diagnostics.sources, reporter);
+        }
+        if result.as_ref().is_ok_and(|compilation| compilation.shaders.is_empty())
+            && let Some(mut error) = selection.no_stage(&path)
+        {
+            if let Shader::Inline(_) = self.shader {
+                error = fgt_core::error!(
+                    NoSuchShader,
+                    fgt_core::Span::NONE,
+                    "the source names no stage"
+                );
+            }
+            self.report(
+                &error.help("give the stage, as with `stage = fragment`"),
+                &diagnostics.sources,
+                reporter,
+            );
+            return None;
         }
         result.ok()
     }
@@ -118,9 +170,9 @@ impl Invocation {
 
     /// Options as this form of the macro takes them.
     pub fn spell(&self, options: &str) -> String {
-        match self.shader {
-            Shader::File(_) => options.to_owned(),
-            Shader::Inline(_) => format!("#![{options}]"),
+        match &self.shader {
+            Shader::Inline(printed) if !printed.is_string => format!("#![{options}]"),
+            _ => options.to_owned(),
         }
     }
 }

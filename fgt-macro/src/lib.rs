@@ -36,9 +36,18 @@ use proc_macro::TokenStream;
 /// fgt_shader!("shaders/mesh.fgt", stage = vertex, target = "opengl4.5", define(STEPS = 4))
 /// ```
 ///
+/// With the feature `glsl`, a file can be GLSL, and so can a string:
+///
+/// ```text
+/// fgt_shader!("shaders/sky.frag")
+/// fgt_shader!(r"#version 450
+///     void main() { gl_Position = vec4(0); }", lang = glsl, stage = vertex)
+/// ```
+///
 /// | Option | Values |
 /// | --- | --- |
-/// | `stage`, `entry` | the stage and the name of the block, if there are several |
+/// | `lang` | `fgt`, `glsl`, `hlsl`, `spirv`; by default it follows from the path |
+/// | `stage`, `entry` | the stage and the name of the block, if there are several or the path does not tell |
 /// | `target` | `"vulkan1.0"` to `"vulkan1.4"`, `"opengl4.5"`, `"wgpu"` |
 /// | `spirv` | `"1.0"` to `"1.6"` |
 /// | `define(NAME = value, ..)` | new values for constants |

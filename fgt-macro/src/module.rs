@@ -1,7 +1,7 @@
 //! `fgt_module!`: all the stage blocks of a shader, with their Rust bindings.
 
 use fgt_core::host::{RustFile, rust_items};
-use fgt_core::{Compilation, Span, error};
+use fgt_core::{Compilation, Language, Span, error};
 use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
 
 use crate::invocation::Invocation;
@@ -51,7 +51,10 @@ fn parse(code: &str) -> TokenStream {
 fn contents(body: &Group, reporter: &mut Reporter) -> String {
     let mut code = String::new();
     match Invocation::parse(body.stream()) {
-        Ok(invocation) if !invocation.settings.selection.is_all() => {
+        Ok(invocation)
+            if !invocation.settings.selection.is_all()
+                && invocation.language() == Language::Fgt =>
+        {
             let text = "`fgt_module!` holds every stage block, so it takes no `stage` or `entry`";
             reporter.syntax_error(&syn::Error::new(body.span_open().into(), text));
         }

@@ -8,6 +8,8 @@ use proc_macro::{Delimiter, Group, Spacing, Span, TokenTree};
 #[derive(Default)]
 pub struct Printed {
     pub text: String,
+    /// Whether the text is the value of one string literal.
+    pub is_string: bool,
     pieces: Vec<Piece>,
     last: Kind,
 }
@@ -36,6 +38,11 @@ enum Kind {
 }
 
 impl Printed {
+    pub fn string(text: String, span: Span) -> Printed {
+        let pieces = vec![Piece { start: 0, end: text.len(), span }];
+        Printed { text, is_string: true, pieces, last: Kind::Literal }
+    }
+
     pub fn new(tokens: &[TokenTree]) -> Printed {
         let mut printed = Printed::default();
         // Groups wait here, not on the stack: nesting is the compiler's to refuse.

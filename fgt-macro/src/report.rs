@@ -13,7 +13,7 @@ use proc_macro::Span;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote_spanned;
 
-use crate::invocation::crate_folder;
+use crate::invocation::{INLINE_STEM, crate_folder};
 use crate::printer::Printed;
 use crate::rust_source::{Relocation, inline_tokens};
 
@@ -77,7 +77,7 @@ impl Reporter {
             return self.message(relocated, tokens.map_or(anchor, |tokens| tokens.0));
         }
         // rustc shows the tokens, so the text must not show the place in the printed source.
-        if tokens.is_some() {
+        if tokens.is_some() && inline.is_some_and(|inline| !inline.is_string) {
             message.notes.splice(..0, message.primary.take().map(|place| place.label));
         }
         self.expand(message.is_error(), &plain_text(&message), tokens.unwrap_or((anchor, anchor)));
@@ -157,8 +157,7 @@ fn plain_text(message: &Message) -> String {
     if let Some(place) = &message.primary {
         text = format!("{}: {text}\n{}", at(place), place.label).trim_end().to_owned();
     }
-    for place in message.related.iter().filter(|place| place.path != crate::invocation::INLINE_NAME)
-    {
+    for place in message.related.iter().filter(|place| !place.path.starts_with(INLINE_STEM)) {
         text += &format!("\n{}: {}", at(place), place.label);
     }
     for note in message.notes.iter().filter(|note| !note.is_empty()) {

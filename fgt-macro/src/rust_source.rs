@@ -61,6 +61,21 @@ impl<'a> Relocation<'a> {
         };
         let (first, last) = (self.token(first)?, self.token(last)?);
         let text = self.files.text(first.to(last));
+        if self.inline?.is_string {
+            let start = self.sources.files()[0].start();
+            let place = |at: u32| Some(first.start + offset_in_literal(text, at - start)?);
+            return Some(match (place(span.start), place(span.end)) {
+                (Some(start), Some(end)) => {
+                    let moved = Span { start, end };
+                    // An edit would have to be escaped.
+                    (
+                        moved,
+                        text.starts_with('r') && self.files.text(moved) == self.sources.text(span),
+                    )
+                }
+                _ => (first, false),
+            });
+        }
         // Through `macro_rules!` the two ends can come from different places.
         if first.start > last.start
             || text.is_empty()
@@ -94,5 +109,28 @@ impl<'a> Relocation<'a> {
             (None, Some(text)) => Some(self.files.add(path, text.as_bytes())),
             (None, None) => Some(self.files.add(path.clone(), &std::fs::read(path).ok()?)),
         }
+    }
+}
+
+/// Where the byte at `offset` of a string's value is written in the text of its literal.
+fn offset_in_literal(literal: &str, mut offset: u32) -> Option<u32> {
+    let has_escapes = literal.starts_with('"');
+    let mut rest = &literal[literal.find('"')? + 1..];
+    loop {
+        let (length, written) = match rest.as_bytes() {
+            [b'\r', b'\n', ..] if offset > 0 => (0, 1),
+            [b'\\', b'\n' | b'\r', ..] if has_escapes => {
+                (0, rest.len() - rest[1..].trim_ascii_start().len())
+            }
+            _ if offset == 0 => return Some((literal.len() - rest.len()) as u32),
+            [b'\\', b'u', ..] if has_escapes => {
+                let end = rest.find('}')?;
+                let code = u32::from_str_radix(&rest.get(3..end)?.replace('_', ""), 16).ok()?;
+                (char::from_u32(code)?.len_utf8(), end + 1)
+            }
+            [b'\\', kind, ..] if has_escapes => (1, if *kind == b'x' { 4 } else { 2 }),
+            _ => [rest.chars().next()?.len_utf8(); 2].into(),
+        };
+        (offset, rest) = (offset.checked_sub(length as u32)?, rest.get(written..)?);
     }
 }

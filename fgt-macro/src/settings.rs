@@ -77,6 +77,7 @@ impl Settings {
     fn set(&mut self, name: &Ident, value: &str, span: Span) -> syn::Result<()> {
         let result = match name.to_string().as_str() {
             "stage" => self.selection.set_stage(value),
+            "lang" => value.parse().map(|language| self.selection.language = Some(language)),
             "entry" => {
                 self.selection.set_entry(value);
                 Ok(())
@@ -88,7 +89,7 @@ impl Settings {
         };
         let Err(mut unknown) = result else { return Ok(()) };
         if unknown.what == "option" {
-            unknown.expected.splice(..0, ["stage", "entry"]);
+            unknown.expected.splice(..0, ["lang", "stage", "entry"]);
             unknown.expected.extend(["bytemuck", "glam", "mint"]);
             return Err(Error::new(name.span(), unknown));
         }

@@ -1,6 +1,7 @@
 //! Real Cargo runs on small crates that use the build helper and the macros.
 
 mod diagnostics;
+mod glsl;
 mod project;
 mod rebuilds;
 mod tree;

@@ -6,15 +6,15 @@ mod sources;
 mod write;
 
 pub use report::{clash, message};
-pub use sources::{Input, find_sources, source_stem};
+pub use sources::{Input, find_sources};
 pub use write::{cannot_write, write_atomically, write_if_changed};
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fgt_core::host::{Dependency, Item, RustOptions, Snapshot, rust_items};
-use fgt_core::{Message, Options, Phase, Shader, Source, Span, Stage};
+use fgt_core::host::{Dependency, Item, RustOptions, Selection, Snapshot, rust_items};
+use fgt_core::{FileName, Language, Message, Options, Phase, Shader, Source, Span, Stage};
 
 /// How to compile a [`Batch`].
 pub struct Job<'a> {
@@ -22,6 +22,8 @@ pub struct Job<'a> {
     pub snapshot: &'a Snapshot,
     /// The options of every file.
     pub options: &'a Options,
+    /// What the names of the files leave open.
+    pub selection: &'a Selection,
     /// The most threads to use.
     pub jobs: usize,
     /// How to write the Rust items of each file, if those are wanted.
@@ -86,15 +88,17 @@ impl Batch {
         for input in inputs {
             // A file that is named twice, alone or through a folder, is one file.
             let identity = |input: &Input| job.snapshot.identity(&input.path);
-            if let Some(&twin) = stems.get(&input.stem)
+            let name = input.path.file_name().unwrap_or_default().to_string_lossy();
+            let name = [&input.stem, "\0", &name].concat();
+            if let Some(&twin) = stems.get(&name)
                 && identity(&units[twin].input) == identity(&input)
             {
                 continue;
             }
-            stems.insert(input.stem.clone(), units.len());
+            stems.insert(name, units.len());
             match known.remove(&key(&input)) {
                 Some(at) if earlier[at].is_current(&input, job.snapshot) => {
-                    units.push(Unit { is_new: false, ..std::mem::take(&mut earlier[at]) });
+                    units.push(Unit { is_new: false, input, ..std::mem::take(&mut earlier[at]) });
                 }
                 _ => {
                     pending.push((units.len(), OnceLock::new()));
@@ -119,6 +123,11 @@ impl Batch {
         for (at, result) in pending {
             units[at] = result.into_inner().expect("the threads have compiled every file");
         }
+        for at in 0..units.len() {
+            if units[at].has_failed && units[at].is_header(&units, job.snapshot) {
+                (units[at].has_failed, units[at].messages) = (false, Vec::new());
+            }
+        }
         Batch { units }
     }
 }
@@ -135,8 +144,25 @@ impl Unit {
         is_same_file && !self.has_failed && snapshot.still_has(&self.dependencies)
     }
 
+    /// Whether a file that failed only has a name like a shader's, as `vertex_skinning.glsl` has. It has
+    /// no `#version` and no `main`, and either ends in `.glsl` or is included by another program.
+    fn is_header(&self, all: &[Unit], snapshot: &Snapshot) -> bool {
+        let Input { path, stem, is_named } = &self.input;
+        let is_glsl = FileName::of(path).is_some_and(|name| name.language == Language::Glsl);
+        let Some(bytes) = snapshot.contents(path).filter(|_| is_glsl && !is_named) else {
+            return false;
+        };
+        let mut words = bytes.split(|byte| !byte.is_ascii_alphanumeric() && !b"_#".contains(byte));
+        let includes = |other: &Unit| {
+            other.input.stem != *stem && other.dependencies.iter().any(|seen| seen.path == *path)
+        };
+        !words.any(|word| word == b"main" || word == b"#version")
+            && (path.extension().is_some_and(|it| it == "glsl") || all.iter().any(includes))
+    }
+
     fn compile(job: &Job, input: Input) -> Unit {
         let source = Source::file(&input.path).sharing_defines();
+        let source = job.selection.apply(source, &input.path, input.is_named);
         let (result, dependencies) = job.snapshot.compile(source, job.options);
         let mut unit = Unit { dependencies, is_new: true, ..Unit::new(input) };
         let compilation = match result {

@@ -13,6 +13,13 @@ impl Batch {
         // A fault in an import comes from every file that imports it, by whatever path.
         let mut seen = HashSet::new();
         for unit in &self.units {
+            if unit.input.is_named
+                && !unit.has_failed
+                && unit.modules.is_empty()
+                && let Some(error) = job.selection.no_stage(&unit.input.path)
+            {
+                messages.push(message(&error));
+            }
             for message in &unit.messages {
                 let place = (message.primary.as_ref())
                     .map(|place| (job.snapshot.identity(place.path.as_ref()), place.start.offset));

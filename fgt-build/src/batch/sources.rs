@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use fgt_core::{Message, Span, error};
+use fgt_core::{FileName, Language, Message, Span, error};
 
 use super::message;
 
@@ -15,21 +15,35 @@ pub struct Input {
     pub path: PathBuf,
     /// What its outputs are named for: `post/blur` for `shaders/post/blur.fgt`.
     pub stem: String,
+    /// Whether it was named by itself, not found in a folder.
+    pub is_named: bool,
 }
 
 impl Input {
     /// A file that was named by itself.
     pub fn file(path: &Path) -> Input {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
         let any_stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        Input { path: path.to_owned(), stem: source_stem(&name).unwrap_or(&any_stem).to_owned() }
+        let stem = FileName::of(path).map_or(&*any_stem, |name| name.stem).to_owned();
+        Input { path: path.to_owned(), stem, is_named: true }
     }
 }
 
-/// A file's name without its extension, if that is the extension of a shader's source.
-pub fn source_stem(name: &str) -> Option<&str> {
-    let (stem, extension) = name.rsplit_once('.')?;
-    extension.eq_ignore_ascii_case("fgt").then_some(stem)
+/// Whether the file named `module` is what some compiler makes of the source named `source`.
+fn is_output_of(module: &str, source: &str) -> bool {
+    let (Some(output), Some(input)) =
+        (FileName::of(module.as_ref()), FileName::of(source.as_ref()))
+    else {
+        return false;
+    };
+    let extends =
+        |start: &str| module.strip_prefix(start).is_some_and(|rest| rest.starts_with('.'));
+    match (input.language, input.stage, output.stage) {
+        _ if extends(source) => true,
+        (_, Some(own), Some(stage)) => own == stage && input.stem == output.stem,
+        // glslang names its output for the stage alone.
+        (_, Some(own), None) => output.stem == input.stem || output.stem == own.extension(),
+        (_, None, _) => extends(input.stem) || output.stem == input.stem,
+    }
 }
 
 /// Adds the shaders below `folder`, which is relative to `root`, or else says why there are none.
@@ -47,7 +61,9 @@ pub fn find_sources(
     if counts == (inputs.len(), messages.len()) {
         let name = folder.display();
         let empty = error!(NoSuchShader, Span::NONE, "there is no shader in `{name}`");
-        messages.push(message(&empty.warning().note("a shader's file name ends in `.fgt`")));
+        messages.push(message(
+            &empty.warning().note("a shader's file name ends in `.fgt`, `.vert` or the like"),
+        ));
     }
     entered
 }
@@ -88,18 +104,24 @@ impl Search<'_> {
             let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
             let text = name.to_string_lossy().into_owned();
             // Editors keep their locks and backups under hidden names.
-            if !text.starts_with('.') && (is_folder || source_stem(&text).is_some()) {
+            if !text.starts_with('.') && (is_folder || FileName::of(text.as_ref()).is_some()) {
                 let at = entries.partition_point(|earlier| earlier.0 <= text);
                 entries.insert(at, (text, folder.join(name), is_folder));
             }
         }
         self.open.push(real);
-        for (name, path, is_folder) in entries {
-            match source_stem(&name) {
-                Some(stem) if !is_folder => {
-                    self.inputs.push(Input { path, stem: [prefix, stem].concat() })
+        for (name, path, is_folder) in &entries {
+            match FileName::of(name.as_ref()) {
+                Some(file) if !is_folder => {
+                    let is_source = |other: &(String, PathBuf, bool)| {
+                        !other.2 && !other.0.ends_with(".spv") && is_output_of(name, &other.0)
+                    };
+                    if file.language != Language::Spirv || !entries.iter().any(is_source) {
+                        let stem = [prefix, file.stem].concat();
+                        self.inputs.push(Input { path: path.clone(), stem, is_named: false });
+                    }
                 }
-                _ => self.enter(&path, &format!("{prefix}{name}/")),
+                _ => self.enter(path, &format!("{prefix}{name}/")),
             }
         }
         self.open.pop();

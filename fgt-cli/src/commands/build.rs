@@ -10,6 +10,7 @@ use fgt_core::{Message, Span, error};
 use crate::arguments;
 use crate::assembly::disassemble;
 use crate::console::{Console, Stop};
+use crate::make_rules::MakeRules;
 use crate::session::Session;
 
 const EXAMPLES: &str = "\
@@ -18,12 +19,13 @@ Examples:
   fgt build shaders -o out --watch
   fgt build mesh.fgt --stage vertex -o mesh.spv
   fgt build blur.fgt --entry blur_x -D RADIUS=8 -I lib -o blur.spv
+  fgt build -c sky.frag -O -g --target-env=vulkan1.3 -MD -o sky.frag.spv
   fgt build sky.fgt --target opengl4.5 --emit asm -o -";
 
 pub fn define() -> Command {
     Command::new("build")
         .about("Compiles shaders to SPIR-V")
-        .after_help(EXAMPLES)
+        .after_help(format!("{EXAMPLES}\n\n{}", crate::glslc::HELP))
         .args(Output::arguments())
         .args(Session::arguments())
         .args(arguments::compile_options())
@@ -40,6 +42,7 @@ pub struct Output<'a> {
     path: &'a Path,
     selection: Selection,
     as_text: bool,
+    rules: MakeRules<'a>,
 }
 
 impl Output<'_> {
@@ -52,13 +55,22 @@ impl Output<'_> {
         let emit = emit
             .default_value("spv")
             .help("What to write: binary modules, or their text in .spvasm files");
-        [[output, emit], arguments::selection()].concat()
+        [output, emit]
+            .into_iter()
+            .chain(arguments::selection())
+            .chain(MakeRules::arguments())
+            .collect()
     }
 
     pub fn new(matches: &ArgMatches) -> Result<Output<'_>, Stop> {
         let path: &PathBuf = matches.get_one("output").expect("it has a default");
         let as_text = matches.get_one::<String>("emit").is_some_and(|form| form == "asm");
-        Ok(Output { path, selection: arguments::read_selection(matches)?, as_text })
+        Ok(Output {
+            path,
+            selection: arguments::read_selection(matches)?,
+            as_text,
+            rules: MakeRules::new(matches),
+        })
     }
 
     /// Reports the messages, and writes the modules unless there is an error.
@@ -72,17 +84,12 @@ impl Output<'_> {
             batch.check_file_names(messages);
         }
         console.report(messages)?;
-        write(batch, &self.selection, self.path, self.as_text, console)
+        write(batch, self, console)
     }
 }
 
-fn write(
-    batch: &Batch,
-    selection: &Selection,
-    output: &Path,
-    as_text: bool,
-    console: &Console,
-) -> Result<(), Stop> {
+fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
+    let Output { path: output, ref selection, as_text, ref rules } = *to;
     let all: Vec<&Module> = batch.units.iter().flat_map(|unit| &unit.modules).collect();
     let mut wanted = all.clone();
     wanted.retain(|module| selection.wants(module.stage, module.name.as_deref()));
@@ -124,7 +131,9 @@ fn write(
         )));
     }
 
-    for module in &wanted {
+    let mut written = Vec::new();
+    let modules = batch.units.iter().flat_map(|unit| unit.modules.iter().map(move |it| (unit, it)));
+    for (unit, module) in modules.filter(|(_, it)| selection.wants(it.stage, it.name.as_deref())) {
         let path = if is_one_file {
             output.to_owned()
         } else {
@@ -134,7 +143,9 @@ fn write(
             true => console.write_output(&path, disassemble(&module.bytes).as_bytes())?,
             false => console.write_output(&path, &module.bytes)?,
         }
+        written.push((path, unit));
     }
+    rules.write(&written, console)?;
     if output != "-" {
         console.progress(&format!(
             "wrote {} to `{}`",

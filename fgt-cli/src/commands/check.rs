@@ -17,6 +17,7 @@ pub fn define() -> Command {
         .about("Reports the errors in shaders, and writes nothing")
         .after_help(EXAMPLES)
         .args(Session::arguments())
+        .args(arguments::selection())
         .args(arguments::compile_options())
 }
 

@@ -78,7 +78,7 @@ pub fn translate(matches: &ArgMatches, console: &Console) -> Result<(), Stop> {
     let mut file = SingleFile::new(matches, console)?;
     file.options.optimize = false;
     let compilation = file.check(steps::translate(file.name, &file.bytes, &file.options))?;
-    let mut unit = Unit::new(Input { path: file.name.into(), stem: file.stem() });
+    let mut unit = Unit::new(Input { path: file.name.into(), stem: file.stem(), is_named: true });
     unit.modules.extend(compilation.shaders.iter().map(|it| Module::new(it, &unit.input.stem)));
     let mut messages: Vec<Message> = compilation.warnings.messages();
     Output::new(matches)?.finish(&Batch { units: vec![unit] }, &mut messages, console)

@@ -60,7 +60,7 @@ impl<'a> FileName<'a> {
         let name = path.file_name()?.to_str()?;
         let (stem, extension) = name.rsplit_once('.')?;
         let language = match extension {
-            "fgt" => {
+            _ if extension.eq_ignore_ascii_case("fgt") => {
                 return Some(FileName {
                     language: Language::Fgt,
                     stage: None,

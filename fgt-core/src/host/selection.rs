@@ -1,13 +1,20 @@
-//! Picks stage blocks by their stage and name.
+//! Picks stage blocks by their stage and name, and says what a file's name leaves open.
+
+use std::path::Path;
 
 use crate::base::stage::Stage;
-use crate::config::UnknownValue;
+use crate::config::{FileName, Language, UnknownValue};
+use crate::{Diagnostic, Source, Span, error};
 
 /// Which stage blocks are wanted. By default, all.
 #[derive(Clone, Default)]
 pub struct Selection {
     stage: Option<Stage>,
     entry: Option<String>,
+    /// The language of the files named, whatever their extension.
+    pub language: Option<Language>,
+    /// Whether the stage overrules that in a file's name.
+    pub forces_stage: bool,
 }
 
 impl Selection {
@@ -24,6 +31,36 @@ impl Selection {
     /// Wants only blocks with this name. A block with no name answers to `main`.
     pub fn set_entry(&mut self, name: &str) {
         self.entry = Some(name.to_owned());
+    }
+
+    /// Tells the source at `path` its language, stage and entry point. A file that was only found in
+    /// a folder keeps its own language and stage, or each header would be compiled.
+    pub fn apply<'a>(&'a self, mut source: Source<'a>, path: &Path, is_named: bool) -> Source<'a> {
+        if let Some(entry) = &self.entry {
+            source = source.entry(entry);
+        }
+        if let Some(language) = self.language.filter(|_| is_named) {
+            source = source.language(language);
+        }
+        let is_open = self.forces_stage || FileName::of(path).and_then(|name| name.stage).is_none();
+        match self.stage {
+            Some(stage) if is_named && is_open => source.stage(stage),
+            _ => source,
+        }
+    }
+
+    /// The error for a file that was named by itself and gave no module, unless it is a `.fgt` library.
+    pub fn no_stage(&self, path: &Path) -> Option<Box<Diagnostic>> {
+        let language = self.language.or(FileName::of(path).map(|name| name.language));
+        let extension = match language? {
+            Language::Glsl => "frag",
+            Language::Hlsl => "frag.hlsl",
+            _ => return None,
+        };
+        let error = error!(NoSuchShader, Span::NONE, "`{}` names no stage", path.display());
+        Some(error.note("a file with no stage is a header, for others to include").help(&format!(
+            "end its name as in `.{extension}`, or write `#pragma shader_stage(fragment)` in it"
+        )))
     }
 
     /// Whether every block is wanted.

@@ -149,14 +149,29 @@ fn merge(items: &[&Item]) -> (Vec<Option<u32>>, Vec<[usize; 2]>) {
     (stages, clashes)
 }
 
-/// The elements of a list of bindings, in which resources that share a slot are one.
+/// The elements of a list of bindings, in which resources that share a slot are one. A compute shader
+/// has a list of its own, so it gives way where another stage binds something else at its number.
 fn layout(items: &[&Item], stages: &[Option<u32>]) -> String {
     let (mut slots, mut users) = (Interner::default(), Vec::<(usize, u32)>::new());
-    for (position, item) in items.iter().enumerate() {
-        let (Section::Binding, Some(stages)) = (item.section, stages[position]) else { continue };
-        match users.get_mut(slots.intern(&item.origin).0 as usize) {
-            Some(first) => first.1 |= stages,
-            None => users.push((position, stages)),
+    let (mut drawn, compute) = (Interner::default(), Stages::of(&[Stage::Compute]).bits());
+    for is_compute in [false, true] {
+        for (position, item) in items.iter().enumerate() {
+            let (Section::Binding, Some(stages)) = (item.section, stages[position]) else {
+                continue;
+            };
+            if (stages == compute) != is_compute {
+                continue;
+            }
+            let number = item.origin.split(", kind").next().unwrap_or("");
+            if !is_compute {
+                drawn.intern(number);
+            } else if drawn.find(number).is_some() && slots.find(&item.origin).is_none() {
+                continue;
+            }
+            match users.get_mut(slots.intern(&item.origin).0 as usize) {
+                Some(first) => first.1 |= stages,
+                None => users.push((position, stages)),
+            }
         }
     }
     let mut text = String::new();

@@ -8,6 +8,7 @@ use crate::base::intern::Interner;
 use crate::base::rust_text::words_literal;
 use crate::base::source::{SourceMap, Span};
 use crate::base::stage::{Stage, Stages};
+use crate::config::{FileName, Language};
 use crate::types::Scalar;
 
 const CONSTANTS: &str = " TARGET REQUIRED_FEATURES REQUIRED_EXTENSIONS PUSH_CONSTANT_RANGES \
@@ -41,8 +42,14 @@ pub fn items(
         format!("/// The API that the modules are for.\npub const TARGET: &str = {target:?};\n");
     file.add(Section::Agreed, "TARGET", text, Span::NONE);
     let bindings = file.bindings(&names);
+    let name = sources.files().first().and_then(|file| FileName::of(file.path()));
+    let is_stage_file = name.is_some_and(|name| name.language != Language::Fgt);
     for (position, entry) in reflection.entry_points.iter().enumerate() {
-        file.entry_point(entry, &names[position], &bindings, shaders[position].1);
+        // A compute shader in a file of its own may come to share its module with a graphics pipeline.
+        let has_own = entry.name.is_some()
+            || matches!(entry.stage, Stage::Task | Stage::Mesh)
+            || entry.stage == Stage::Compute && is_stage_file;
+        file.entry_point(entry, &names[position], has_own, &bindings, shaders[position].1);
     }
     for PushConstantRange { stages, offset, size } in reflection.push_constant_ranges() {
         let text = range(offset, size);
@@ -149,9 +156,16 @@ impl File<'_> {
         names
     }
 
-    fn entry_point(&mut self, entry: &EntryPoint, shader: &str, bindings: &[String], span: Span) {
+    fn entry_point(
+        &mut self,
+        entry: &EntryPoint,
+        shader: &str,
+        has_own: bool,
+        bindings: &[String],
+        span: Span,
+    ) {
         let reflection = self.reflection;
-        let has_own = entry.name.is_some() || matches!(entry.stage, Stage::Task | Stage::Mesh);
+
         let mut constant = |name: &str, is_agreed: bool, doc: &str, rest: &str| {
             if is_agreed {
                 let text = format!("/// {doc}.\npub const {name}: {rest};\n");
