@@ -127,10 +127,14 @@ fn spec_constant(SpecConstant { name, doc, id, scalar, default, .. }: &SpecConst
 }
 
 fn structure(Struct { name, doc, layout, size, fields, .. }: &Struct) -> Value {
-    let fields = list(
-        fields,
-        |Field { name, doc, offset, ty, .. }| json!({ "name": name, "doc": doc, "offset": offset, "type": data_type(ty) }),
-    );
+    let fields = list(fields, |Field { name, doc, offset, ty, default, .. }| {
+        let mut field =
+            json!({ "name": name, "doc": doc, "offset": offset, "type": data_type(ty) });
+        if !default.is_empty() {
+            field["default"] = default.iter().map(|number| number.as_float()).collect();
+        }
+        field
+    });
     let layout = layout.map(|layout| layout.name());
     json!({ "name": name, "doc": doc, "layout": layout, "size": size, "fields": fields })
 }

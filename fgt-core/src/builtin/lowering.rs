@@ -30,6 +30,9 @@ pub enum Lowering {
     /// `OpGroupNonUniformQuadSwap` in this direction.
     QuadSwap(u8),
     DebugPrintf,
+    /// An instruction whose types no signature can say: see `extension::fits`.
+    #[cfg_attr(not(feature = "ir-extensions"), allow(dead_code, reason = "`.fgt` has none"))]
+    Extension(Op),
     /// One for each signature. `Form::lowering` never gives this.
     Each(&'static [Lowering]),
 }

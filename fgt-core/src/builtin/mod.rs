@@ -5,6 +5,8 @@
 
 mod constant;
 mod describe;
+#[cfg(feature = "ir-extensions")]
+pub mod extension;
 mod fold;
 #[cfg(feature = "c-family")]
 mod glsl;
@@ -64,13 +66,26 @@ pub enum Effect {
 }
 
 impl Builtin {
+    /// The function that `.fgt` calls `name`.
     pub fn find(name: &str) -> Option<Builtin> {
+        Builtin::find_any(name).filter(|builtin| !builtin.is_extension())
+    }
+
+    /// As `find`, or one of an extension by its name in GLSL.
+    pub fn find_any(name: &str) -> Option<Builtin> {
         let row = table::INDEX.find(name, |row| ENTRIES[row].row.name)?;
         Some(Builtin(row as u16))
     }
 
+    /// Those that `.fgt` has.
     pub fn all() -> impl Iterator<Item = Builtin> {
-        (0..ENTRIES.len() as u16).map(Builtin)
+        (0..table::OWN_ROWS).map(Builtin)
+    }
+
+    /// Whether only other languages have it.
+    #[inline(always)]
+    pub fn is_extension(self) -> bool {
+        self.0 >= table::OWN_ROWS
     }
 
     #[inline(always)]
@@ -180,6 +195,8 @@ impl Form {
             (Slot::Place | Slot::Image, Lowering::Atomic(AtomicLoad, ..), _) => Access::Read,
             (Slot::Place | Slot::Image, Lowering::Atomic(AtomicStore, ..), _) => Access::Write,
             (Slot::Image, Lowering::Texture(ImageWrite), _) => Access::Write,
+            (Slot::Place, Lowering::Extension(_), Effect::Reads) => Access::Read,
+            (Slot::Place, Lowering::Extension(_), _) => Access::Write,
             (Slot::Image | Slot::Query, _, Effect::Reads) | (Slot::Input, ..) => Access::Read,
             (Slot::Image, _, Effect::Writes) => Access::ReadWrite,
             (Slot::Place | Slot::Query | Slot::Payload | Slot::Callee, ..) => Access::ReadWrite,

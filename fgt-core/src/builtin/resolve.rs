@@ -72,6 +72,10 @@ pub fn check(types: &Types, form: Form, operand_types: &[Type], result: Type) ->
     if form.signature as usize >= signatures.len() || matches!(form.lowering(), Lowering::Core(_)) {
         return false;
     }
+    #[cfg(feature = "ir-extensions")]
+    if let Lowering::Extension(opcode) = form.lowering() {
+        return super::extension::fits(types, opcode, operand_types, result);
+    }
     let (slots, mut operands) = (form.slots(), operand_types);
     let own_parts = if form.has_result() { 1 } else { 0 };
     let mut arguments = [Argument::Int; MOST_ARGUMENTS];

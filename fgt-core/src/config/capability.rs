@@ -83,6 +83,13 @@ extensions! {
     RAY_TRACING "SPV_KHR_ray_tracing" _ "VK_KHR_ray_tracing_pipeline" _,
     RAY_QUERY "SPV_KHR_ray_query" _ "VK_KHR_ray_query" _,
     CULL_MASK "SPV_KHR_ray_cull_mask" _ "VK_KHR_ray_tracing_maintenance1" _,
+    INTERLOCK "SPV_EXT_fragment_shader_interlock" _ "VK_EXT_fragment_shader_interlock" _,
+    QUAD_CONTROL "SPV_KHR_quad_control" _ "VK_KHR_shader_quad_control" _,
+    DERIVATIVES "SPV_KHR_compute_shader_derivatives" _ "VK_KHR_compute_shader_derivatives" _,
+    COOPERATIVE "SPV_KHR_cooperative_matrix" _ "VK_KHR_cooperative_matrix" _,
+    UNTYPED "SPV_KHR_untyped_pointers" _ "VK_KHR_shader_untyped_pointers" _,
+    HEAP "SPV_EXT_descriptor_heap" _ "VK_EXT_descriptor_heap" _,
+    MOTION_BLUR "SPV_NV_ray_tracing_motion_blur" _ "VK_NV_ray_tracing_motion_blur" _,
     POSITION_FETCH "SPV_KHR_ray_tracing_position_fetch" _ "VK_KHR_ray_tracing_position_fetch" _,
 }
 
@@ -112,6 +119,7 @@ capabilities! {
         Geometry [VULKAN OPENGL WGPU] "geometry shaders" "geometryShader",
         GeometryPointSize [VULKAN OPENGL] "point sizes in geometry shaders" "shaderTessellationAndGeometryPointSize",
         GeometryStreams [VULKAN OPENGL] "geometry streams" "geometryStreams",
+        TransformFeedback [VULKAN OPENGL] "transform feedback" "transformFeedback",
         Tessellation [VULKAN OPENGL] "tessellation shaders" "tessellationShader",
         TessellationPointSize [VULKAN OPENGL] "point sizes in tessellation shaders" "shaderTessellationAndGeometryPointSize",
         Int8 [VULKAN] "8-bit integers" "shaderInt8",
@@ -200,6 +208,7 @@ capabilities! {
     DEMOTE V1_0 { DemoteToHelperInvocation [VULKAN] "demotion to a helper invocation" "shaderDemoteToHelperInvocation", }
     DOT_PRODUCT V1_0 {
         DotProduct [VULKAN] "integer dot products" "shaderIntegerDotProduct",
+        DotProductInput4x8Bit [VULKAN] "integer dot products" "shaderIntegerDotProduct",
         DotProductInputAll [VULKAN] "integer dot products" "shaderIntegerDotProduct",
         DotProductInput4x8BitPacked [VULKAN] "integer dot products" "shaderIntegerDotProduct",
     }
@@ -225,6 +234,29 @@ capabilities! {
     RAY_QUERY V1_4 { RayQueryKHR [VULKAN] "ray queries" "rayQuery", }
     _ V1_4 { RayTraversalPrimitiveCullingKHR [VULKAN] "culling rays by primitive" "rayTraversalPrimitiveCulling", }
     CULL_MASK V1_4 { RayCullMaskKHR [VULKAN] "`gl_cull_mask`" "rayTracingMaintenance1", }
+    INTERLOCK V1_0 {
+        FragmentShaderPixelInterlockEXT [VULKAN] "fragment interlocks" "fragmentShaderPixelInterlock",
+        FragmentShaderSampleInterlockEXT [VULKAN] "fragment interlocks" "fragmentShaderSampleInterlock",
+    }
+    QUAD_CONTROL V1_3 {
+        QuadControlKHR [VULKAN] "quad control" "shaderQuadControl",
+    }
+    DERIVATIVES V1_0 {
+        ComputeDerivativeGroupQuadsKHR [VULKAN] "derivatives in workgroups" "computeDerivativeGroupQuads",
+        ComputeDerivativeGroupLinearKHR [VULKAN] "derivatives in workgroups" "computeDerivativeGroupLinear",
+    }
+    COOPERATIVE V1_3 {
+        CooperativeMatrixKHR [VULKAN] "cooperative matrices" "cooperativeMatrix",
+    }
+    UNTYPED V1_4 {
+        UntypedPointersKHR [VULKAN] "descriptor heaps" "shaderUntypedPointers",
+    }
+    HEAP V1_4 {
+        DescriptorHeapEXT [VULKAN] "descriptor heaps" "descriptorHeap",
+    }
+    MOTION_BLUR V1_4 {
+        RayTracingMotionBlurNV [VULKAN] "motion blur" "rayTracingMotionBlur",
+    }
     POSITION_FETCH V1_4 {
         RayTracingPositionFetchKHR [VULKAN] "the vertex positions of a hit" "rayTracingPositionFetch",
         RayQueryPositionFetchKHR [VULKAN] "the vertex positions of a hit" "rayTracingPositionFetch",
@@ -270,7 +302,9 @@ pub fn device_needs(
         let (device, core) = match capability {
             Capability::Int8 | Capability::Float16 => ("VK_KHR_shader_float16_int8", true),
             Capability::Int64Atomics => ("VK_KHR_shader_atomic_int64", true),
-            Capability::GeometryStreams => ("VK_EXT_transform_feedback", false),
+            Capability::GeometryStreams | Capability::TransformFeedback => {
+                ("VK_EXT_transform_feedback", false)
+            }
             _ => continue,
         };
         if !core || (target as u8) < Target::Vulkan12 as u8 {

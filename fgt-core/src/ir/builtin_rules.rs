@@ -170,7 +170,7 @@ impl Call<'_> {
                 "a barrier can wait only for `gl_scope_workgroup` or `gl_scope_subgroup`"
             }
             Slot::Scope if !matches!(value, 1..=6) => "expected one of the `gl_scope` constants",
-            Slot::Storage if value & !0x940 != 0 => {
+            Slot::Storage if value & !0x940 != 0 && (self.is_fgt() || value & !0x1940 != 0) => {
                 "expected `gl_storage_semantics_buffer`, `_shared` or `_image`"
             }
             Slot::Semantics => self.semantics_problem(position),
@@ -181,6 +181,10 @@ impl Call<'_> {
         }
         let name = self.form.builtin.name();
         Err(error!(InvalidArgument, at, "`{name}` cannot take this value").label(problem))
+    }
+
+    fn is_fgt(&self) -> bool {
+        self.module.language == crate::config::Language::Fgt
     }
 
     /// Vulkan's rules for the memory semantics at `position`, which follow their storage classes.
@@ -194,6 +198,21 @@ impl Call<'_> {
         };
         // The scope, or on failure the semantics of success.
         let before = self.known(position - 2);
+        // Outside `.fgt`, these three bring the Vulkan memory model with them.
+        let order = match order & 0xE000 {
+            _ if self.is_fgt() => order,
+            more if more & 0x2000 != 0 && order & (RELEASE | BOTH) == 0 => {
+                return "only what releases can make writes available";
+            }
+            more if more & 0x4000 != 0 && order & (ACQUIRE | BOTH) == 0 => {
+                return "only what acquires can make writes visible";
+            }
+            0x8000.. if !self.form.is_atomic() => return "only an atomic operation can be volatile",
+            _ if on_failure && (order ^ before) & 0x8000 != 0 => {
+                return "success and failure must both be volatile, or neither";
+            }
+            _ => order & !0xE000,
+        };
         match (order, opcode) {
             (0, Opcode::MemoryBarrier) => "a memory barrier must acquire or release",
             (0, _) => "",
@@ -208,7 +227,7 @@ impl Call<'_> {
             (ACQUIRE | BOTH, Opcode::AtomicStore) => "a store cannot acquire",
             _ if on_failure => {
                 let is_weaker = order == ACQUIRE
-                    && matches!(before, ACQUIRE | BOTH)
+                    && matches!(before & 0xF, ACQUIRE | BOTH)
                     && storage & !self.known(position - 3) == 0;
                 if is_weaker {
                     ""

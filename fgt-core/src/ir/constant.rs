@@ -50,6 +50,9 @@ pub struct Constants {
     pub specialized: Vec<SpecConstant>,
     /// How many parts all composites have, which `limit::CONSTANT_PARTS` bounds.
     pub parts: usize,
+    /// What `eval::default` has found so far.
+    #[cfg(feature = "ir-extensions")]
+    pub defaults: Vec<Option<ConstId>>,
 }
 
 impl Constants {

@@ -99,9 +99,28 @@ modes! {
         Counterclockwise "ccw" [TessEvaluation] VertexOrderCcw,
     }
     "point mode" [] { PointMode "point_mode" [TessEvaluation] PointMode, }
+    "interlock" [] {
+        PixelInterlockOrdered "pixel_interlock_ordered" [Fragment] PixelInterlockOrderedEXT,
+        PixelInterlockUnordered "pixel_interlock_unordered" [Fragment] PixelInterlockUnorderedEXT,
+        SampleInterlockOrdered "sample_interlock_ordered" [Fragment] SampleInterlockOrderedEXT,
+        SampleInterlockUnordered "sample_interlock_unordered" [Fragment] SampleInterlockUnorderedEXT,
+    }
+    "full quads" [] {
+        FullQuads "full_quads" [Fragment] RequireFullQuadsKHR,
+    }
+    "quad derivatives" [] {
+        QuadDerivatives "quad_derivatives" [Fragment] QuadDerivativesKHR,
+    }
+    "derivative group" [] {
+        DerivativeQuads "derivative_group_quads" [Compute Task Mesh] DerivativeGroupQuadsKHR,
+        DerivativeLinear "derivative_group_linear" [Compute Task Mesh] DerivativeGroupLinearKHR,
+    }
 }
 
 impl Mode {
+    /// The modes that `.fgt` has. Those after them are from GLSL's extensions.
+    pub(crate) const OWN: &[ModeRow] = Mode::ROWS.split_at(Mode::PointMode as usize + 1).0;
+
     pub(crate) fn row(self) -> &'static ModeRow {
         &Mode::ROWS[self as usize]
     }
@@ -118,6 +137,12 @@ impl EntryPoint {
     /// The count of `mode`, or 0, if the stage has that mode.
     pub fn mode(&self, mode: Mode) -> Option<u32> {
         self.modes.iter().find(|given| given.0 == mode).map(|given| given.1)
+    }
+
+    /// Whether its invocations form quads, so that it can take derivatives.
+    pub fn has_derivatives(&self) -> bool {
+        matches!(self.stage, Stage::Fragment)
+            || self.mode(Mode::DerivativeQuads).or(self.mode(Mode::DerivativeLinear)).is_some()
     }
 
     /// Whether in this stage an input or output has an element for each vertex or primitive.

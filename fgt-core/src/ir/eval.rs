@@ -45,6 +45,29 @@ pub fn fold(module: &mut Module, op: Op, ty: Type, operands: &[ConstId]) -> Opti
     }
 }
 
+/// The value of a constant where the host changes no specialization constant, if it is defined.
+#[cfg(feature = "ir-extensions")]
+pub fn default(module: &mut Module, id: ConstId) -> Option<ConstId> {
+    // Parts come before their wholes, so one pass serves every question.
+    while module.constants.defaults.len() <= id.0 as usize {
+        let (constants, next) =
+            (&module.constants, ConstId(module.constants.defaults.len() as u32));
+        let value = match constants.get(next) {
+            super::Constant { kind: ConstantKind::Specialized(at), .. } => {
+                Some(constants.specialized[*at as usize].default)
+            }
+            &super::Constant { ty, kind: ConstantKind::Derived(op, ref parts) } => {
+                let parts: Option<Vec<_>> =
+                    parts.iter().map(|part| constants.defaults[part.0 as usize]).collect();
+                parts.and_then(|parts| fold(module, op, ty, &parts))
+            }
+            _ => Some(next),
+        };
+        module.constants.defaults.push(value);
+    }
+    module.constants.defaults[id.0 as usize]
+}
+
 /// The components of some constants, one after another; a matrix goes by columns.
 pub struct Bits {
     pub bits: [u64; 32],
@@ -165,7 +188,7 @@ pub fn is_undefined(
 ) -> bool {
     let Number::Int(right) = right else { return false };
     match operator {
-        BinaryOp::Divide | BinaryOp::Remainder => {
+        BinaryOp::Divide | BinaryOp::Remainder | BinaryOp::Modulo => {
             right == 0 || right == -1 && left == Some(Number::Int(scalar.range().0))
         }
         BinaryOp::ShiftLeft | BinaryOp::ShiftRight => right < 0 || right >= scalar.bits() as i128,
@@ -200,6 +223,7 @@ pub fn binary(operator: BinaryOp, left: Number, right: Number) -> Option<Number>
         Multiply => left.wrapping_mul(right),
         Divide => left.checked_div(right)?,
         Remainder => left.checked_rem(right)?,
+        Modulo => (left.checked_rem(right)? + right) % right,
         And => left & right,
         Or => left | right,
         Xor => left ^ right,

@@ -67,10 +67,12 @@ pub struct InstFlags {
     pub precise: bool,
     /// On an `Access` into an array of descriptors: its index may differ between invocations.
     pub non_uniform: bool,
+    /// 16 bits are enough for this value or variable. It means nothing unless those are 32-bit numbers.
+    pub relaxed: bool,
 }
 
 impl InstFlags {
-    pub const NONE: InstFlags = InstFlags { precise: false, non_uniform: false };
+    pub const NONE: InstFlags = InstFlags { precise: false, non_uniform: false, relaxed: false };
 }
 
 #[derive(Clone, Default)]

@@ -26,7 +26,8 @@ pub struct Global {
     pub builtin: Option<Variable>,
     /// The length of a built-in `[T]`, such as the clip distances, from the indices used.
     pub implicit_length: u32,
-    /// The known value that a `Private` variable starts with.
+    /// The known value that a `Private` variable starts with, or the zero that a `Workgroup` one does.
+    /// For a `Uniform` block it is only what the host should fill it with by default.
     pub initializer: Option<ConstId>,
     /// The position of the entry point whose block declares it. Such an input or output is part of
     /// that stage even if unused; any other variable belongs to the stages that use it.
@@ -77,6 +78,12 @@ pub struct Qualifiers {
     pub index: Option<u32>,
     /// The stream of a geometry output.
     pub stream: Option<u32>,
+    /// The transform feedback buffer that captures an output.
+    pub xfb_buffer: Option<u32>,
+    /// The bytes before the output in each vertex of that buffer.
+    pub xfb_offset: Option<u32>,
+    /// The bytes from one vertex to the next in that buffer.
+    pub xfb_stride: Option<u32>,
     /// The format of a storage image.
     pub format: Option<Format>,
     /// The qualifiers that take no value.
@@ -114,6 +121,9 @@ flags! {
     PATCH = 11 "patch" "There is one for a whole tessellation patch.",
     PER_PRIMITIVE = 12 "per_primitive" "There is one for each primitive of a mesh stage.",
     PER_VERTEX = 13 "per_vertex" "A fragment input that has the three vertices' own values.",
+    RELAXED = 14 "relaxed" "16 bits are enough for it: GLSL's `mediump`.",
+    DEVICE = 15 "device" "If it is `coherent`, then also for other queue families.",
+    HEAP = 16 "heap" "It has no binding: it is a view of a whole descriptor heap.",
 }
 
 impl Flags {

@@ -39,7 +39,7 @@ pub(crate) use validate::validate;
 use spirv::BuiltIn;
 
 use crate::base::intern::Interner;
-use crate::types::Types;
+use crate::types::{Length, Types};
 
 /// A position in `Module::functions`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +52,8 @@ pub(crate) struct Module {
     /// What it was written in. The other languages allow some things that `.fgt` takes for mistakes,
     /// such as two resources on one binding and an output that is never assigned.
     pub language: crate::config::Language,
+    /// Whether it asks for the Vulkan memory model, even if nothing in it needs that.
+    pub vulkan_memory_model: bool,
     pub names: Interner,
     pub types: Types,
     pub constants: Constants,
@@ -89,6 +91,29 @@ impl Module {
     pub fn integer(&self, value: Value) -> Option<i128> {
         let Value::Const(id) = value else { return None };
         if let Number::Int(value) = self.constants.number(id)? { Some(value) } else { None }
+    }
+
+    /// The length of an array, from an integer constant. Outside `.fgt`, an array of specialized length
+    /// is data like any other, laid out by the constant's default.
+    pub fn length(&mut self, id: ConstId, _at: crate::Span) -> Fallible<Length> {
+        if let Some(count) = self.constants.number(id) {
+            return Ok(Length::Fixed(count.as_int() as u32));
+        }
+        #[cfg(feature = "ir-extensions")]
+        if self.language != crate::config::Language::Fgt {
+            let count = eval::default(self, id).and_then(|count| self.constants.number(count));
+            let Some(Number::Int(count @ 1..=0x7FFF_FFFF)) = count else {
+                return Err(crate::error!(
+                    InvalidType,
+                    _at,
+                    "this length must be at least 1 by default"
+                ));
+            };
+            let lengths = &mut self.types.default_lengths;
+            lengths.resize(lengths.len().max(id.0 as usize + 1), 0);
+            lengths[id.0 as usize] = count as u32;
+        }
+        Ok(Length::Specialized(id.0))
     }
 
     /// Whether `value` is the built-in integer `builtin`, read as an `i32` or a `u32`.

@@ -24,7 +24,7 @@ pub enum Op {
     /// `i32` or `u32`, and for a struct a known constant.
     Access,
     /// `pointer` to an array of `Length::Runtime` in a storage buffer or, per vertex, in an input or
-    /// output: a `u32`.
+    /// output, or to any array of `Length::Specialized`: a `u32`.
     ArrayLength,
     /// `address`: a `Physical` pointer to its `Address::block`.
     Dereference,
@@ -60,7 +60,7 @@ pub enum Op {
     Shuffle(Swizzle),
 
     /// The arguments. One that is a pointer is a whole `Variable` or a pointer parameter, and no two
-    /// are the same.
+    /// are the same; or it is a whole array of textures, images or samplers.
     Call(FunctionId),
     /// The arguments as the form lists them, with scalars splatted. Those that it writes are not
     /// operands: the result is then a tuple of the form's own result, if any, and their values.
@@ -103,6 +103,8 @@ pub enum BinaryOp {
     /// Of unsigned integers, or of floats with the dividend's sign. Vulkan and OpenGL leave the
     /// signed instructions undefined for negative operands, so the builder writes `a - b * (a / b)`.
     Remainder,
+    /// Of signed integers, with the divisor's sign: GLSL's `%`. Devices may differ on negative operands.
+    Modulo,
     /// Of integers or `bool`, as are `Or` and `Xor`.
     And,
     Or,
@@ -215,6 +217,7 @@ impl BinaryOp {
         ("multiply", BinaryOp::Multiply),
         ("divide", BinaryOp::Divide),
         ("remainder", BinaryOp::Remainder),
+        ("modulo", BinaryOp::Modulo),
         ("and", BinaryOp::And),
         ("or", BinaryOp::Or),
         ("xor", BinaryOp::Xor),

@@ -185,14 +185,14 @@ impl<'a> Editor<'a> {
     }
 
     /// Adds a loop that runs what `body` adds for each `u32` below `count`.
-    pub fn repeat(&mut self, count: u32, body: &mut dyn FnMut(&mut Editor, Value)) {
+    pub fn repeat(&mut self, count: Value, body: &mut dyn FnMut(&mut Editor, Value)) {
         let (outer, index) = (self.region, self.parameter(Type::U32));
         let regions = vec![self.function.add_region(), self.function.add_region()];
         let zero = self.u32(0);
         self.function.region_mut(regions[0]).parameters.push(index);
         let index = Value::Inst(index);
         self.region = regions[0];
-        let is_done = self.with(BinaryOp::GreaterEqual, index, count as i128);
+        let is_done = self.binary(BinaryOp::GreaterEqual, index, count);
         self.exit_if(is_done, Op::Break);
         body(self, index);
         self.add(Op::Continue, Type::VOID, &[]);

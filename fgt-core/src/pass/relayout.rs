@@ -36,12 +36,14 @@ struct Relayout {
     converters: Vec<(Type, Type)>,
     index: HashIndex,
     first_converter: usize,
+    /// Where a value is converted whose parts cannot be listed, and that no loop copies.
+    uncounted: Option<Span>,
 }
 
 pub fn relayout(module: &mut Module) -> Fallible<()> {
     let first_converter = module.functions.len();
     let (costs, converters, index) = Default::default();
-    let mut pass = Relayout { costs, converters, index, first_converter };
+    let mut pass = Relayout { costs, converters, index, first_converter, uncounted: None };
     for id in 0..first_converter {
         if may_have(&module.functions[id], |inst| matches!(inst.op, Op::Relayout)) {
             pass.measure(&module.types);
@@ -55,9 +57,7 @@ pub fn relayout(module: &mut Module) -> Fallible<()> {
     while let Some(&(from, to)) = pass.converters.get(next) {
         let mut editor = Editor::new(module, FunctionId((first_converter + next) as u32));
         if editor.module.types.part_count(to).unwrap_or(0) as usize > limit::COMPOSITE_PARTS {
-            let error =
-                error!(InputTooLarge, editor.span, "this is too large to copy in one piece");
-            return Err(error.help("copy its parts one by one"));
+            return Err(too_large(editor.span));
         }
         let parameter = editor.parameter(from);
         editor.function.parameters.push(parameter);
@@ -66,7 +66,15 @@ pub fn relayout(module: &mut Module) -> Fallible<()> {
         editor.finish();
         next += 1;
     }
-    Ok(())
+    match pass.uncounted {
+        Some(span) => Err(too_large(span)),
+        None => Ok(()),
+    }
+}
+
+fn too_large(span: Span) -> Box<crate::Diagnostic> {
+    error!(InputTooLarge, span, "this is too large to copy in one piece")
+        .help("copy its parts one by one")
 }
 
 impl Relayout {
@@ -79,7 +87,7 @@ impl Relayout {
                 let (element, count) =
                     (self.costs[array.element.index()], types.part_count(ty).unwrap_or(1));
                 cost.parts = element.parts.saturating_mul(count).saturating_add(1);
-                if count > UNROLLED || element.copied != 0 {
+                if count > UNROLLED || element.copied != 0 || types.facts(ty).is_uncounted {
                     cost.copied = element.copied.saturating_add(1);
                 }
             } else if let TypeKind::Struct(definition) = types.kind(ty) {
@@ -180,6 +188,11 @@ impl Relayout {
             self.copy(editor, from, to);
         };
         if editor.module.types.as_array(ty).is_some() {
+            let count = if count == 0 {
+                editor.add(Op::ArrayLength, Type::U32, &[to])
+            } else {
+                editor.u32(count)
+            };
             return editor.repeat(count, &mut |editor, index| copy_part(editor, 0, index));
         }
         for position in 0..count {
@@ -194,6 +207,9 @@ impl Relayout {
             value
         } else if to.is_numeric() {
             editor.add(Op::Convert, to, &[value])
+        } else if editor.module.types.facts(to).is_uncounted {
+            self.uncounted = Some(editor.span);
+            editor.add(Op::Relayout, to, &[value])
         } else if self.costs[to.index()].parts <= INLINE_PARTS {
             self.by_parts(editor, value, to)
         } else {

@@ -101,8 +101,8 @@ impl<'a> Checker<'a> {
         let is_written = |spelling: &str| {
             spelling.strip_prefix(name).is_some_and(|rest| rest == argument || rest == "(N)")
         };
-        let Some(row) = Mode::ROWS.iter().find(|row| is_written(row.spelling)) else {
-            let mut allowed: Vec<&str> = Mode::ROWS
+        let Some(row) = Mode::OWN.iter().find(|row| is_written(row.spelling)) else {
+            let mut allowed: Vec<&str> = Mode::OWN
                 .iter()
                 .filter(|row| row.stages.contains(stage))
                 .map(|row| row.spelling)
@@ -110,7 +110,7 @@ impl<'a> Checker<'a> {
             if let Stage::Compute | Stage::Task | Stage::Mesh = stage {
                 allowed.push("workgroup_size");
             }
-            if Mode::ROWS.iter().any(|row| row.spelling.split('(').next() == Some(name)) {
+            if Mode::OWN.iter().any(|row| row.spelling.split('(').next() == Some(name)) {
                 return fail(
                     error!(InvalidModifier, modifier.span, "`{name}` is not written like this")
                         .note(&format!(

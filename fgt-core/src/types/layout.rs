@@ -73,6 +73,9 @@ impl Types {
             TypeKind::Struct(definition) => {
                 types.place_struct(definition.clone(), types.logical(ty), layout, row_major)
             }
+            TypeKind::Cooperative(_) => {
+                Err(error!(InvalidType, span, "a buffer cannot hold a cooperative matrix"))
+            }
             TypeKind::Address(_) => {
                 Ok(Placed { ty, size: 8, slack: 0, alignment: 8, matrix_stride: 0 })
             }
@@ -165,10 +168,10 @@ impl Types {
                     "under {rules} it must be a multiple of {alignment}, at least {least}"
                 )));
         }
-        let count = match array.length {
-            Length::Fixed(count) => count,
-            Length::Runtime => 0,
-            Length::Specialized(_) => {
+        let count = match (self.default_length(array.length), array.length) {
+            (Some(count), _) => count,
+            (_, Length::Runtime) => 0,
+            _ => {
                 return Err(error!(
                     InvalidType,
                     span, "an array in a buffer cannot have a specialized length"

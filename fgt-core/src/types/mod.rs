@@ -16,4 +16,6 @@ pub use layout::{Layout, Placed, place_numeric};
 #[cfg(feature = "c-family")]
 pub use name::in_glsl;
 pub use scalar::{Number, Scalar};
+#[cfg(feature = "ir-extensions")]
+pub use table::Cooperative;
 pub use table::{Address, Array, Length, Member, Role, Struct, TypeKind, Types};

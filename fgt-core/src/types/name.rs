@@ -107,6 +107,7 @@ impl Types {
             TypeKind::AccelerationStructure => "accelerationStructure".into(),
             TypeKind::RayQuery => "rayQuery".into(),
             TypeKind::Text => "str".into(),
+            TypeKind::Cooperative(matrix) => format!("coopmat<{}>", inner(matrix.component)),
             TypeKind::Address(address) => {
                 let wrapper =
                     self.as_struct(address.block).filter(|block| block.role == Role::Wrapper);

@@ -28,8 +28,19 @@ pub enum TypeKind {
     /// Lives only in a `Function` or `Private` variable, and is never loaded or stored.
     RayQuery,
     Address(Address),
+    /// Data that the invocations of a subgroup hold between them. Only local and private variables have it.
+    #[cfg_attr(not(feature = "ir-extensions"), allow(dead_code, reason = "`.fgt` has none"))]
+    Cooperative(Cooperative),
     /// The format string of `debug_printf`.
     Text,
+}
+
+/// A cooperative matrix.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Cooperative {
+    pub component: Type,
+    /// The numbers of the `u32` constants, known or not, for its scope, rows, columns and use.
+    pub shape: [u32; 4],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +57,8 @@ pub enum Length {
     /// In a buffer or an array of descriptors, known to the host. In an input or output, it follows
     /// from the stage: see `EntryPoint::vertex_count` and `Global::implicit_length`.
     Runtime,
-    /// The number of the `ConstId` of a specialization constant, or of one derived from them.
+    /// The number of the `ConstId` of a specialization constant, or of one derived from them. The array
+    /// is data only if `Types::default_length` knows the constant, which in `.fgt` it never does.
     Specialized(u32),
 }
 
@@ -80,13 +92,16 @@ pub struct Member {
     pub row_major: bool,
     /// Not 0 if this is a laid-out matrix, or an array of them.
     pub matrix_stride: u32,
+    /// Whether 16 bits are enough for it.
+    pub relaxed: bool,
     pub span: Span,
     pub doc: Option<Symbol>,
 }
 
 impl Member {
     pub fn new(name: Option<Symbol>, ty: Type, span: Span) -> Member {
-        Member { name, ty, offset: None, row_major: false, matrix_stride: 0, span, doc: None }
+        let (row_major, relaxed) = (false, false);
+        Member { name, ty, offset: None, row_major, matrix_stride: 0, relaxed, span, doc: None }
     }
 }
 
@@ -98,6 +113,11 @@ pub struct Address {
     pub block: Type,
     pub layout: Layout,
     pub read_only: bool,
+    /// As the flags of a buffer.
+    pub coherent: bool,
+    pub volatile: bool,
+    /// What every such address is a multiple of, or 0 if it is aligned as its pointee is.
+    pub alignment: u32,
 }
 
 /// What is known of a type without walking it.
@@ -110,11 +130,15 @@ pub struct Facts {
     pub depth: u32,
     /// Bit `1 << scalar as u16` for each `Scalar` inside it.
     pub scalar_set: u16,
-    /// Whether it is or ends in an array whose length is not `Fixed`.
+    /// Whether it is or ends in an array that has no length, nor a default one.
     pub is_unsized: bool,
     /// Whether it is, or is an array of, something that has no bits: a texture, say.
     pub is_opaque: bool,
     pub has_address: bool,
+    /// Whether it holds an array of specialized length or a cooperative matrix, so that its parts
+    /// cannot be listed.
+    pub is_uncounted: bool,
+    pub has_cooperative: bool,
 }
 
 #[derive(Clone)]
@@ -127,6 +151,8 @@ pub struct Types {
     pub(super) placed: (Vec<(Type, u32, Placed)>, HashIndex),
     /// Whether an explicit offset may align a vector as its scalar.
     pub relaxed_offsets: bool,
+    /// By `ConstId`: the value of a specialized length unless the host changes it, or 0.
+    pub default_lengths: Vec<u32>,
 }
 
 impl Default for Types {
@@ -134,7 +160,7 @@ impl Default for Types {
         static OWNERS: AtomicU32 = AtomicU32::new(1);
         let owner = OWNERS.fetch_add(1, Ordering::Relaxed);
         let (entries, index, placed) = Default::default();
-        Types { owner, entries, index, placed, relaxed_offsets: false }
+        Types { owner, entries, index, placed, relaxed_offsets: false, default_lengths: Vec::new() }
     }
 }
 
@@ -204,6 +230,12 @@ impl Types {
         }
     }
 
+    /// Whether it is an array of textures, images, samplers or acceleration structures.
+    pub fn is_handle_array(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Array(array) if self.facts(ty).is_opaque
+        && !matches!(self.kind(array.element), TypeKind::Array(_) | TypeKind::RayQuery))
+    }
+
     pub fn as_array(&self, ty: Type) -> Option<Array> {
         if let TypeKind::Array(array) = self.kind(ty) { Some(*array) } else { None }
     }
@@ -219,6 +251,7 @@ impl Types {
                 None
             }
             TypeKind::Array(array) => Some(array.element),
+            TypeKind::Cooperative(matrix) => Some(matrix.component),
             TypeKind::Struct(definition) => Some(definition.members.get(position as usize)?.ty),
             _ if ty.is_vector() && position < ty.rows() => Some(ty.component()),
             _ if ty.is_matrix() && position < ty.columns() => Some(ty.column()),
@@ -237,6 +270,18 @@ impl Types {
         }
     }
 
+    /// The length that an array is laid out by, and that the host sees.
+    pub fn default_length(&self, length: Length) -> Option<u32> {
+        match length {
+            Length::Fixed(count) => Some(count),
+            Length::Runtime => None,
+            Length::Specialized(id) => match self.default_lengths.get(id as usize) {
+                Some(&count @ 1..) => Some(count),
+                _ => None,
+            },
+        }
+    }
+
     /// How many locations an input or output takes. A run-time array, being one element for each
     /// vertex, counts as one element.
     #[cfg(feature = "c-family")]
@@ -245,7 +290,7 @@ impl Types {
             // More scalars than any device passes, in a type that may take long to walk.
             _ if self.facts(ty).scalars > 4096 => 4096,
             TypeKind::Array(array) => {
-                self.part_count(ty).unwrap_or(1) * self.locations(array.element)
+                self.default_length(array.length).unwrap_or(1) * self.locations(array.element)
             }
             TypeKind::Struct(definition) => {
                 definition.members.iter().map(|member| self.locations(member.ty)).sum()
@@ -272,7 +317,7 @@ impl Types {
         let (count, tag) = match length {
             Length::Fixed(count) => (count, count as u64),
             Length::Runtime => (1, 0),
-            Length::Specialized(constant) => (1, !(constant as u64)),
+            Length::Specialized(id) => (self.default_length(length).unwrap_or(1), !(id as u64)),
         };
         let key = mix(mix(mix(1, element.index() as u64), tag), stride.unwrap_or(0) as u64);
         if let Some(known) =
@@ -292,7 +337,8 @@ impl Types {
             logical: Type::VOID,
             scalars: inner.scalars * count as u64,
             depth: inner.depth + 1,
-            is_unsized: inner.is_unsized || !matches!(length, Length::Fixed(_)),
+            is_unsized: inner.is_unsized || self.default_length(length).is_none(),
+            is_uncounted: inner.is_uncounted || matches!(length, Length::Specialized(_)),
             ..inner
         };
         facts.check_limits(span)?;
@@ -301,6 +347,16 @@ impl Types {
                 self.array(Array { element: inner.logical, length, stride: None }, span)?;
         }
         Ok(self.push(TypeKind::Array(array), facts, Some(key)))
+    }
+
+    #[cfg(feature = "ir-extensions")]
+    pub fn cooperative(&mut self, matrix: Cooperative) -> Type {
+        let Cooperative { component, shape } = matrix;
+        let key = shape.iter().fold(mix(9, component.0), |hash, &id| mix(hash, id.into()));
+        let scalar_set = self.facts(component).scalar_set;
+        let facts = Facts { scalar_set, is_uncounted: true, has_cooperative: true, ..Facts::LEAF };
+        self.find(key, &|kind| matches!(kind, TypeKind::Cooperative(known) if *known == matrix))
+            .unwrap_or_else(|| self.push(TypeKind::Cooperative(matrix), facts, Some(key)))
     }
 
     /// A new struct, which differs from every other.
@@ -339,7 +395,15 @@ impl Types {
 
     /// A new address type, which differs from every other.
     pub fn address(&mut self, layout: Layout, read_only: bool) -> Type {
-        let kind = TypeKind::Address(Address { block: Type::VOID, layout, read_only });
+        let (block, coherent, volatile) = (Type::VOID, false, false);
+        let kind = TypeKind::Address(Address {
+            block,
+            layout,
+            read_only,
+            coherent,
+            volatile,
+            alignment: 0,
+        });
         self.push(kind, Facts { has_address: true, ..Facts::LEAF }, None)
     }
 
@@ -392,6 +456,8 @@ impl Types {
             facts.depth = facts.depth.max(inner.depth + 1);
             facts.scalar_set |= inner.scalar_set;
             facts.has_address |= inner.has_address;
+            facts.is_uncounted |= inner.is_uncounted;
+            facts.has_cooperative |= inner.has_cooperative;
             facts.is_unsized = is_tail;
         }
         facts.check_limits(span)?;
@@ -433,6 +499,8 @@ impl Facts {
         is_unsized: false,
         is_opaque: false,
         has_address: false,
+        is_uncounted: false,
+        has_cooperative: false,
     };
 
     fn check_limits(&self, span: Span) -> Fallible<()> {

@@ -13,6 +13,7 @@ const MEMORY: Flags = Flags::READONLY
     .with(Flags::WRITEONLY)
     .with(Flags::COHERENT)
     .with(Flags::VOLATILE)
+    .with(Flags::DEVICE)
     .with(Flags::RESTRICT);
 pub(super) const INTERPOLATION: Flags =
     Flags::FLAT.with(Flags::NOPERSPECTIVE).with(Flags::CENTROID).with(Flags::SAMPLE);
@@ -176,6 +177,15 @@ impl Checker<'_> {
             Space::Handle | Space::Uniform => Flags::ALIASED,
             _ => Flags::NONE,
         };
+        let is_view = is_resource
+            && self
+                .module
+                .types
+                .as_array(global.ty)
+                .is_some_and(|array| array.length == Length::Runtime);
+        let allowed = allowed
+            .with(if is_view && !combined { Flags::HEAP } else { Flags::NONE })
+            .with(Flags::RELAXED);
         let misplaced = match *given {
             _ if flags.has(Flags::ALL.without(allowed)) => {
                 flag_name(flags, Flags::ALL.without(allowed))
@@ -190,6 +200,7 @@ impl Checker<'_> {
             Qualifiers { component: Some(_), .. } if !is_interface => "component",
             Qualifiers { index: Some(_), .. } if !is_output => "index",
             Qualifiers { stream: Some(_), .. } if !is_output => "stream",
+            Qualifiers { xfb_offset: Some(_), .. } if !is_output => "xfb_offset",
             Qualifiers { format: Some(format), .. } if storage.is_none() => format.name(),
             _ => "",
         };
@@ -209,7 +220,7 @@ impl Checker<'_> {
             conflicts = rest;
         }
         let missing = match (binding, location) {
-            (None, _) if is_resource => "binding",
+            (None, _) if is_resource && !flags.has(Flags::HEAP) => "binding",
             (_, None) if is_interface => "location",
             _ if subpass && given.input_attachment_index.is_none() => "input_attachment_index",
             _ => "",

@@ -38,7 +38,7 @@ impl Checker<'_> {
                 builtins = rest;
                 let inst = function.inst(*inst);
                 if errors.len() <= room
-                    && let Err(error) = self.operation(entry.stage, function, inst)
+                    && let Err(error) = self.operation(entry, function, inst)
                 {
                     errors.push(error);
                 }
@@ -73,6 +73,7 @@ impl Checker<'_> {
                 .any(|used| self.module.global(used.global).space == Space::Output)
         };
         let (function, why) = match entry.stage {
+            _ if self.module.language != crate::config::Language::Fgt => return,
             Stage::Task if !has_started => ("emit_mesh_tasks", "a task shader ends by calling it"),
             Stage::Mesh if !has_started && has_outputs() => {
                 ("set_mesh_outputs", "a mesh shader calls it before it writes any output")
@@ -119,11 +120,15 @@ impl Checker<'_> {
         needs_look
     }
 
-    fn operation(&self, stage: Stage, function: &Function, inst: &Inst) -> Fallible<()> {
+    fn operation(&self, entry: &EntryPoint, function: &Function, inst: &Inst) -> Fallible<()> {
+        let stage = entry.stage;
         let Op::Builtin(form) = inst.op else {
             return available(stage, Stages::of(&[Stage::Fragment]), "`discard`", inst.span);
         };
-        if !form.stages().contains(stage) {
+        // Interpolation is all that needs more of a fragment than its neighbours.
+        let is_derivative =
+            || form.effect() == Effect::Convergent && !matches!(form.slots(), [Slot::Input, ..]);
+        if !(form.stages().contains(stage) || entry.has_derivatives() && is_derivative()) {
             let name = form.builtin.name();
             if let [.., Slot::Bias] = form.slots()
                 && form.builtin.forms().any(|other| other.stages().contains(stage))

@@ -94,7 +94,8 @@ impl<'a> Checker<'a> {
             (Stage::Mesh, _) => common.with(Flags::PER_PRIMITIVE),
             _ => common,
         };
-        let (span, name, refused) = (global.span, self.name(global), Flags::ALL.without(allowed));
+        let (span, name, refused) =
+            (global.span, self.name(global), Flags::ALL.without(allowed.with(Flags::RELAXED)));
         let modifier = match given {
             _ if given.flags.has(refused) => flag_name(given.flags, refused),
             Qualifiers { index: Some(_), .. } if stage != Stage::Fragment => "index",
@@ -209,8 +210,10 @@ impl<'a> Checker<'a> {
         table: &mut Locations<'a>,
     ) -> Fallible<()> {
         if !ty.is_scalar_or_vector() {
-            let mut position = 0;
+            let (types, mut position) = (&self.module.types, 0);
+            let count = types.as_array(ty).and_then(|array| types.default_length(array.length));
             while *next <= end
+                && count != Some(position)
                 && let Some(part) = self.module.types.part(ty, position)
             {
                 self.occupy(stage, global, part, next, end, table)?;
@@ -253,7 +256,9 @@ impl<'a> Checker<'a> {
                 if other.1 != ty.component() {
                     return self.overlap(global, other.0, location, "have the same scalar type");
                 }
-                if is_interpolated && differing.without(moot.with(Flags::INVARIANT)) != Flags::NONE
+                if is_interpolated
+                    && differing.without(moot.with(Flags::INVARIANT).with(Flags::RELAXED))
+                        != Flags::NONE
                 {
                     return self.overlap(global, other.0, location, "have the same qualifiers");
                 }

@@ -7,7 +7,7 @@ use crate::base::hash::{HashIndex, hash_bytes, mix};
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::ir::Module;
-use crate::types::{Layout, Length, Member, Role, Scalar, Type, TypeKind, place_numeric};
+use crate::types::{Layout, Member, Number, Role, Scalar, Type, TypeKind, place_numeric};
 
 /// The type of a field, an input or an output, or of what a buffer holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +18,7 @@ pub enum DataType {
     Array {
         /// The type of its elements.
         element: Box<DataType>,
-        /// `None` if the host decides.
+        /// `None` if the host decides. A specialization constant counts as its default.
         length: Option<u32>,
         /// The bytes from one element to the next, or 0 in an input or output.
         stride: u32,
@@ -77,6 +77,9 @@ pub struct Field {
     pub offset: u32,
     /// The type.
     pub ty: DataType,
+    /// The initial value of a loose GLSL uniform, which the host must write: its scalars in order, a
+    /// matrix by columns. It is empty if they are all zero.
+    pub default: Vec<Number>,
 }
 
 /// All that a buffer, a push constant or the memory at an address holds.
@@ -178,6 +181,39 @@ impl<'a> Describer<'a> {
         Some(Block { ty, layout, offset, size: (offset + size).next_multiple_of(alignment) })
     }
 
+    /// Gives the fields of the struct at `position` the parts of `value` as their defaults.
+    #[cfg(feature = "ir-extensions")]
+    pub fn set_defaults(&mut self, position: usize, value: crate::ir::ConstId) {
+        use crate::ir::{ConstId, ConstantKind};
+        fn flatten(module: &Module, id: ConstId, into: &mut Vec<Number>) {
+            let constant = module.constants.get(id);
+            match &constant.kind {
+                ConstantKind::Composite(parts) => {
+                    parts.iter().for_each(|&part| flatten(module, part, into))
+                }
+                _ => {
+                    let count = module.types.facts(constant.ty).scalars as usize;
+                    into.resize(
+                        into.len() + count,
+                        module.constants.number(id).unwrap_or(Number::Int(0)),
+                    );
+                }
+            }
+        }
+        let ConstantKind::Composite(parts) = &self.module.constants.get(value).kind else { return };
+        let definition = &mut self.structs[position];
+        for (field, &part) in definition.fields.iter_mut().zip(parts) {
+            if !self.module.constants.is_zero(part) {
+                flatten(self.module, part, &mut field.default);
+                let add = |hash, number: &Number| mix(hash, number.as_float().to_bits());
+                definition.fingerprint = field
+                    .default
+                    .iter()
+                    .fold(mix(definition.fingerprint, field.offset.into()), add);
+            }
+        }
+    }
+
     pub fn pointees(&mut self) -> Vec<Block> {
         let mut pointees = Vec::new();
         while let Some(&block) = self.addressed.get(pointees.len())
@@ -194,7 +230,7 @@ impl<'a> Describer<'a> {
         match types.kind(ty) {
             TypeKind::Array(array) => DataType::Array {
                 element: Box::new(self.ty(array.element, member)),
-                length: if let Length::Fixed(count) = array.length { Some(count) } else { None },
+                length: types.default_length(array.length),
                 stride: array.stride.unwrap_or(0),
             },
             TypeKind::Struct(definition) => {
@@ -240,7 +276,7 @@ impl<'a> Describer<'a> {
             }
             fingerprint = mix(mix(fingerprint, hash_bytes(name.as_bytes())), offset as u64);
             fingerprint = mix(fingerprint, ty.fingerprint(&self.structs));
-            fields.push(Field { name, doc: self.doc(member.doc), offset, ty });
+            fields.push(Field { name, doc: self.doc(member.doc), offset, ty, default: Vec::new() });
         }
         let (fingerprint, span, structs) =
             (mix(fingerprint, size as u64), definition.span, &self.structs);

@@ -10,6 +10,8 @@ use crate::config::{Options, Target};
 use crate::ir::{ConstId, Flags, Global, Module};
 use crate::types::{Dimension, Image, Layout, Length, Space, TypeKind};
 
+const ZEROED: &str = "VK_KHR_zero_initialize_workgroup_memory";
+
 /// The features and extensions are only those that no SPIR-V capability shows.
 pub fn reflect(module: &Module, uses: &Uses, options: &Options) -> Reflection {
     let reflection = Reflection::empty(options.target);
@@ -31,6 +33,13 @@ pub fn reflect(module: &Module, uses: &Uses, options: &Options) -> Reflection {
             users.push(entry);
         }
         gatherer.global(global, users);
+    }
+    #[cfg(feature = "ir-extensions")]
+    for (function, uses) in module.functions.iter().zip(&uses.functions) {
+        // Both clocks have one capability.
+        if uses.builtins.iter().any(|&id| matches!(function.inst(id).op, crate::ir::Op::Builtin(form) if form.builtin.is_extension() && form.builtin.name().starts_with("clockRealtime"))) {
+        gatherer.need("shaderDeviceClock", "");
+    }
     }
     gatherer.finish(options)
 }
@@ -76,6 +85,14 @@ impl Gatherer<'_> {
             Space::Input | Space::Output => self.varying(global, users),
             Space::Handle | Space::Uniform | Space::Storage => self.resource(global, stages, users),
             Space::PushConstant | Space::ShaderRecord => self.constants(global, stages, users),
+            Space::Workgroup if global.initializer.is_some() => {
+                self.need("shaderZeroInitializeWorkgroupMemory", "");
+                if (self.reflection.target as u8) < Target::Vulkan13 as u8
+                    && !self.reflection.extensions.contains(&ZEROED)
+                {
+                    self.reflection.extensions.push(ZEROED);
+                }
+            }
             _ => {}
         }
     }
@@ -147,11 +164,20 @@ impl Gatherer<'_> {
         };
         if let Some(block) = &resource.block {
             self.need_layout(block.layout, global.space, stages);
+            #[cfg(feature = "ir-extensions")]
+            if let (super::DataType::Struct(position), Some(value)) =
+                (&block.ty, global.initializer)
+            {
+                self.describer.set_defaults(*position, value);
+            }
         }
         if matches!(kind, StorageBuffer | StorageImage | StorageTexelBuffer)
             && !qualifiers.flags.has(Flags::READONLY)
         {
             self.need_stores(stages);
+        }
+        if qualifiers.flags.has(Flags::HEAP) {
+            return;
         }
         let (Target::Wgpu, CombinedImageSampler, Some(binding), Some(image)) =
             (self.reflection.target, kind, qualifiers.sampler_binding, image)

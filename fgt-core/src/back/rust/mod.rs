@@ -6,6 +6,8 @@
 
 mod file;
 mod items;
+#[cfg(feature = "ir-extensions")]
+mod literal;
 mod twin;
 
 pub use file::RustFile;

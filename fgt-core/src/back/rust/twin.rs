@@ -169,8 +169,13 @@ impl<'a> Twins<'a> {
             mix(hash_bytes(wanted.as_bytes()), ty.fingerprint(&self.reflection.structs));
         let fingerprint = mix(fingerprint, size.into());
         if is_new(&mut self.seen, &fingerprint.to_string()) {
-            let fields =
-                &[Field { name: "value".into(), doc: String::new(), offset: 0, ty: ty.clone() }];
+            let fields = &[Field {
+                name: "value".into(),
+                doc: String::new(),
+                offset: 0,
+                ty: ty.clone(),
+                default: Vec::new(),
+            }];
             let name = self.names.take(wanted);
             self.twin(&name, &Twin { doc, span, fields, size, fingerprint });
         }
@@ -216,6 +221,23 @@ impl<'a> Twins<'a> {
             if self.options.bytemuck { ", ::bytemuck::Pod, ::bytemuck::Zeroable" } else { "" };
         let docs = docs(twin.doc, &format!("{size} bytes, as the shader lays them out."));
         let constant = if has_bytes { "" } else { "const " };
+        #[cfg_attr(
+            not(feature = "ir-extensions"),
+            expect(unused_mut, reason = "only GLSL has defaults")
+        )]
+        let mut default = String::from("Self::ZERO");
+        #[cfg(feature = "ir-extensions")]
+        if fields.iter().any(|field| !field.default.is_empty()) {
+            let values = fields.iter().map(|field| {
+                super::literal::of(
+                    &field.ty,
+                    &mut field.default.iter(),
+                    &self.reflection.structs,
+                    &self.structs,
+                )
+            });
+            default = format!("Self::new({})", values.collect::<Vec<_>>().join(", "));
+        }
         let unused = if fields.is_empty() { "_" } else { "" };
         let text = format!(
             "{docs}#[repr(C{packed})]\n#[derive(Clone, Copy, Debug, PartialEq{pod})]\n\
@@ -227,7 +249,7 @@ impl<'a> Twins<'a> {
              /// The bytes for a buffer.\n#[must_use]\n\
              pub fn to_bytes(&self) -> [u8; {size}] {{ \
              let mut bytes = [0; {size}]; __fgt::Put::put(self, &mut bytes, 0); bytes }}\n{more}}}\n\
-             impl ::core::default::Default for {name} {{ fn default() -> Self {{ Self::ZERO }} }}\n\
+             impl ::core::default::Default for {name} {{ fn default() -> Self {{ {default} }} }}\n\
              impl __fgt::Put for {name} {{ \
              fn put(&self, {unused}bytes: &mut [u8], {unused}at: usize) {{ {puts}}} }}\n\
              const _: () = __fgt::assert_layout(&[{checks}::core::mem::size_of::<{name}>(), {size}]);\n"

@@ -30,7 +30,8 @@ impl Writer<'_> {
         let opcode = opcodes[kind(ty)];
         self.require(atomic_capability(opcode, ty));
 
-        let mut scope = if target.space() == Some(Space::Workgroup) { WORKGROUP } else { DEVICE };
+        let mut scope =
+            if target.space() == Some(Space::Workgroup) { WORKGROUP } else { QUEUE_FAMILY };
         let (mut semantics, mut values) = (Vec::new(), Vec::new());
         for (position, slot) in form.slots().iter().enumerate() {
             match slot {
@@ -59,11 +60,17 @@ impl Writer<'_> {
         let (execution, memory, semantics) = match (form.lowering(), operands) {
             // There the barrier itself orders the patch's outputs, and no other memory is shared.
             (Lowering::Fence(2, ..), _) if self.entry.stage == Stage::TessControl => {
-                (WORKGROUP, INVOCATION, 0)
+                if self.memory_model {
+                    (WORKGROUP, WORKGROUP, 0x1008)
+                } else {
+                    (WORKGROUP, INVOCATION, 0)
+                }
             }
-            (Lowering::Fence(execution, memory, bits), _) => {
-                (execution as u32, memory as u32, bits as u32)
-            }
+            (Lowering::Fence(execution, memory, bits), _) => (
+                execution as u32,
+                if memory as u32 == DEVICE { QUEUE_FAMILY } else { memory as u32 },
+                bits as u32,
+            ),
             (_, [execution @ .., memory, _, _]) => (
                 execution.first().and_then(|&scope| self.known(scope)).unwrap_or(0),
                 self.known(*memory).unwrap_or(DEVICE),
@@ -83,19 +90,23 @@ impl Writer<'_> {
 
     /// The bits for the storage classes and the order that `operands` starts with. Vulkan wants no
     /// classes where nothing is ordered.
-    fn semantics(&self, operands: &[Value]) -> u32 {
-        match self.known(operands[1]) {
-            Some(order @ 1..) => order | self.known(operands[0]).unwrap_or(0),
-            _ => 0,
-        }
+    fn semantics(&mut self, operands: &[Value]) -> u32 {
+        let order = self.known(operands[1]).unwrap_or(0);
+        let bits =
+            if order & 0xF == 0 { order } else { order | self.known(operands[0]).unwrap_or(0) };
+        self.needed.memory_model |= bits & 0xF000 != 0;
+        bits
     }
 
-    fn scope(&mut self, scope: u32) -> u32 {
+    pub(super) fn scope(&mut self, scope: u32) -> u32 {
         if scope == SUBGROUP {
             self.require(Capability::GroupNonUniform);
         }
+        if scope == DEVICE && self.memory_model {
+            self.require(Capability::VulkanMemoryModelDeviceScope);
+        }
         // The queue family needs the Vulkan memory model, and the device includes it.
-        self.u32(if scope == QUEUE_FAMILY { DEVICE } else { scope })
+        self.u32(if scope == QUEUE_FAMILY && !self.memory_model { DEVICE } else { scope })
     }
 }
 

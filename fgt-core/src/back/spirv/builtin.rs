@@ -52,6 +52,8 @@ impl Writer<'_> {
             Lowering::GlslBy(float, signed, unsigned) => {
                 self.glsl([float, signed, unsigned][kind(first)] as u32, inst.ty, operands)
             }
+            #[cfg(feature = "ir-extensions")]
+            Lowering::Extension(opcode) => self.extension_call(form, opcode, inst, operands),
             Lowering::Spirv(opcode) => self.plain(form, opcode, inst, operands),
             Lowering::SpirvBy(signed, unsigned) => {
                 self.op(if first.is_signed() { signed } else { unsigned }, inst.ty, operands)
@@ -106,8 +108,8 @@ impl Writer<'_> {
                 self.terminate(opcode, &operands);
                 return 0;
             }
-            Opcode::TraceRayKHR | Opcode::RayQueryInitializeKHR => {
-                let position = if opcode == Opcode::TraceRayKHR { 1 } else { 2 };
+            Opcode::TraceRayKHR | Opcode::TraceRayMotionNV | Opcode::RayQueryInitializeKHR => {
+                let position = if opcode == Opcode::RayQueryInitializeKHR { 2 } else { 1 };
                 let flags = self.known(self.function.operand(inst, position));
                 if flags.unwrap_or(0) & PRIMITIVE_CULLING != 0 {
                     self.require(Capability::RayTraversalPrimitiveCullingKHR);

@@ -82,7 +82,7 @@ impl Writer<'_> {
         id
     }
 
-    fn null(&mut self, ty: Type) -> u32 {
+    pub(super) fn null(&mut self, ty: Type) -> u32 {
         let type_id = self.type_id(ty);
         self.compute_with(ty);
         self.words.intern(Opcode::ConstantNull, type_id, &[])
@@ -126,6 +126,8 @@ impl Writer<'_> {
         let id = if let TypeKind::Address(_) = types.kind(ty) {
             let bits = self.null(Type::U32.with_rows(2));
             self.op(Opcode::Bitcast, ty, &[bits])
+        } else if types.part_count(ty).is_none() {
+            self.op(Opcode::Undef, ty, &[])
         } else {
             let (type_id, first) = (self.type_id(ty), self.stack.len());
             // More parts than this make an overlong instruction, which is reported.
@@ -189,11 +191,12 @@ impl Writer<'_> {
                 return self.specialized_op(SConvert, ty, operands);
             }
             SConvert | UConvert | FConvert | SNegate | Not | IAdd | ISub | IMul | UDiv | SDiv
-            | UMod | ShiftRightLogical | ShiftRightArithmetic | ShiftLeftLogical | BitwiseOr
-            | BitwiseXor | BitwiseAnd | VectorShuffle | CompositeExtract | CompositeInsert
-            | LogicalOr | LogicalAnd | LogicalNot | LogicalEqual | LogicalNotEqual | Select
-            | IEqual | INotEqual | ULessThan | SLessThan | UGreaterThan | SGreaterThan
-            | ULessThanEqual | SLessThanEqual | UGreaterThanEqual | SGreaterThanEqual => {}
+            | UMod | SMod | ShiftRightLogical | ShiftRightArithmetic | ShiftLeftLogical
+            | BitwiseOr | BitwiseXor | BitwiseAnd | VectorShuffle | CompositeExtract
+            | CompositeInsert | LogicalOr | LogicalAnd | LogicalNot | LogicalEqual
+            | LogicalNotEqual | Select | IEqual | INotEqual | ULessThan | SLessThan
+            | UGreaterThan | SGreaterThan | ULessThanEqual | SLessThanEqual | UGreaterThanEqual
+            | SGreaterThanEqual => {}
             _ => self.fail(
                 error!(NotConstant, self.span, "a pipeline cannot work out this size")
                     .note("it can compute with specialized integers and `bool`s, but not floats"),

@@ -51,12 +51,19 @@ impl Writer<'_> {
 
         self.span = self.entry.span;
         self.compute_narrow(self.narrow_declared & !self.narrow_stored);
+        let memory = match self.memory_model {
+            true => {
+                self.require(Capability::VulkanMemoryModel);
+                MemoryModel::Vulkan
+            }
+            false => MemoryModel::GLSL450,
+        };
         let has = |capability| self.capabilities.contains(&capability);
         let addressing = match has(Capability::PhysicalStorageBufferAddresses) {
             true => AddressingModel::PhysicalStorageBuffer64,
             false => AddressingModel::Logical,
         };
-        let operands = [addressing as u32, MemoryModel::GLSL450 as u32];
+        let operands = [addressing as u32, memory as u32];
         self.words.put(Section::Preamble, Opcode::MemoryModel, 0, 0, &operands);
         let head = [model as u32, main, u32::from_le_bytes(*b"main"), 0];
         if head.len() + self.interface.len() >= INSTRUCTION_WORDS {
@@ -90,6 +97,8 @@ impl Writer<'_> {
         for &(mode, count, span) in &entry.modes {
             self.span = span;
             self.mode(mode.row().spirv, &[count][..mode.takes_count() as usize]);
+            #[cfg(feature = "ir-extensions")]
+            self.require(super::extension::mode_capability(mode));
             if mode == Mode::PostDepthCoverage {
                 self.require(Capability::SampleMaskPostDepthCoverage);
                 self.by_default(Mode::EarlyFragmentTests, &[]);
@@ -220,6 +229,9 @@ impl Writer<'_> {
         self.ids[local.0 as usize] = id;
         self.compute_with(inst.ty);
         self.mark_aliased(id, inst.ty);
+        if inst.flags.relaxed {
+            self.relax(id, inst.ty);
+        }
         if let Some(name) = inst.name {
             self.name(id, name);
         }

@@ -21,6 +21,7 @@ const DECORATIONS: &[(Flags, Decoration, Capability)] = &[
     (Flags::COHERENT.with(Flags::VOLATILE), Decoration::Coherent, Capability::Shader),
     (Flags::VOLATILE, Decoration::Volatile, Capability::Shader),
     (Flags::RESTRICT, Decoration::Restrict, Capability::Shader),
+    (Flags::RELAXED, Decoration::RelaxedPrecision, Capability::Shader),
     (Flags::FLAT, Decoration::Flat, Capability::Shader),
     (Flags::NOPERSPECTIVE, Decoration::NoPerspective, Capability::Shader),
     (Flags::CENTROID, Decoration::Centroid, Capability::Shader),
@@ -61,6 +62,8 @@ impl Writer<'_> {
         self.store_narrow(global.ty, global.space);
         let id = self.words.id();
         let operands: &[u32] = match global.initializer {
+            Some(_) if matches!(global.space, Space::Uniform) => &[class],
+            Some(_) if matches!(global.space, Space::Workgroup) => &[class, self.null(global.ty)],
             Some(value) if self.module.types.facts(global.ty).has_address => {
                 self.late_initializers.push((id, value));
                 &[class]
@@ -117,6 +120,10 @@ impl Writer<'_> {
             self.require(Capability::GeometryStreams);
             self.decorate(id, Decoration::Stream, &[stream]);
         }
+        #[cfg(feature = "ir-extensions")]
+        if global.qualifiers.xfb_buffer.is_some() {
+            self.capture(id, global);
+        }
         if let Some(variable) = global.builtin {
             flags = self.decorate_builtin(id, variable, global);
         }
@@ -125,6 +132,10 @@ impl Writer<'_> {
             && self.module.types.facts(global.ty).scalar_set & !SMOOTH != 0
         {
             flags = flags.with(Flags::FLAT);
+        }
+        // That model says these at each access.
+        if self.memory_model {
+            flags = flags.without(Flags::COHERENT.with(Flags::VOLATILE));
         }
         if flags == Flags::NONE {
             return;
@@ -140,16 +151,19 @@ impl Writer<'_> {
         }
     }
 
+    pub(super) fn is_volatile(&self, variable: Variable) -> bool {
+        match variable.spirv(self.entry.stage, false) {
+            BuiltIn::HelperInvocation => self.version >= SpirvVersion::V1_6,
+            _ => variable.is_volatile(self.entry.stage),
+        }
+    }
+
     /// Gives the flags that are left to decorate it with.
     fn decorate_builtin(&mut self, id: u32, variable: Variable, global: &Global) -> Flags {
         use BuiltIn::*;
         let (stage, mut flags) = (self.entry.stage, global.qualifiers.flags);
         let builtin = variable.spirv(stage, matches!(self.options.target, Target::OpenGl45));
-        let is_volatile = match builtin {
-            HelperInvocation => self.version >= SpirvVersion::V1_6,
-            _ => variable.is_volatile(stage),
-        };
-        if is_volatile {
+        if self.is_volatile(variable) && !self.memory_model {
             self.decorate(id, Decoration::Volatile, &[]);
         }
         match builtin {

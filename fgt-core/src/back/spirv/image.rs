@@ -6,7 +6,7 @@
 use spirv::{Capability, Op as Opcode};
 
 use super::Writer;
-use crate::base::stage::Stage;
+
 use crate::builtin::{Form, Slot};
 use crate::ir::{Inst, Value};
 use crate::types::{Dimension, Image, Number, Type, TypeKind};
@@ -88,6 +88,11 @@ impl Writer<'_> {
                 }
             }
             bit += 1;
+        }
+        if self.memory_model && image.storage {
+            let (bits, scope) = self.texel_access(source, opcode == ImageWrite);
+            (words[mask], words[count]) = (words[mask] | bits, scope);
+            count += (scope != 0) as usize;
         }
         let words = words.split_at(if words[mask] == 0 { mask } else { count }).0;
         if let ImageWrite = opcode {
@@ -183,7 +188,7 @@ impl Writer<'_> {
         if parts.optional[LOD] | parts.optional[GRADIENTS] != 0 {
             return explicit;
         }
-        if let Stage::Fragment = self.entry.stage {
+        if self.entry.has_derivatives() {
             return implicit;
         }
         if let Dimension::Rect = image.dimension {

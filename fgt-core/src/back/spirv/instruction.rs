@@ -152,6 +152,9 @@ impl Writer<'_> {
         if self.narrow_declared != 0 {
             self.check_narrow(inst);
         }
+        if inst.flags.relaxed && id >= fresh {
+            self.relax(id, inst.ty);
+        }
         if inst.name.is_some() && id >= fresh {
             self.name_value(handle);
         }
@@ -288,6 +291,7 @@ fn binary_opcode(operator: BinaryOp, left: Type, right: Type) -> Opcode {
         BinaryOp::Multiply => [FMul, IMul, IMul, Nop],
         BinaryOp::Divide => [FDiv, SDiv, UDiv, Nop],
         BinaryOp::Remainder => [FRem, SRem, UMod, Nop],
+        BinaryOp::Modulo => return SMod,
         BinaryOp::And => [Nop, BitwiseAnd, BitwiseAnd, LogicalAnd],
         BinaryOp::Or => [Nop, BitwiseOr, BitwiseOr, LogicalOr],
         BinaryOp::Xor => [Nop, BitwiseXor, BitwiseXor, LogicalNotEqual],

@@ -10,9 +10,12 @@ mod constant;
 mod control;
 mod debug;
 mod entry;
+#[cfg(feature = "ir-extensions")]
+mod extension;
 mod global;
 mod image;
 mod instruction;
+mod memory;
 mod pointer;
 mod types;
 mod words;
@@ -49,6 +52,7 @@ pub fn write(
         // naga merges equal structs, and then takes a uniform buffer for a `BufferBlock`.
         storage_class: matches!(options.target, Target::Wgpu),
         payload: None,
+        memory_model: module.vulkan_memory_model,
     };
     // The version changes how much else is written, and only the walk tells which one is needed.
     // Few shaders need more than their stage does, so those are written again.
@@ -70,6 +74,8 @@ struct Dialect {
     storage_class: bool,
     /// The `task_payload` that the stage uses, which `emit_mesh_tasks` must name.
     payload: Option<GlobalId>,
+    /// Whether it has the Vulkan memory model.
+    memory_model: bool,
 }
 
 /// The tables are indexed by the IR's handles, and hold 0 for what is not written yet.
@@ -82,6 +88,7 @@ struct Writer<'a> {
     version: SpirvVersion,
     /// Whether storage buffers are in the `StorageBuffer` class, or else `BufferBlock`s.
     storage_class: bool,
+    memory_model: bool,
     needed: Dialect,
     error: Option<Box<Diagnostic>>,
     /// What is being written, for errors.
@@ -158,6 +165,7 @@ impl<'a> Writer<'a> {
             sources,
             version: dialect.version,
             storage_class: options.storage_buffer_class.unwrap_or(by_default),
+            memory_model: dialect.memory_model,
             needed: dialect,
             error: None,
             span: entry.span,

@@ -3,12 +3,12 @@
 //! So a path of any length is one `OpAccessChain`, an unused one costs nothing, `OpSampledImage`
 //! stands in its consumer's block, and `NonUniform` lands on the operand that the access consumes.
 
-use spirv::{Capability, Decoration, MemoryAccess, Op as Opcode, StorageClass};
+use spirv::{Capability, Decoration, Op as Opcode, StorageClass};
 
 use super::Writer;
 use crate::config::Target;
 use crate::ir::{ConstantKind, Global, Inst, InstId, Op, Value};
-use crate::types::{Dimension, Image, Layout, Scalar, Space, Type, TypeKind};
+use crate::types::{Dimension, Image, Length, Space, Type, TypeKind};
 
 impl<'a> Writer<'a> {
     #[inline(always)]
@@ -64,7 +64,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The global that a pointer or a loaded opaque value comes from.
-    fn origin(&self, mut value: Value) -> Option<&'a Global> {
+    pub(super) fn origin(&self, mut value: Value) -> Option<&'a Global> {
         loop {
             match value {
                 Value::Global(global) => return Some(self.module.global(global)),
@@ -107,6 +107,10 @@ impl<'a> Writer<'a> {
     fn chain(&mut self, inst: &Inst) -> u32 {
         let first = self.stack.len();
         self.push_path(inst);
+        // An element of a descriptor heap is a pointer already.
+        if self.stack.len() == first + 1 {
+            return self.stack.remove(first);
+        }
         let pointee = self.type_at(self.function.operand(inst, 0), inst.ty.pointee());
         let ty = self.pointer_type(inst.ty.space().unwrap_or(Space::Function), pointee);
         self.op_from_stack(Opcode::AccessChain, ty, first)
@@ -115,6 +119,13 @@ impl<'a> Writer<'a> {
     /// Pushes the root of an `Access`, then every index down to its own.
     fn push_path(&mut self, inst: &Inst) {
         let (base, index) = (self.function.operand(inst, 0), self.function.operand(inst, 1));
+        #[cfg(feature = "ir-extensions")]
+        if let Value::Global(view) = base
+            && self.module.global(view).qualifiers.flags.has(crate::ir::Flags::HEAP)
+        {
+            let element = self.heap_element(view, inst);
+            return self.stack.push(element);
+        }
         if let Value::Inst(id) = base
             && let outer @ Inst { op: Op::Access, .. } = self.function.inst(id)
         {
@@ -142,7 +153,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Declares what a variable index into `array` needs, if that points to descriptors.
-    fn index_descriptors(&mut self, array: Type, non_uniform: bool) {
+    pub(super) fn index_descriptors(&mut self, array: Type, non_uniform: bool) {
         use Capability::*;
         let types = &self.module.types;
         if !matches!(types.kind(array.pointee()), TypeKind::Array(array) if array.stride.is_none())
@@ -189,11 +200,11 @@ impl<'a> Writer<'a> {
 
     pub(super) fn load(&mut self, pointer: Value, ty: Type) -> u32 {
         let (source, stored) = (self.value(pointer), self.type_at(pointer, ty));
-        let id = match self.alignment(pointer) {
-            0 => self.op_typed(Opcode::Load, stored, &[source]),
-            bytes => {
-                self.op_typed(Opcode::Load, stored, &[source, MemoryAccess::ALIGNED.bits(), bytes])
-            }
+        let id = if self.is_plain(pointer) {
+            self.op_typed(Opcode::Load, stored, &[source])
+        } else {
+            let operands = self.memory_operands(&[source], pointer, false);
+            self.op_typed(Opcode::Load, stored, &operands)
         };
         let wanted = self.type_id(ty);
         if stored == wanted { id } else { self.rebuild(id, ty, wanted) }
@@ -205,11 +216,11 @@ impl<'a> Writer<'a> {
         if stored != self.type_id(ty) {
             id = self.rebuild(id, ty, stored);
         }
-        match self.alignment(pointer) {
-            0 => self.statement(Opcode::Store, &[place, id]),
-            bytes => {
-                self.statement(Opcode::Store, &[place, id, MemoryAccess::ALIGNED.bits(), bytes])
-            }
+        if self.is_plain(pointer) {
+            self.statement(Opcode::Store, &[place, id]);
+        } else {
+            let operands = self.memory_operands(&[place, id], pointer, true);
+            self.statement(Opcode::Store, &operands);
         }
         0
     }
@@ -225,41 +236,16 @@ impl<'a> Writer<'a> {
         self.op_from_stack(Opcode::CompositeConstruct, wanted, first)
     }
 
-    /// What an access behind a buffer address can promise, if the address is aligned as its pointee
-    /// is. It is 0 for any other pointer.
-    #[inline(always)]
-    fn alignment(&self, pointer: Value) -> u32 {
-        match pointer {
-            Value::Inst(id)
-                if matches!(self.function.inst(id).ty.space(), Some(Space::Physical)) =>
-            {
-                self.physical_alignment(pointer)
-            }
-            _ => 0,
-        }
-    }
-
-    fn physical_alignment(&self, pointer: Value) -> u32 {
-        let (types, ty) = (&self.module.types, self.type_of(pointer).pointee());
-        let facts = types.facts(ty);
-        let mut bytes = if facts.has_address { 8 } else { 1 };
-        for scalar in Scalar::ALL {
-            if facts.scalar_set & 1 << scalar as u16 != 0 {
-                bytes = bytes.max(scalar.bits() / 8);
-            }
-        }
-        // A column of a row-major matrix is a vector whose components lie apart.
-        let is_column = matches!(pointer, Value::Inst(id)
-            if self.type_of(self.function.operand(self.function.inst(id), 0)).pointee().is_matrix());
-        let block = types.as_struct(self.type_of(self.function.root(pointer)).pointee());
-        let is_packed = block.is_none_or(|block| block.layout == Some(Layout::Scalar));
-        if ty.is_vector() && !is_column && !is_packed && !types.relaxed_offsets {
-            return (bytes * ty.rows().next_power_of_two()).min(16);
-        }
-        bytes
-    }
-
     pub(super) fn array_length(&mut self, pointer: Value) -> u32 {
+        if let Some(array) = self.module.types.as_array(self.type_of(pointer).pointee())
+            && let Length::Specialized(id) = array.length
+        {
+            let (ty, id) = (
+                self.module.constants.get(crate::ir::ConstId(id)).ty,
+                self.constant(crate::ir::ConstId(id)),
+            );
+            return self.convert(id, ty, Type::U32);
+        }
         if let Some(global @ Global { space: Space::Input | Space::Output, .. }) =
             self.origin(pointer)
         {
@@ -303,6 +289,19 @@ impl<'a> Writer<'a> {
             TypeKind::Image(Image { texel, .. }) => Type::of(*texel),
             _ => Type::U32,
         };
+        if let Some(view) =
+            self.origin(image).filter(|view| view.qualifiers.flags.has(crate::ir::Flags::HEAP))
+        {
+            let operands = [
+                self.type_in(view, self.type_of(image)),
+                self.undecorated(variable),
+                coordinate,
+                sample,
+            ];
+            let ty =
+                self.words.intern(Opcode::TypeUntypedPointerKHR, 0, &[StorageClass::Image as u32]);
+            return self.op_typed(Opcode::UntypedImageTexelPointerEXT, ty, &operands);
+        }
         let (variable, texel) = (self.undecorated(variable), self.type_id(texel));
         let ty = self.words.intern(Opcode::TypePointer, 0, &[StorageClass::Image as u32, texel]);
         let id = self.op_typed(Opcode::ImageTexelPointer, ty, &[variable, coordinate, sample]);

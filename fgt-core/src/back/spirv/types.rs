@@ -78,6 +78,16 @@ impl Writer<'_> {
                 id
             }
             TypeKind::Text => self.type_id(Type::VOID),
+            TypeKind::Cooperative(matrix) => {
+                self.require(Capability::CooperativeMatrixKHR);
+                self.needed.memory_model = true;
+                let mut operands = [self.type_id(matrix.component); 5];
+                for position in 0..4 {
+                    operands[position + 1] = self.constant(ConstId(matrix.shape[position]));
+                }
+                self.compute_with(ty);
+                self.words.intern(Opcode::TypeCooperativeMatrixKHR, 0, &operands)
+            }
         };
         self.type_ids[ty.index()] = id;
         id
@@ -90,6 +100,12 @@ impl Writer<'_> {
             let TypeKind::Address(address) = self.module.types.kind(ty) else { continue };
             let block = self.block_type(address.block, false);
             self.store_narrow(address.block, Space::Physical);
+            if (address.coherent || address.volatile) && !self.memory_model {
+                for member in 0..self.module.types.part_count(address.block).unwrap_or(0) {
+                    let operands = [block, member, Decoration::Coherent as u32];
+                    self.words.put(Section::Decorations, Opcode::MemberDecorate, 0, 0, &operands);
+                }
+            }
             let (id, class) = (self.type_ids[ty.index()], StorageClass::PhysicalStorageBuffer);
             self.words.put(
                 Section::Declarations,
@@ -209,14 +225,18 @@ impl Writer<'_> {
         self.words.put(Section::Declarations, Opcode::TypeStruct, 0, id, &self.stack[first..]);
         self.stack.truncate(first);
         self.name_struct(id, definition);
-        if definition.layout.is_none() {
-            return id;
-        }
+
         for (position, member) in definition.members.iter().enumerate() {
             let mut decorate = |operands: &[u32]| {
                 self.words.put(Section::Decorations, Opcode::MemberDecorate, 0, 0, operands)
             };
             let (position, stride) = (position as u32, member.matrix_stride);
+            if member.relaxed {
+                decorate(&[id, position, Decoration::RelaxedPrecision as u32]);
+            }
+            if definition.layout.is_none() {
+                continue;
+            }
             decorate(&[id, position, Decoration::Offset as u32, member.offset.unwrap_or(0)]);
             if stride != 0 {
                 let order =
@@ -376,6 +396,14 @@ impl Writer<'_> {
             let aliased =
                 if ty.is_pointer() { Decoration::AliasedPointer } else { Decoration::Aliased };
             self.decorate(id, aliased, &[]);
+        }
+    }
+
+    /// Says that 16 bits are enough for a value or variable, if it holds 32-bit numbers.
+    pub(super) fn relax(&mut self, id: u32, ty: Type) {
+        let ty = self.innermost(ty.pointee());
+        if matches!(ty.scalar(), Some(Scalar::F32 | Scalar::I32 | Scalar::U32)) {
+            self.decorate(id, Decoration::RelaxedPrecision, &[]);
         }
     }
 

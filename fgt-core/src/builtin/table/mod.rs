@@ -38,6 +38,8 @@ macro_rules! sections {
 }
 
 mod bits;
+#[cfg(feature = "ir-extensions")]
+mod extension;
 mod image;
 mod maths;
 mod memory;
@@ -100,14 +102,22 @@ pub const FILES: [&[Section]; 6] = [
     stage::SECTIONS,
 ];
 
+/// The rows that `.fgt` lacks. They come after those of `FILES`.
+const EXTENSIONS: &[Section] = cfg_select! {
+    feature = "ir-extensions" => extension::SECTIONS,
+    _ => &[],
+};
+
 const ROOM: usize = 512;
 
-static FLATTENED: ([Entry; ROOM], usize, NameIndex<{ 2 * ROOM }>) = {
+static FLATTENED: ([Entry; ROOM], usize, NameIndex<{ 2 * ROOM }>, usize) = {
     let first = &FILES[0][0];
     let (signatures, rows) = first.groups[0];
     let mut entries = [Entry { section: first, signatures, row: &rows[0] }; ROOM];
-    let (mut count, mut index, mut files) = (0, NameIndex::EMPTY, FILES.as_slice());
-    while let &[mut sections, ref later @ ..] = files {
+    let (mut count, mut index, mut file, mut own) = (0, NameIndex::EMPTY, 0, 0);
+    while file <= FILES.len() {
+        own = count;
+        let mut sections = if file < FILES.len() { FILES[file] } else { EXTENSIONS };
         while let [section, later @ ..] = sections {
             let mut groups = section.groups;
             while let &[(signatures, mut rows), ref later @ ..] = groups {
@@ -121,12 +131,13 @@ static FLATTENED: ([Entry; ROOM], usize, NameIndex<{ 2 * ROOM }>) = {
             }
             sections = later;
         }
-        files = later;
+        file += 1;
     }
-    (entries, count, index)
+    (entries, count, index, own)
 };
 
 pub static ENTRIES: &[Entry] = FLATTENED.0.split_at(FLATTENED.1).0;
+pub static OWN_ROWS: u16 = FLATTENED.3 as u16;
 pub static INDEX: &NameIndex<{ 2 * ROOM }> = &FLATTENED.2;
 
 /// What rows are written with.

@@ -181,7 +181,7 @@ impl Builder {
         self.check_scope(index.scope, at)?;
         if !ty.is_vector()
             && !ty.is_matrix()
-            && !matches!(self.module.types.kind(ty), TypeKind::Array(_))
+            && !matches!(self.module.types.kind(ty), TypeKind::Array(_) | TypeKind::Cooperative(_))
         {
             return Err(error!(
                 InvalidIndex,

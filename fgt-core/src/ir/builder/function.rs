@@ -38,7 +38,8 @@ pub struct FunctionType {
 pub enum Parameter {
     /// A value. It may be a texture or a sampler.
     Value(Type),
-    /// A place that is copied in before the call and out after it.
+    /// A place that is copied in before the call and out after it. An array of textures, images or
+    /// samplers is passed so too, and never copied.
     Inout(Type),
     /// A place that is only copied out. It starts as zero.
     Out(Type),
@@ -132,6 +133,7 @@ impl Builder {
         self.check_type(parameter.ty(), at)?;
         match (parameter, self.module.types.kind(parameter.ty())) {
             (Parameter::Inout(_), RayQuery) => Ok(parameter),
+            (Parameter::Inout(ty), _) if self.module.types.is_handle_array(ty) => Ok(parameter),
             (Parameter::Out(ty), _) => {
                 Ok(Parameter::Out(self.data_type(ty, "an `out` parameter", at)?))
             }
@@ -180,6 +182,9 @@ impl Builder {
         for index in 0..count {
             let ty = match self.functions[position].signature.parameters[index] {
                 Parameter::Value(ty) => ty,
+                Parameter::Inout(ty) if self.module.types.is_handle_array(ty) => {
+                    ty.pointer(Space::Handle)
+                }
                 Parameter::Inout(ty) | Parameter::Out(ty) => ty.pointer(Space::Function),
             };
             let id = self.function.add_inst(Op::Parameter, ty, &[], at);
@@ -321,6 +326,11 @@ impl Builder {
         earlier: &[(Lvalue, Lvalue)],
         at: Span,
     ) -> Fallible<Lvalue> {
+        if place.space == Space::Handle && self.module.types.is_handle_array(place.ty) {
+            return self
+                .expect(Rvalue { ty: place.ty, ..place.pointer }, parameter.ty(), at)
+                .map(|()| place);
+        }
         self.check_writable(&place, at)?;
         // The C family converts what is copied out, and lets two places overlap: the last copy wins.
         let (ty, is_strict) =

@@ -93,12 +93,27 @@ impl Builder {
         declaration: &Declaration,
         at: Span,
     ) -> Fallible<Lvalue> {
+        let count = declaration.descriptors.map(|count| match count {
+            Descriptors::Fixed(count) => Length::Fixed(count),
+            Descriptors::Unbounded => Length::Runtime,
+        });
+        self.global_array(name, declaration, count, at)
+    }
+
+    /// `count` stands for `declaration.descriptors`, and may be specialized.
+    pub(crate) fn global_array(
+        &mut self,
+        name: Symbol,
+        declaration: &Declaration,
+        count: Option<Length>,
+        at: Span,
+    ) -> Fallible<Lvalue> {
         self.check_type(declaration.ty, at)?;
         if let Some(entry) = declaration.entry {
             self.entry_mut(entry, at)?;
         }
         let (space, mut ty) = self.global_type(declaration, at)?;
-        if let Some(count) = declaration.descriptors {
+        if let Some(length) = count {
             if !matches!(space, Space::Handle | Space::Uniform | Space::Storage) {
                 return Err(error!(
                     InvalidType,
@@ -106,11 +121,6 @@ impl Builder {
                 )
                 .help("for an array of values, write the type as `[T; N]`"));
             }
-            let length = if let Descriptors::Fixed(count) = count {
-                Length::Fixed(count)
-            } else {
-                Length::Runtime
-            };
             ty = self.module.types.array(Array { element: ty, length, stride: None }, at)?;
         }
         let initializer = match declaration.initial {
@@ -150,6 +160,7 @@ impl Builder {
         let fits = match (space, types.kind(ty)) {
             (Space::Function | Space::Physical, _) | (_, TypeKind::Text) => false,
             (_, TypeKind::RayQuery) => space == Space::Private,
+            _ if facts.has_cooperative && space != Space::Private => false,
             (Space::Uniform | Space::Handle, _) if facts.is_opaque => {
                 return Ok((Space::Handle, ty));
             }
@@ -171,7 +182,7 @@ impl Builder {
                 _ if facts.is_opaque => {
                     error.help("declare a texture, sampler or image with `uniform`")
                 }
-                _ if matches!(element, Some(Length::Specialized(_))) => error.note(
+                _ if facts.is_unsized && matches!(element, Some(Length::Specialized(_))) => error.note(
                     "only the length of a `shared` array can depend on a specialization constant",
                 ),
                 _ if facts.is_unsized => {

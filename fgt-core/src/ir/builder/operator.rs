@@ -257,7 +257,10 @@ impl Builder {
 
     fn is_comparable(&self, ty: Type) -> bool {
         let facts = self.module.types.facts(ty);
-        self.module.types.is_data(ty) && !facts.has_address && facts.scalars <= MOST_COMPARED
+        self.module.types.is_data(ty)
+            && !facts.has_address
+            && !facts.is_uncounted
+            && facts.scalars <= MOST_COMPARED
     }
 
     fn all_equal(&mut self, left: Rvalue, right: Rvalue, at: Span) -> Fallible<Rvalue> {

@@ -4,7 +4,7 @@ use super::{Builder, Rvalue, foreign};
 use crate::base::diagnostic::Fallible;
 use crate::base::source::Span;
 use crate::error;
-use crate::ir::{ConstId, ConstantKind, Op, Value};
+use crate::ir::{ConstId, ConstantKind, Value};
 use crate::types::{Array, Layout, Length, Member, Scalar, Struct, Type, TypeKind};
 
 /// A field of a struct.
@@ -86,9 +86,8 @@ impl Builder {
         at: Span,
     ) -> Fallible<Type> {
         let id = self.size_constant(length, at)?;
-        let known =
-            self.module.constants.number(id).map(|count| Length::Fixed(count.as_int() as u32));
-        self.array_of(element, known.unwrap_or(Length::Specialized(id.0)), at)
+        let length = self.module.length(id, at)?;
+        self.array_of(element, length, at)
     }
 
     /// The array type with its elements `stride` bytes apart in a buffer. Values read from such a
@@ -205,7 +204,7 @@ impl Builder {
 
     /// A `u32` constant for a length or a workgroup size. If it is derived from specialization
     /// constants, every step must be one that SPIR-V's `OpSpecConstantOp` has in shaders.
-    pub(super) fn size_constant(&self, size: Rvalue, at: Span) -> Fallible<ConstId> {
+    pub(crate) fn size_constant(&self, size: Rvalue, at: Span) -> Fallible<ConstId> {
         self.expect(size, Type::U32, at)?;
         let Value::Const(root) = size.value else { return Err(super::not_constant(at)) };
         let constants = &self.module.constants;

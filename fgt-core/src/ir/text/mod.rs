@@ -63,7 +63,7 @@ fn declaration_keyword(space: Space) -> &'static str {
 }
 
 /// The qualifiers that are a number or absent, with their names.
-fn optional_numbers(qualifiers: &mut Qualifiers) -> [(&'static str, &mut Option<u32>); 7] {
+fn optional_numbers(qualifiers: &mut Qualifiers) -> [(&'static str, &mut Option<u32>); 10] {
     [
         ("binding", &mut qualifiers.binding),
         ("sampler_binding", &mut qualifiers.sampler_binding),
@@ -72,5 +72,8 @@ fn optional_numbers(qualifiers: &mut Qualifiers) -> [(&'static str, &mut Option<
         ("component", &mut qualifiers.component),
         ("index", &mut qualifiers.index),
         ("stream", &mut qualifiers.stream),
+        ("xfb_buffer", &mut qualifiers.xfb_buffer),
+        ("xfb_offset", &mut qualifiers.xfb_offset),
+        ("xfb_stride", &mut qualifiers.xfb_stride),
     ]
 }

@@ -35,6 +35,7 @@ pub fn parse(file: &SourceFile, relaxed_offsets: bool) -> Fallible<Module> {
             parser.tokens.last, "this file is over {most} bytes long"
         ));
     }
+    parser.settings()?;
     parser.find_functions()?;
     while parser.tokens.next.kind != Kind::End {
         parser.item()?;
@@ -79,6 +80,18 @@ impl<'a> Parser<'a> {
             found => Err(error!(InvalidIr, self.tokens.last, "cannot read IR of version {found}")
                 .note(&format!("this fgt reads version {VERSION}"))),
         }
+    }
+
+    fn settings(&mut self) -> Fallible<()> {
+        if self.tokens.eat("language")? {
+            let name = self.tokens.take()?;
+            self.module.language = name.text.parse().map_err(|_| name.unexpected("a language"))?;
+        }
+        if self.tokens.eat("memory_model")? {
+            self.tokens.expect("vulkan")?;
+            self.module.vulkan_memory_model = true;
+        }
+        Ok(())
     }
 
     fn find_functions(&mut self) -> Fallible<()> {
@@ -366,7 +379,17 @@ impl<'a> Parser<'a> {
         let flags = flag(Flags::PATCH, variable.is_patch())
             .with(flag(Flags::PER_PRIMITIVE, variable.is_per_primitive()))
             .with(flag(Flags::INVARIANT, given.flags.has(Flags::INVARIANT)));
-        if given != (Qualifiers { flags, stream: given.stream, ..Qualifiers::default() }) {
+        let Qualifiers { stream, xfb_buffer, xfb_offset, xfb_stride, .. } = given;
+        if given
+            != (Qualifiers {
+                flags,
+                stream,
+                xfb_buffer,
+                xfb_offset,
+                xfb_stride,
+                ..Qualifiers::default()
+            })
+        {
             return Err(error!(InvalidModifier, span, "`{name}` cannot have these modifiers").note(
                 "a built-in variable is `patch` or `per_primitive` by its nature, and can add only \
                  `invariant` and `stream`",

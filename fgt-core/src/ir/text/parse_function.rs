@@ -90,7 +90,7 @@ impl Parser<'_> {
             }
             "builtin" => {
                 let name = self.tokens.argument()?;
-                let builtin = Builtin::find(name.text);
+                let builtin = Builtin::find_any(name.text);
                 let builtin = builtin.ok_or_else(|| name.unexpected("a built-in function"))?;
                 Op::Builtin(Form { builtin, signature: 0 })
             }
@@ -287,6 +287,7 @@ impl<'a> Body<'_, 'a> {
         while let Some(word) = self.parser.modifier(&mut seen)? {
             match word.text {
                 "precise" => inst.flags.precise = true,
+                "relaxed" => inst.flags.relaxed = true,
                 "non_uniform" => inst.flags.non_uniform = true,
                 _ => return Err(unknown_modifier(word)),
             }

@@ -33,6 +33,19 @@ impl<'a> Parser<'a> {
                 Err(error!(NestingTooDeep, token.span, "this type is nested over {depth} deep"))
             }
             [b'$', ..] => self.declared_type(token),
+            #[cfg(feature = "ir-extensions")]
+            b"cooperative" => {
+                self.tokens.expect("(")?;
+                let (name, mut shape) = (self.tokens.take()?, [0; 4]);
+                let component =
+                    Type::from_name(name.text).ok_or_else(|| name.unexpected("a scalar"))?;
+                for id in &mut shape {
+                    self.tokens.expect(",")?;
+                    *id = self.constant()?.0;
+                }
+                self.tokens.expect(")")?;
+                Ok(self.module.types.cooperative(crate::types::Cooperative { component, shape }))
+            }
             b"bool32" => Ok(Type::of(Scalar::StoredBool)),
             [b'b', b'3', b'2', b'v', b'e', b'c', rows @ b'2'..=b'4'] => {
                 Ok(Type::numeric(Scalar::StoredBool, 1, (rows - b'0').into()))
@@ -59,7 +72,7 @@ impl<'a> Parser<'a> {
                 {
                     return Err(wrong_kind(label, "a specialized `i32` or `u32`"));
                 }
-                Length::Specialized(id.0)
+                self.module.length(id, label.span)?
             }
         };
         let stride =
@@ -142,6 +155,7 @@ impl<'a> Parser<'a> {
                     member.matrix_stride = self.tokens.count_argument()?
                 }
                 "row_major" => member.row_major = true,
+                "relaxed" => member.relaxed = true,
                 _ => return Err(unknown_modifier(word)),
             }
         }
@@ -185,8 +199,18 @@ impl<'a> Parser<'a> {
         let label = self.tokens.label('$')?;
         let (layout, read_only) =
             (layout_named(self.tokens.take()?)?, self.tokens.eat("readonly")?);
+        let (coherent, volatile) = (self.tokens.eat("coherent")?, self.tokens.eat("volatile")?);
+        let alignment =
+            if self.tokens.eat("aligned")? { self.tokens.count_argument()? } else { 0 };
+        if alignment.count_ones() > 1 {
+            return Err(error!(InvalidLayout, self.tokens.last, "an alignment is a power of two"));
+        }
         self.tokens.expect(":")?;
         let ty = self.module.types.address(layout, read_only);
+        if let Some(address) = self.module.types.address_mut(ty) {
+            (address.coherent, address.volatile, address.alignment) =
+                (coherent, volatile, alignment);
+        }
         self.addresses.push((ty, self.tokens.label('$')?));
         self.declare(label, Meaning::Type(ty))
     }
@@ -195,12 +219,11 @@ impl<'a> Parser<'a> {
     pub fn finish_types(&mut self) -> Fallible<()> {
         for (ty, label) in std::mem::take(&mut self.addresses) {
             let (block, types) = (self.declared_type(label)?, &mut self.module.types);
-            let is_unsized = types.facts(block).is_unsized;
-            let layout =
-                types.as_struct(block).filter(|block| block.role != Role::Plain && is_unsized);
+
+            let layout = types.as_struct(block).filter(|block| block.role != Role::Plain);
             match (layout.and_then(|block| block.layout), types.address_mut(ty)) {
                 (Some(layout), Some(address)) if address.layout == layout => address.block = block,
-                _ => return Err(wrong_kind(label, "a block of this layout that ends in a `[T]`")),
+                _ => return Err(wrong_kind(label, "a block of this layout")),
             }
         }
         // Laying a type out again makes twins, which the module has no use for.

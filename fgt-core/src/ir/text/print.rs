@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use super::lex::{quote, spell};
 use super::{HEADER, VERSION, declaration_keyword, optional_numbers, storage_class};
 use crate::base::intern::Symbol;
+use crate::config::Language;
 use crate::ir::{ConstId, ConstantKind, EntryPoint, Flags, Function, Global, Module, Op};
 use crate::ir::{RegionId, Value};
 use crate::types::{Length, Number, Role, Scalar, Space, Struct, Type, TypeKind, Types};
@@ -19,8 +20,13 @@ pub fn print(module: &Module) -> String {
         globals: Vec::new(),
         functions: Vec::new(),
     };
+    if module.language != Language::Fgt {
+        printer.out += &format!("language {}\n", module.language);
+    }
+    if module.vulkan_memory_model {
+        printer.out += "memory_model vulkan\n";
+    }
     printer.find_used();
-    printer.declare_types();
     let mut labels = Labels::new('@', module);
     for global in &module.globals {
         printer.globals.push(labels.next(Some(global.name)));
@@ -28,7 +34,12 @@ pub fn print(module: &Module) -> String {
     for function in &module.functions {
         printer.functions.push(labels.next(Some(function.name)));
     }
-    printer.declare_constants(&mut labels);
+    // Outside `.fgt` a struct can hold an array of specialized length, so scalars come before types.
+    if module.language != Language::Fgt {
+        printer.declare_constants(&mut labels, true);
+    }
+    printer.declare_types();
+    printer.declare_constants(&mut labels, false);
     printer.paragraph();
     for (position, global) in module.globals.iter().enumerate() {
         printer.global(position, global);
@@ -165,8 +176,14 @@ impl Printer<'_> {
                 TypeKind::Struct(definition) => self.structure(ty, definition, &mut probe),
                 TypeKind::Address(address) => {
                     let (layout, block) = (address.layout.name(), self.ty(address.block));
-                    let read_only = if address.read_only { " readonly" } else { "" };
-                    format!("address {} {layout}{read_only}: {block}\n", self.ty(ty))
+                    let words = [
+                        (address.read_only, " readonly"),
+                        (address.coherent, " coherent"),
+                        (address.volatile, " volatile"),
+                    ];
+                    let words = words.map(|(is_set, word)| if is_set { word } else { "" }).concat();
+                    let aligned = modifier("aligned", Some(address.alignment).filter(|&n| n != 0));
+                    format!("address {} {layout}{words}{aligned}: {block}\n", self.ty(ty))
                 }
                 _ => continue,
             };
@@ -186,6 +203,10 @@ impl Printer<'_> {
                 let stride = array.stride.map(|stride| format!(" stride({stride})"));
                 format!("[{}{length}{}]", self.ty(array.element), stride.unwrap_or_default())
             }
+            TypeKind::Cooperative(matrix) => {
+                let shape = matrix.shape.map(|id| self.constant(ConstId(id))).join(", ");
+                format!("cooperative({}, {shape})", self.leaf_type(matrix.component))
+            }
             _ => self.leaf_type(ty),
         }
     }
@@ -194,7 +215,7 @@ impl Printer<'_> {
         match ty.scalar() {
             Some(Scalar::StoredBool) if ty.is_vector() => format!("b32vec{}", ty.rows()),
             Some(Scalar::StoredBool) => Scalar::StoredBool.name().into(),
-            _ => self.module.type_name(ty),
+            _ => self.module.types.name(ty, &self.module.names),
         }
     }
 
@@ -228,19 +249,21 @@ impl Printer<'_> {
             text += &modifier("offset", member.offset);
             text += &modifier("matrix_stride", Some(member.matrix_stride).filter(|&n| n != 0));
             text += if member.row_major { " row_major" } else { "" };
+            text += if member.relaxed { " relaxed" } else { "" };
             text += &format!(": {}\n", self.ty(member.ty));
         }
         text + "}\n"
     }
 
-    fn declare_constants(&mut self, labels: &mut Labels) {
+    fn declare_constants(&mut self, labels: &mut Labels, only_scalars: bool) {
         let (module, constants) = (self.module, &self.module.constants);
         self.paragraph();
         for id in (0..constants.count() as u32).map(ConstId) {
-            if self.constants[id.0 as usize].is_none() {
+            let (constant, is_due) =
+                (constants.get(id), self.constants[id.0 as usize].as_deref() == Some(""));
+            if !is_due || only_scalars && !constant.ty.is_scalar() {
                 continue;
             }
-            let constant = constants.get(id);
             let list = |parts: &[ConstId]| {
                 parts.iter().map(|&part| self.constant(part)).collect::<Vec<_>>().join(", ")
             };
@@ -268,11 +291,15 @@ impl Printer<'_> {
                     (Some(declared.name), declared.doc, modifiers, list(&[declared.default]))
                 }
             };
-            let (label, doc, ty) = (labels.next(name), self.doc("", doc), self.ty(constant.ty));
+            let ty = if only_scalars { self.leaf_type(constant.ty) } else { self.ty(constant.ty) };
+            let (label, doc) = (labels.next(name), self.doc("", doc));
             self.out += &format!("{doc}constant {label}{modifiers}: {ty} = {value}\n");
             self.constants[id.0 as usize] = Some(label);
         }
-        // Arrays of specialized length can be spelled now. No struct or constant holds one.
+        if module.language != Language::Fgt {
+            return;
+        }
+        // Arrays of specialized length can be spelled now. In `.fgt` no struct or constant holds one.
         for index in Type::FIRST_IN_TABLE..self.types.len() {
             let ty = module.types.at(index);
             if self.types[index].is_some() && module.types.as_array(ty).is_some() {
@@ -388,6 +415,7 @@ fn parts(table: &Types, ty: Type, types: &mut Vec<Type>, constants: &mut Vec<Con
             }
         }
         TypeKind::Address(address) => types.push(address.block),
+        TypeKind::Cooperative(matrix) => constants.extend(matrix.shape.map(ConstId)),
         _ => {}
     }
 }

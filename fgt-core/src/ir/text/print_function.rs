@@ -154,7 +154,11 @@ impl Body<'_> {
             let label = self.labels.next(inst.name);
             let precise = if inst.flags.precise { " precise" } else { "" };
             let non_uniform = if inst.flags.non_uniform { " non_uniform" } else { "" };
-            texts.push(format!("{label}{precise}{non_uniform}: {}", self.printer.ty(inst.ty)));
+            let relaxed = if inst.flags.relaxed { " relaxed" } else { "" };
+            texts.push(format!(
+                "{label}{precise}{non_uniform}{relaxed}: {}",
+                self.printer.ty(inst.ty)
+            ));
             self.values[id.0 as usize] = Some(label);
         }
         texts

@@ -22,6 +22,16 @@ pub fn check(module: &Module) -> Fallible<()> {
             {
                 "a specialized length must be an `i32` or `u32` that the host can change"
             }
+            TypeKind::Cooperative(matrix)
+                if !matrix.component.is_scalar()
+                    || matrix.component.is_bool()
+                    || matrix
+                        .shape
+                        .iter()
+                        .any(|&id| constants.get(ConstId(id)).ty != Type::U32) =>
+            {
+                "a cooperative matrix holds numbers, and its shape is four `u32` constants"
+            }
             _ => continue,
         };
         return Err(broken(Span::NONE, message));
@@ -124,7 +134,9 @@ fn check_global(module: &Module, global: &Global) -> Fallible<()> {
             "it holds a ray query, or data without a layout",
         ),
         space => (
-            is_logical && types.is_data(innermost(types, ty, space, global.builtin.is_some())),
+            is_logical
+                && !types.facts(ty).has_cooperative
+                && types.is_data(innermost(types, ty, space, global.builtin.is_some())),
             "it holds data without a layout",
         ),
     };
@@ -132,10 +144,14 @@ fn check_global(module: &Module, global: &Global) -> Fallible<()> {
         let ty = describe(module, ty);
         return Err(error!(InvalidType, global.span, "this variable cannot hold {ty}").note(rule));
     }
+    let can_start = |value| match global.space {
+        Space::Workgroup => module.constants.is_zero(value),
+        space => {
+            matches!(space, Space::Private | Space::Uniform) && module.constants.is_known(value)
+        }
+    };
     if let Some(value) = global.initializer
-        && (global.space != Space::Private
-            || !module.constants.is_known(value)
-            || module.constants.get(value).ty != ty)
+        && (!can_start(value) || module.constants.get(value).ty != types.logical(ty))
     {
         let message = "only a private variable has a first value: a known constant of its type";
         return Err(broken(global.span, message));

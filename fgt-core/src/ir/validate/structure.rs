@@ -87,7 +87,10 @@ impl<'a> Walk<'a> {
         }
         for &id in &function.parameters {
             let inst = self.define(id)?;
-            let fits = typing::is_value(types, inst.ty) || self.is_local_pointer(inst.ty);
+            let fits = typing::is_value(types, inst.ty)
+                || self.is_local_pointer(inst.ty)
+                || inst.ty.space() == Some(Space::Handle)
+                    && types.is_handle_array(inst.ty.pointee());
             if !matches!(inst.op, Op::Parameter) || !fits {
                 let message =
                     "a parameter must be data, a resource or a pointer to a local variable";
@@ -356,7 +359,7 @@ impl<'a> Walk<'a> {
         }
         let mut at = 0;
         while at < arguments.len() {
-            if arguments[at].is_pointer() {
+            if !matches!(arguments[at].space(), None | Some(Space::Handle)) {
                 let pointer = function.operand(inst, at as u32);
                 if function.root(pointer) != pointer {
                     return Err(broken(

@@ -27,7 +27,9 @@ pub fn fits(types: &Types, op: Op, ty: Type, operands: &[Type]) -> bool {
                 Some(Space::Storage) => array.stride.is_some(),
                 space => matches!(space, Some(Space::Input | Space::Output)),
             };
-            counted && array.length == Length::Runtime && ty == Type::U32
+            let is_specialized =
+                pointer.is_pointer() && matches!(array.length, Length::Specialized(_));
+            (is_specialized || counted && array.length == Length::Runtime) && ty == Type::U32
         }
         (Op::Dereference, &[address]) => {
             matches!(types.kind(address), TypeKind::Address(a) if a.block.pointer(Space::Physical) == ty)
@@ -109,6 +111,7 @@ fn rule(op: Op) -> &'static str {
             "it keeps one type, a scalar or vector of numbers"
         }
         Op::Binary(Remainder) => "it keeps one type of unsigned integers or floats",
+        Op::Binary(Modulo) => "it keeps one type of signed integers",
         Op::Binary(ShiftLeft | ShiftRight) => "it takes integers, and an integer amount for each",
         Op::Binary(Scale) => "it takes a vector or matrix of floats, and its scalar",
         Op::Binary(MatrixProduct) => "it multiplies matrices and vectors of floats whose sizes fit",
@@ -182,6 +185,7 @@ fn binary(operator: BinaryOp, ty: Type, left: Type, right: Type) -> bool {
     match operator {
         Add | Subtract | Multiply | Divide => kept && is_number(ty),
         Remainder => kept && is_number(ty) && !ty.is_signed(),
+        Modulo => kept && ty.is_signed(),
         And | Or | Xor => kept && (ty.is_integer() || ty.is_bool()),
         ShiftLeft | ShiftRight => {
             left.0 == ty.0 && ty.is_integer() && right.is_integer() && right.rows() == ty.rows()

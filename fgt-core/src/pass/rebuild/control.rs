@@ -89,7 +89,11 @@ impl<'a> Rebuilder<'a> {
         for &id in &self.out.region(region).body {
             let inst = self.out.inst(id);
             cost += match inst.op {
-                Op::Binary(BinaryOp::Divide | BinaryOp::Remainder) if !inst.ty.is_float() => NEVER,
+                Op::Binary(BinaryOp::Divide | BinaryOp::Remainder | BinaryOp::Modulo)
+                    if !inst.ty.is_float() =>
+                {
+                    NEVER
+                }
                 Op::Convert if self.type_of(self.out.operand(inst, 0)).is_float() => NEVER,
                 Op::Binary(BinaryOp::MatrixProduct) => 4,
                 Op::Builtin(form) if matches!(kind(form), Kind::Pure) => {

@@ -11,7 +11,7 @@ use super::{Cell, Pass, Rebuilder, Tables};
 use crate::analysis::{Usage, Uses};
 use crate::builtin::Variable;
 use crate::ir::{ConstId, Flags, Function, GlobalId, Inst, InstId, Module, Op, Value};
-use crate::types::{Space, Type};
+use crate::types::{Space, Type, TypeKind};
 
 #[derive(Clone, Copy)]
 pub enum Class {
@@ -102,8 +102,12 @@ impl Rebuilder<'_> {
     pub(super) fn dereference(&mut self, ty: Type, operands: &[Value]) -> Value {
         let pointer = self.number(Op::Dereference, ty, operands);
         let buffers = self.tables.first_inst as u32 - 1;
+        let class = match self.module.types.kind(self.type_of(operands[0])) {
+            TypeKind::Address(address) if address.coherent || address.volatile => Class::Volatile,
+            _ => Class::Global,
+        };
         let cell = self.cell(pointer);
-        (cell.class, cell.root) = (Class::Global, buffers);
+        (cell.class, cell.root) = (class, buffers);
         pointer
     }
 
@@ -153,7 +157,8 @@ impl Rebuilder<'_> {
     /// The part of a variable's initializer that `pointer` leads to.
     fn initial_value(&mut self, pointer: Value) -> Option<ConstId> {
         if let Value::Global(global) = pointer {
-            return self.module.global(global).initializer;
+            let global = self.module.global(global);
+            return global.initializer.filter(|_| matches!(global.space, Space::Private));
         }
         let (Op::Access, [base, index, ..]) = self.definition(pointer) else { return None };
         let (whole, position) = (self.initial_value(base)?, position(self.module, index)?);

@@ -207,7 +207,7 @@ impl Rebuilder<'_> {
                 Some(left)
             }
             (Multiply | And, 0) => Some(right),
-            (Remainder, 1) => Some(self.filled(ty, 0)),
+            (Remainder | Modulo, 1) => Some(self.filled(ty, 0)),
             (And, _) if is_full => Some(left),
             (Or, _) if is_full => Some(right),
             (Xor, _) if is_full => Some(self.emit(Op::Not, ty, &[left])),

@@ -101,7 +101,7 @@ fn operand(editor: &mut Editor, inst: &Inst, position: u32, constant: ConstId) -
         Op::Binary(ShiftLeft | ShiftRight) => first.scalar().map(Scalar::bits),
         _ => None,
     };
-    let is_divisor = position == 1 && matches!(inst.op, Op::Binary(Divide | Remainder));
+    let is_divisor = position == 1 && matches!(inst.op, Op::Binary(Divide | Remainder | Modulo));
     let is_undefined = |number: Number| {
         bound.is_some_and(|bound| !(0..bound as i128).contains(&number.as_int()))
             || is_divisor && number.as_float() == 0.0

@@ -32,6 +32,25 @@ pub fn legalize(module: &mut Module) -> Fallible<()> {
     }
     refuse::check(module, &uses, &functions, &globals)?;
 
+    #[cfg(feature = "ir-extensions")]
+    if let Some(entry) =
+        module.entry_points.first().filter(|_| !module.types.default_lengths.is_empty())
+        && (Type::FIRST_IN_TABLE..module.types.index_bound())
+            .map(|index| module.types.at(index))
+            .any(|ty| {
+                module.types.facts(ty).is_uncounted
+                    && !module.globals.iter().any(|global| {
+                        global.ty == ty && global.space == crate::types::Space::Workgroup
+                    })
+            })
+    {
+        return Err(lacks(
+            entry.span,
+            "specialized lengths outside shared memory",
+            "give the array a fixed length",
+        ));
+    }
+
     let mut plan = vec![Rewrite::None; module.globals.len()];
     images::split_samplers(module, &globals, &mut plan)?;
     let foreign = memory::choose(module, &uses, &globals, &mut plan)?;

@@ -55,7 +55,8 @@ pub(super) fn zero(
             for rate in (0..2).filter(|&rate| !by_rate[rate].is_empty()) {
                 let count = editor.function.operand(&inst, rate as u32);
                 let first = editor.load(Value::Global(lane));
-                editor.repeat(most[rate].div_ceil(stride), &mut |editor, round| {
+                let rounds = editor.u32(most[rate].div_ceil(stride));
+                editor.repeat(rounds, &mut |editor, round| {
                     let offset = editor.with(BinaryOp::Multiply, round, stride.into());
                     let index = editor.binary(BinaryOp::Add, first, offset);
                     let is_past = editor.binary(BinaryOp::GreaterEqual, index, count);
