@@ -7,6 +7,8 @@ use fgt_tests::{Job, Missing, Result, Runner, Trial, root, trial};
 pub fn trials() -> Vec<Trial> {
     vec![
         trial("examples::hello", hello),
+        trial("examples::mesh", mesh),
+        trial("examples::hot_reload", hot_reload),
         trial("examples::formula", formula),
         trial("examples::triangle_vulkan", || {
             triangle(&draw("triangle-vulkan", &Runner::VULKAN)?, [255, 102, 51, 255])
@@ -63,6 +65,36 @@ fn formula() -> Result {
     Runner::VULKAN.run(&[], &Job::default())?;
     let printed = run("formula", &["max(x, 2) * -(1 - x)".as_ref()])?;
     assert_eq!(printed, "f(0) = -2\nf(1) = -0\nf(2) = 2\nf(3) = 6\nf(4) = 12\n");
+    Ok(())
+}
+
+fn mesh() -> Result {
+    let picture = draw("mesh", &Runner::VULKAN)?;
+    assert_eq!(
+        [picture.at(0.02, 0.02), picture.at(0.5, 0.48)],
+        [[0; 4]; 2],
+        "the background and the hole"
+    );
+    let torus: Vec<_> = picture.0.iter().flatten().filter(|pixel| pixel[3] == 255).collect();
+    let share = |test: fn(&[u8; 4]) -> bool| {
+        torus.iter().filter(|pixel| test(pixel)).count() * 100 / torus.len()
+    };
+    let orange = share(|&[red, _, blue, _]| red / 2 > blue);
+    assert!((40..60).contains(&orange), "{orange}% has the texture's orange");
+    assert!(
+        share(|pixel| pixel[0] > 200) > 10 && share(|pixel| pixel[0] < 50) > 5,
+        "it has a lit and a dark side"
+    );
+    Ok(())
+}
+
+fn hot_reload() -> Result {
+    let picture = draw("hot-reload", &Runner::VULKAN)?;
+    let frames = [0.125, 0.375, 0.625, 0.875].map(|y| picture.at(0.999, y));
+    assert_eq!(
+        frames,
+        [[255, 255, 0, 255], [0, 255, 255, 255], [0, 255, 255, 255], [0, 255, 0, 255]]
+    );
     Ok(())
 }
 

@@ -1,0 +1,3 @@
+fn main() {
+    fgt_build::compile_dir("shaders");
+}
