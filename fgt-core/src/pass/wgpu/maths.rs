@@ -21,6 +21,7 @@ pub fn rewrite(editor: &mut Editor) {
         let replacement = match (inst.op, operands.as_slice()) {
             (Op::Binary(operator), &[left, right]) => binary(editor, operator, left, right),
             (Op::Builtin(form), [_, ..]) => builtin(editor, form.builtin.name(), &inst, &operands),
+            (Op::Bitcast, &[value]) => regroup(editor, value, inst.ty),
             _ => None,
         };
         if replacement.is_some() {
@@ -170,12 +171,48 @@ fn binary(editor: &mut Editor, operator: BinaryOp, left: Value, right: Value) ->
     })
 }
 
+/// A bitcast between one wide scalar and two of half its width, which HLSL lacks.
+fn regroup(editor: &mut Editor, value: Value, to: Type) -> Option<Value> {
+    let (from, scalar) = (editor.type_of(value), to.scalar()?);
+    let bits = match (from.scalar()?, from.rows(), scalar, to.rows()) {
+        (Scalar::F16, 2, _, 1) => {
+            let singles = editor.cast(Op::Convert, value, Scalar::F32);
+            editor.call("pack_half2x16", &[singles])
+        }
+        (_, 1, Scalar::F16, 2) => {
+            let bits = editor.cast(Op::Bitcast, value, Scalar::U32);
+            let singles = editor.call("unpack_half2x16", &[bits]);
+            return Some(editor.cast(Op::Convert, singles, scalar));
+        }
+        (_, 2, _, 1) if scalar.bits() == 64 => {
+            let halves = editor.cast(Op::Bitcast, value, Scalar::U32);
+            let halves = editor.cast(Op::Convert, halves, Scalar::U64);
+            let (low, high, shift) =
+                (editor.extract(halves, 0), editor.extract(halves, 1), editor.u32(32));
+            let high = editor.binary(ShiftLeft, high, shift);
+            editor.binary(Or, high, low)
+        }
+        (_, 1, _, 2) if scalar.bits() == 32 => {
+            let (low, shift) = (editor.cast(Op::Bitcast, value, Scalar::U64), editor.u32(32));
+            let high = editor.binary(ShiftRight, low, shift);
+            let halves = editor.add(Op::Construct, Type::U64.with_rows(2), &[low, high]);
+            editor.cast(Op::Convert, halves, Scalar::U32)
+        }
+        _ => return None,
+    };
+    Some(editor.cast(Op::Bitcast, bits, scalar))
+}
+
 fn builtin(editor: &mut Editor, name: &str, inst: &Inst, operands: &[Value]) -> Option<Value> {
     let (x, y) = (operands[0], operands[1.min(operands.len() - 1)]);
     let ty = editor.type_of(x);
     let scalar = ty.scalar()?;
     let pair = match name {
         "inverse" => return Some(inverse(editor, x)),
+        "subgroup_broadcast" if !matches!(y, Value::Const(it) if editor.module.constants.is_known(it)) =>
+        {
+            return Some(editor.call("subgroup_shuffle", operands));
+        }
         "outer_product" => {
             let mut columns = Vec::new();
             for column in 0..inst.ty.columns() {
