@@ -15,6 +15,7 @@ mod passes;
 mod random;
 mod reflection;
 mod shaders;
+mod spirv_limits;
 mod uniformity;
 
 fn main() -> std::process::ExitCode {
@@ -35,6 +36,7 @@ fn main() -> std::process::ExitCode {
         passes::trials(),
         random::trials(),
         shaders::trials(),
+        spirv_limits::trials(),
     ];
     fgt_tests::main(modules.into_iter().flatten().collect())
 }

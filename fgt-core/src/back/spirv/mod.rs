@@ -49,8 +49,7 @@ pub fn write(
 ) -> Fallible<Written> {
     let mut dialect = Dialect {
         version: options.spirv.unwrap_or(entry::lowest_version(module.entry_points[entry].stage)),
-        // naga merges equal structs, and then takes a uniform buffer for a `BufferBlock`.
-        storage_class: matches!(options.target, Target::Wgpu),
+        storage_class: false,
         payload: None,
         memory_model: module.vulkan_memory_model,
     };
@@ -164,8 +163,10 @@ impl<'a> Writer<'a> {
             options,
             sources,
             version: dialect.version,
-            storage_class: options.storage_buffer_class.unwrap_or(by_default),
             memory_model: dialect.memory_model,
+            // naga merges equal structs, and then takes a uniform buffer for a `BufferBlock`.
+            storage_class: options.storage_buffer_class.unwrap_or(by_default)
+                || matches!(options.target, Target::Wgpu),
             needed: dialect,
             error: None,
             span: entry.span,
