@@ -62,7 +62,7 @@ impl<'a> Writer<'a> {
             if !inst.span.is_none() {
                 self.span = inst.span;
             }
-            if let [] = rest {
+            if rest.is_empty() {
                 return if self.block == 0 { None } else { Some(inst) };
             }
             let goes_on = match inst.op {

@@ -35,7 +35,6 @@ use crate::types::{Space, Type};
 /// A module, with what it declares.
 pub struct Written {
     pub words: Vec<u32>,
-    pub version: SpirvVersion,
     pub capabilities: Vec<Capability>,
     pub extensions: Vec<&'static str>,
 }
@@ -209,7 +208,7 @@ impl<'a> Writer<'a> {
             return Err(error);
         }
         let Writer { words, version, capabilities, extensions, .. } = self;
-        Ok(Written { words: words.finish(version), version, capabilities, extensions })
+        Ok(Written { words: words.finish(version), capabilities, extensions })
     }
 
     fn fail(&mut self, error: Box<Diagnostic>) {

@@ -248,11 +248,6 @@ impl Writer<'_> {
         id
     }
 
-    /// The struct of these types, for an instruction with several results.
-    pub(super) fn tuple_type(&mut self, parts: &[u32]) -> u32 {
-        self.words.intern(Opcode::TypeStruct, 0, parts)
-    }
-
     /// A block type with its decoration. One that is needed with both is declared twice.
     fn block_type(&mut self, ty: Type, is_buffer_block: bool) -> u32 {
         let slot = ty.index() * 2 + is_buffer_block as usize;
