@@ -95,7 +95,8 @@ codes! {
     NoSuchShader = 801 "There is no stage block of the kind asked for, or there are several.",
     OutputClash = 802 "Two shaders would have one file name or one Rust name.",
     UnwritableFile = 803 "An output cannot be written.",
-    NotSpirv = 804 "A file is not a whole SPIR-V module.",
+    NotSpirv = 804 "A file is not a whole, well-formed SPIR-V module.",
+    UnsupportedSpirv = 805 "A SPIR-V module has something that fgt cannot read.",
 
     // Warnings.
     UnusedVariable = 901 "A variable is never read.",

@@ -40,5 +40,11 @@ pub const INCLUDE_DEPTH: usize = 128;
 /// Uses of macros inside the arguments of one another.
 #[cfg(feature = "c-family")]
 pub const MACRO_DEPTH: usize = 64;
+/// The bound of a SPIR-V module's ids: SPIR-V's own limit.
+#[cfg(feature = "spirv-in")]
+pub const SPIRV_IDS: u32 = 4_194_303;
+/// Instructions read or made for a SPIR-V module, besides 16 for each of its words.
+#[cfg(feature = "spirv-in")]
+pub const SPIRV_STEPS: usize = 1 << 21;
 /// Diagnostics kept from one compile.
 pub const DIAGNOSTICS: usize = 200;

@@ -70,6 +70,27 @@ impl Stage {
         FACTS[self as usize].1
     }
 
+    /// Its execution model.
+    pub(crate) const fn spirv(self) -> spirv::ExecutionModel {
+        use spirv::ExecutionModel;
+        match self {
+            Stage::Vertex => ExecutionModel::Vertex,
+            Stage::TessControl => ExecutionModel::TessellationControl,
+            Stage::TessEvaluation => ExecutionModel::TessellationEvaluation,
+            Stage::Geometry => ExecutionModel::Geometry,
+            Stage::Task => ExecutionModel::TaskEXT,
+            Stage::Mesh => ExecutionModel::MeshEXT,
+            Stage::Fragment => ExecutionModel::Fragment,
+            Stage::Compute => ExecutionModel::GLCompute,
+            Stage::RayGeneration => ExecutionModel::RayGenerationKHR,
+            Stage::Intersection => ExecutionModel::IntersectionKHR,
+            Stage::AnyHit => ExecutionModel::AnyHitKHR,
+            Stage::ClosestHit => ExecutionModel::ClosestHitKHR,
+            Stage::Miss => ExecutionModel::MissKHR,
+            Stage::Callable => ExecutionModel::CallableKHR,
+        }
+    }
+
     /// A block of this stage as its source starts it, in backticks.
     #[doc(hidden)]
     pub fn describe(self, name: Option<&str>) -> String {

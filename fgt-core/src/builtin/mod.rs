@@ -23,12 +23,14 @@ mod variable;
 pub use constant::{constant, constant_names};
 pub use describe::no_match;
 pub use fold::fold;
+#[cfg(feature = "c-family")]
+pub use glsl::glsl_constant;
 pub use lowering::{Core, Lowering};
+#[cfg(any(feature = "c-family", feature = "spirv-in"))]
+pub use resolve::Misfit;
 pub use resolve::{Argument, MOST_ARGUMENTS, Resolved, check, resolve};
 pub use signature::{Access, Slot};
 pub use variable::{Uniformity, Variable};
-#[cfg(feature = "c-family")]
-pub use {glsl::glsl_constant, resolve::Misfit};
 
 use spirv::Capability;
 
@@ -80,6 +82,12 @@ impl Builtin {
     /// Those that `.fgt` has.
     pub fn all() -> impl Iterator<Item = Builtin> {
         (0..table::OWN_ROWS).map(Builtin)
+    }
+
+    /// Every row.
+    #[cfg(feature = "spirv-in")]
+    pub fn with_extensions() -> impl Iterator<Item = Builtin> {
+        (0..ENTRIES.len() as u16).map(Builtin)
     }
 
     /// Whether only other languages have it.

@@ -120,6 +120,16 @@ impl Form {
         builtin.forms().find(|&form| check(types, form, operands, result))
     }
 
+    /// Whether its first argument can be this image or combined sampler.
+    #[cfg(feature = "spirv-in")]
+    pub fn takes_image(self, types: &Types, ty: Type) -> bool {
+        let kind = types.kind(ty);
+        let (TypeKind::Image(image) | TypeKind::SampledImage(image)) = kind else { return false };
+        family::of_image(image, matches!(kind, TypeKind::SampledImage(_)))
+            & !self.definition().family
+            == 0
+    }
+
     /// This form's types, if it takes these arguments.
     pub fn fit(self, types: &Types, arguments: &[Argument]) -> Result<Resolved, Misfit> {
         let signature = self.definition();

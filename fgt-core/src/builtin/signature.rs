@@ -163,7 +163,8 @@ impl Slot {
         }
     }
 
-    fn image_type(self, image: &Image) -> Type {
+    /// The slot's type if it follows from an image, else `VOID`.
+    pub fn image_type(self, image: &Image) -> Type {
         use Slot::*;
         let axes = image.axes();
         let (layer, is_cube) = (image.arrayed as u32, matches!(image.dimension, Dimension::Cube));

@@ -24,6 +24,11 @@ pub enum Language {
 named!(Language, "language", Fgt = "fgt", Glsl = "glsl", Hlsl = "hlsl", Spirv = "spirv");
 
 impl Language {
+    /// Whether either tessellation stage may give the modes of both.
+    pub(crate) const fn shares_tessellation_modes(self) -> bool {
+        matches!(self, Language::Spirv)
+    }
+
     /// The Cargo feature that reads it.
     pub const fn feature(self) -> Option<&'static str> {
         [None, Some("glsl"), Some("hlsl"), Some("spirv-in")][self as usize]

@@ -24,7 +24,7 @@ pub struct Compilation {
     pub timings: Vec<Phase>,
 }
 
-/// One SPIR-V module. Its entry point is `main`.
+/// One SPIR-V module. Its entry point is `main`, unless it was read from SPIR-V with a `name`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Shader {

@@ -23,6 +23,9 @@ pub struct Pipeline<'a> {
     reflection: Reflection,
     timings: Vec<Phase>,
     phase_start: Instant,
+    /// The path and the words of a module that was read from SPIR-V.
+    #[cfg(feature = "spirv-in")]
+    binary: Option<(std::path::PathBuf, Vec<u32>)>,
 }
 
 impl<'a> Pipeline<'a> {
@@ -41,6 +44,8 @@ impl<'a> Pipeline<'a> {
             reflection: Reflection::empty(target),
             timings: Vec::with_capacity(8),
             phase_start: Instant::now(),
+            #[cfg(feature = "spirv-in")]
+            binary: None,
         }
     }
 
@@ -56,6 +61,8 @@ impl<'a> Pipeline<'a> {
             source.language.or(name.as_ref().map(|name| name.language)).unwrap_or_default();
         match language {
             Language::Fgt => self.read_fgt(source),
+            #[cfg(feature = "spirv-in")]
+            Language::Spirv => self.read_spirv(source),
             #[cfg(feature = "glsl")]
             Language::Glsl => {
                 self.read_glsl(source, source.stage.or(name.and_then(|name| name.stage)))
@@ -113,6 +120,20 @@ impl<'a> Pipeline<'a> {
         Some(checked?.module)
     }
 
+    #[cfg(feature = "spirv-in")]
+    fn read_spirv(&mut self, source: &Source) -> Option<Module> {
+        let mut files = front::files::Files::new(source.loader, &[]);
+        let bytes = files.root_bytes(&source.path, source.bytes.as_deref());
+        (self.files.read, self.files.missing) = (files.read, files.missing);
+        let words = &mut self.binary.insert((source.path.clone(), Vec::new())).1;
+        let module = bytes.and_then(|bytes| {
+            *words = front::spirv::words(&bytes)?;
+            front::spirv::read(words)
+        });
+        self.end_phase("parse");
+        module.map_err(|error| self.report.add(error)).ok()
+    }
+
     fn read_fgt(&mut self, source: &Source) -> Option<Module> {
         let mut names = Interner::default();
         let bytes = source.bytes.as_deref();
@@ -161,6 +182,10 @@ impl<'a> Pipeline<'a> {
             && let Err(error) = self.write(module, zero_outputs, &mut shaders)
         {
             self.report.add(error);
+        }
+        #[cfg(feature = "spirv-in")]
+        if let Some((path, words)) = &self.binary {
+            front::spirv::locate(words, path, &mut self.report.list, &mut self.sources);
         }
         let Pipeline { mut report, sources, files, reflection, timings, options, .. } = self;
         if report.errors > limit::DIAGNOSTICS

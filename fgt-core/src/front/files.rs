@@ -1,5 +1,6 @@
 //! Finds and reads the files of one compile, each once, and keeps the record of what it tried.
 
+use std::borrow::Cow;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -32,23 +33,30 @@ impl<'a> Files<'a> {
 
     /// Adds the file being compiled, as the first of `sources`. Without `bytes` the loader reads it.
     pub fn add_root(&mut self, path: &Path, bytes: Option<&[u8]>) -> Fallible<()> {
-        let contents;
-        let bytes = match (bytes, self.loader) {
-            (Some(bytes), _) => bytes,
-            (None, None) => return Err(unreadable(path, Span::NONE, &"there is no loader")),
-            (None, Some(loader)) => {
-                let result = loader.read(path);
-                if result.is_ok() { &mut self.read } else { &mut self.missing }
-                    .push(path.to_owned());
-                contents = result.map_err(|error| unreadable(path, Span::NONE, &error))?;
-                &contents
-            }
-        };
+        let bytes = &*self.root_bytes(path, bytes)?;
         self.add(self.tidy(path), bytes, Span::NONE).map(drop).map_err(|mut error| {
             let start = self.sources.add(path.to_owned(), b"").start();
             error.primary.span = Span { start, end: start };
             error
         })
+    }
+
+    /// The bytes of the file being compiled: those given, or else those that the loader reads.
+    pub fn root_bytes<'b>(
+        &mut self,
+        path: &Path,
+        bytes: Option<&'b [u8]>,
+    ) -> Fallible<Cow<'b, [u8]>> {
+        match (bytes, self.loader) {
+            (Some(bytes), _) => Ok(Cow::Borrowed(bytes)),
+            (None, None) => Err(unreadable(path, Span::NONE, &"there is no loader")),
+            (None, Some(loader)) => {
+                let result = loader.read(path);
+                if result.is_ok() { &mut self.read } else { &mut self.missing }
+                    .push(path.to_owned());
+                result.map(Cow::Owned).map_err(|error| unreadable(path, Span::NONE, &error))
+            }
+        }
     }
 
     /// Adds text to `sources`, and returns its position there. `at` is what asked for it.

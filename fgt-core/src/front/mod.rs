@@ -6,3 +6,5 @@ pub mod fgt;
 pub mod files;
 #[cfg(feature = "glsl")]
 pub mod glsl;
+#[cfg(feature = "spirv-in")]
+pub mod spirv;

@@ -38,6 +38,10 @@ pub fn check_builtin(
             Slot::T | Slot::Splat | Slot::Is(_) | Slot::Image | Slot::Coordinate => {}
             Slot::Text => {
                 let format = call.text(span)?;
+                // Whoever made the module has accepted the format.
+                if module.language == crate::config::Language::Spirv {
+                    return Ok(());
+                }
                 let spans = spans.get(1..).unwrap_or_default();
                 return printf::check(module, function, format, &operands[1..], span, spans);
             }

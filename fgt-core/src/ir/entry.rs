@@ -6,12 +6,13 @@ use super::{ConstId, Flags, FunctionId, Global};
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::base::stage::{Stage, Stages};
+use crate::config::Language;
 use crate::types::Space;
 
 #[derive(Clone)]
 pub struct EntryPoint {
     pub stage: Stage,
-    /// Tells it from others of its stage. In SPIR-V it is `main` whatever this is.
+    /// Tells it from others of its stage. See also `Module::entry_name`.
     pub name: Option<Symbol>,
     pub span: Span,
     pub doc: Option<Symbol>,
@@ -120,9 +121,20 @@ modes! {
 impl Mode {
     /// The modes that `.fgt` has. Those after them are from GLSL's extensions.
     pub(crate) const OWN: &[ModeRow] = Mode::ROWS.split_at(Mode::PointMode as usize + 1).0;
+    pub(crate) const TESSELLATION: Stages =
+        Stages::of(&[Stage::TessControl, Stage::TessEvaluation]);
 
     pub(crate) fn row(self) -> &'static ModeRow {
         &Mode::ROWS[self as usize]
+    }
+
+    /// Whether a stage written in `language` can have it.
+    pub(crate) fn suits(self, stage: Stage, language: Language) -> bool {
+        let stages = self.row().stages;
+        stages.contains(stage)
+            || language.shares_tessellation_modes()
+                && Mode::TESSELLATION.contains(stage)
+                && Mode::TESSELLATION.intersection(stages) != Stages::NONE
     }
 
     pub(crate) fn takes_count(self) -> bool {

@@ -1,5 +1,7 @@
 //! Variables outside functions: resources, inputs, outputs and shared memory.
 
+use spirv::{Capability, Decoration};
+
 use super::ConstId;
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
@@ -127,6 +129,25 @@ flags! {
 }
 
 impl Flags {
+    /// Each flag's decoration, and what that needs.
+    pub(crate) const DECORATIONS: &[(Flags, Decoration, Capability)] = &[
+        (Flags::READONLY, Decoration::NonWritable, Capability::Shader),
+        (Flags::WRITEONLY, Decoration::NonReadable, Capability::Shader),
+        (Flags::COHERENT, Decoration::Coherent, Capability::Shader),
+        (Flags::VOLATILE, Decoration::Volatile, Capability::Shader),
+        (Flags::RESTRICT, Decoration::Restrict, Capability::Shader),
+        (Flags::RELAXED, Decoration::RelaxedPrecision, Capability::Shader),
+        (Flags::FLAT, Decoration::Flat, Capability::Shader),
+        (Flags::NOPERSPECTIVE, Decoration::NoPerspective, Capability::Shader),
+        (Flags::CENTROID, Decoration::Centroid, Capability::Shader),
+        (Flags::SAMPLE, Decoration::Sample, Capability::SampleRateShading),
+        (Flags::INVARIANT, Decoration::Invariant, Capability::Shader),
+        (Flags::PATCH, Decoration::Patch, Capability::Tessellation),
+        (Flags::PER_PRIMITIVE, Decoration::PerPrimitiveEXT, Capability::MeshShadingEXT),
+        (Flags::PER_VERTEX, Decoration::PerVertexKHR, Capability::FragmentBarycentricKHR),
+        (Flags::ALIASED, Decoration::Aliased, Capability::Shader),
+    ];
+
     /// The empty set.
     pub const NONE: Flags = Flags(0);
 

@@ -35,6 +35,8 @@ pub(crate) use function::{
 pub(crate) use global::{Global, GlobalId};
 pub(crate) use op::{BinaryOp, Op, Swizzle};
 pub(crate) use validate::validate;
+#[cfg(feature = "spirv-in")]
+pub(crate) use validate::{fits, misfit};
 
 use spirv::BuiltIn;
 
@@ -128,6 +130,15 @@ impl Module {
             value = function.operand(inst, 0);
         }
         matches!(value, Value::Global(id) if self.global(id).spirv_builtin() == Some(builtin))
+    }
+
+    /// What an entry point is called in SPIR-V. One that was read from SPIR-V keeps its name, by
+    /// which hosts already ask for it.
+    pub fn entry_name(&self, entry: &EntryPoint) -> &str {
+        match (self.language, entry.name) {
+            (crate::config::Language::Spirv, Some(name)) => self.names.text(name),
+            _ => "main",
+        }
     }
 
     /// A type as users write it.

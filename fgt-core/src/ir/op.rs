@@ -233,6 +233,34 @@ impl BinaryOp {
         ("matrix_product", BinaryOp::MatrixProduct),
     ];
 
+    /// Its instructions for floats, signed integers, unsigned integers and `bool`; `Nop` for none.
+    pub fn spirv(self) -> [spirv::Op; 4] {
+        use spirv::Op::*;
+        match self {
+            BinaryOp::Add => [FAdd, IAdd, IAdd, Nop],
+            BinaryOp::Subtract => [FSub, ISub, ISub, Nop],
+            BinaryOp::Multiply => [FMul, IMul, IMul, Nop],
+            BinaryOp::Divide => [FDiv, SDiv, UDiv, Nop],
+            BinaryOp::Remainder => [FRem, SRem, UMod, Nop],
+            BinaryOp::Modulo => [Nop, SMod, Nop, Nop],
+            BinaryOp::And => [Nop, BitwiseAnd, BitwiseAnd, LogicalAnd],
+            BinaryOp::Or => [Nop, BitwiseOr, BitwiseOr, LogicalOr],
+            BinaryOp::Xor => [Nop, BitwiseXor, BitwiseXor, LogicalNotEqual],
+            BinaryOp::ShiftRight => [Nop, ShiftRightArithmetic, ShiftRightLogical, Nop],
+            BinaryOp::Equal => [FOrdEqual, IEqual, IEqual, LogicalEqual],
+            BinaryOp::NotEqual => [FUnordNotEqual, INotEqual, INotEqual, LogicalNotEqual],
+            BinaryOp::Less => [FOrdLessThan, SLessThan, ULessThan, Nop],
+            BinaryOp::LessEqual => [FOrdLessThanEqual, SLessThanEqual, ULessThanEqual, Nop],
+            BinaryOp::Greater => [FOrdGreaterThan, SGreaterThan, UGreaterThan, Nop],
+            BinaryOp::GreaterEqual => {
+                [FOrdGreaterThanEqual, SGreaterThanEqual, UGreaterThanEqual, Nop]
+            }
+            BinaryOp::ShiftLeft => [Nop, ShiftLeftLogical, ShiftLeftLogical, Nop],
+            // These go by the shapes of their operands.
+            BinaryOp::Scale | BinaryOp::MatrixProduct => [Nop; 4],
+        }
+    }
+
     #[inline(always)]
     pub fn is_comparison(self) -> bool {
         self as u8 >= BinaryOp::Equal as u8 && self as u8 <= BinaryOp::GreaterEqual as u8

@@ -97,6 +97,30 @@ impl Space {
         KEYWORDS[self as usize - 1]
     }
 
+    /// Its storage class. Below SPIR-V 1.3 a storage buffer may be `Uniform` instead.
+    pub(crate) const fn spirv(self) -> spirv::StorageClass {
+        use spirv::StorageClass;
+        match self {
+            Space::Function => StorageClass::Function,
+            Space::Private => StorageClass::Private,
+            Space::Workgroup => StorageClass::Workgroup,
+            Space::Input => StorageClass::Input,
+            Space::Output => StorageClass::Output,
+            Space::Handle => StorageClass::UniformConstant,
+            Space::PushConstant => StorageClass::PushConstant,
+            Space::Physical => StorageClass::PhysicalStorageBuffer,
+            Space::RayPayload => StorageClass::RayPayloadKHR,
+            Space::RayPayloadIn => StorageClass::IncomingRayPayloadKHR,
+            Space::HitAttribute => StorageClass::HitAttributeKHR,
+            Space::CallableData => StorageClass::CallableDataKHR,
+            Space::CallableDataIn => StorageClass::IncomingCallableDataKHR,
+            Space::ShaderRecord => StorageClass::ShaderRecordBufferKHR,
+            Space::TaskPayload => StorageClass::TaskPayloadWorkgroupEXT,
+            Space::Uniform => StorageClass::Uniform,
+            Space::Storage => StorageClass::StorageBuffer,
+        }
+    }
+
     /// Whether the host sees the bytes, so that types here are laid out.
     #[inline(always)]
     pub const fn is_laid_out(self) -> bool {

@@ -52,7 +52,7 @@ pub struct Placed {
 }
 
 /// Keeps every sum of an offset and a size inside `u32`.
-const MOST_BYTES: u64 = 1 << 30;
+pub const MOST_BYTES: u64 = 1 << 30;
 
 impl Types {
     /// The twin of `ty` under `layout`. Offsets and strides that `ty` already has are kept, and

@@ -12,6 +12,8 @@ mod table;
 
 pub use handle::{Space, Type};
 pub use image::{Dimension, Format, Image};
+#[cfg(feature = "spirv-in")]
+pub use layout::MOST_BYTES;
 pub use layout::{Layout, Placed, place_numeric};
 #[cfg(feature = "c-family")]
 pub use name::in_glsl;

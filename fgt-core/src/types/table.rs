@@ -284,7 +284,7 @@ impl Types {
 
     /// How many locations an input or output takes. A run-time array, being one element for each
     /// vertex, counts as one element.
-    #[cfg(feature = "c-family")]
+    #[cfg(any(feature = "c-family", feature = "spirv-in"))]
     pub fn locations(&self, ty: Type) -> u32 {
         match self.kind(ty) {
             // More scalars than any device passes, in a type that may take long to walk.

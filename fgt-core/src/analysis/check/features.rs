@@ -248,6 +248,7 @@ impl Checker<'_> {
         let Some(index) = function.first_index(function.operand(inst, 0)) else { return Ok(()) };
         if (entry.stage, global.space) == (Stage::TessControl, Space::Output)
             && inst.op == Op::Store
+            && self.module.language != crate::config::Language::Spirv
             && !self.module.is_builtin(function, index, BuiltIn::InvocationId)
         {
             return Err(error!(NotAssignable, span, "this may write another invocation's vertex")

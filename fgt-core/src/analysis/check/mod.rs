@@ -64,7 +64,8 @@ pub fn check(module: &Module, uses: &Uses, options: &Options, report: &mut Repor
         checker.specialization_ids();
     }
     checker.accesses();
-    if module.entry_points.len() > 1 {
+    // The entry points of a SPIR-V module need not be for one pipeline.
+    if module.entry_points.len() > 1 && module.language != crate::config::Language::Spirv {
         checker.link(&linkable);
     }
     if checker.has_barrier && checker.report.errors == 0 {

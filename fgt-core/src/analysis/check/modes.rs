@@ -37,7 +37,7 @@ impl Checker<'_> {
             let same_group = |given: &&(Mode, _, _)| {
                 given.0.row().group == row.group && given.0.row().stages.contains(stage)
             };
-            let error = if !row.stages.contains(stage) {
+            let error = if !mode.suits(stage, self.module.language) {
                 let error = error!(WrongStage, span, "{} cannot have `{name}`", shaders(stage))
                     .label(&format!("only for {}", shaders_of(row.stages)));
                 match choices(row.group, stage) {
@@ -58,10 +58,13 @@ impl Checker<'_> {
                 return;
             }
         }
+        let may_be_elsewhere =
+            self.module.language.shares_tessellation_modes() && stage == Stage::TessEvaluation;
         let mut groups = Mode::GROUPS;
         while let [(group, required), rest @ ..] = groups {
             groups = rest;
             if required.contains(stage)
+                && !may_be_elsewhere
                 && !entry.modes.iter().any(|given| given.0.row().group == *group)
             {
                 let title = self.title(entry);

@@ -1,8 +1,8 @@
 //! The entry point: its stage, its execution modes, its interface and the functions that it calls.
 
 use spirv::{
-    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryModel,
-    Op as Opcode, StorageClass,
+    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, MemoryModel, Op as Opcode,
+    StorageClass,
 };
 
 use super::words::{INSTRUCTION_WORDS, Section};
@@ -15,35 +15,24 @@ use crate::types::{Space, Type};
 
 const LOCAL_VARIABLES: usize = 524_287;
 
-fn model(stage: Stage) -> (ExecutionModel, Capability) {
-    use Capability::{MeshShadingEXT, RayTracingKHR, Shader, Tessellation};
+fn capability(stage: Stage) -> Capability {
     match stage {
-        Stage::Vertex => (ExecutionModel::Vertex, Shader),
-        Stage::TessControl => (ExecutionModel::TessellationControl, Tessellation),
-        Stage::TessEvaluation => (ExecutionModel::TessellationEvaluation, Tessellation),
-        Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
-        Stage::Task => (ExecutionModel::TaskEXT, MeshShadingEXT),
-        Stage::Mesh => (ExecutionModel::MeshEXT, MeshShadingEXT),
-        Stage::Fragment => (ExecutionModel::Fragment, Shader),
-        Stage::Compute => (ExecutionModel::GLCompute, Shader),
-        Stage::RayGeneration => (ExecutionModel::RayGenerationKHR, RayTracingKHR),
-        Stage::Intersection => (ExecutionModel::IntersectionKHR, RayTracingKHR),
-        Stage::AnyHit => (ExecutionModel::AnyHitKHR, RayTracingKHR),
-        Stage::ClosestHit => (ExecutionModel::ClosestHitKHR, RayTracingKHR),
-        Stage::Miss => (ExecutionModel::MissKHR, RayTracingKHR),
-        Stage::Callable => (ExecutionModel::CallableKHR, RayTracingKHR),
+        Stage::Vertex | Stage::Fragment | Stage::Compute => Capability::Shader,
+        Stage::TessControl | Stage::TessEvaluation => Capability::Tessellation,
+        Stage::Geometry => Capability::Geometry,
+        Stage::Task | Stage::Mesh => Capability::MeshShadingEXT,
+        _ => Capability::RayTracingKHR,
     }
 }
 
 /// The lowest version that has `stage`.
 pub fn lowest_version(stage: Stage) -> SpirvVersion {
-    CapabilityRow::of(model(stage).1).map_or(SpirvVersion::V1_0, |row| row.lowest)
+    CapabilityRow::of(capability(stage)).map_or(SpirvVersion::V1_0, |row| row.lowest)
 }
 
 impl Writer<'_> {
     pub(super) fn entry_point(&mut self) {
-        let (model, capability) = model(self.entry.stage);
-        self.require(capability);
+        self.require(capability(self.entry.stage));
         let main = self.function_id(self.entry.function);
         self.modes();
         self.own_interface();
@@ -65,11 +54,15 @@ impl Writer<'_> {
         };
         let operands = [addressing as u32, memory as u32];
         self.words.put(Section::Preamble, Opcode::MemoryModel, 0, 0, &operands);
-        let head = [model as u32, main, u32::from_le_bytes(*b"main"), 0];
-        if head.len() + self.interface.len() >= INSTRUCTION_WORDS {
-            self.past_limit("variables in an entry point", INSTRUCTION_WORDS - head.len() - 1);
+        let mut head = vec![self.entry.stage.spirv() as u32, main];
+        let name = [self.module.entry_name(self.entry).as_bytes(), &[0; 4]].concat();
+        for &bytes in name.as_chunks().0 {
+            head.push(u32::from_le_bytes(bytes));
         }
-        let operands = [&head, self.interface.as_slice()].concat();
+        if head.len() + self.interface.len() >= INSTRUCTION_WORDS {
+            self.past_limit("variables in an entry point", INSTRUCTION_WORDS - 5);
+        }
+        let operands = [head.as_slice(), self.interface.as_slice()].concat();
         self.words.put(Section::Preamble, Opcode::EntryPoint, 0, 0, &operands);
     }
 
@@ -110,7 +103,8 @@ impl Writer<'_> {
             }
             Stage::Fragment => self.mode(ExecutionMode::OriginUpperLeft, &[]),
             Stage::Geometry => self.by_default(Mode::Invocations, &[1]),
-            Stage::TessEvaluation => {
+            // In a module that was read, the control stage may have said otherwise.
+            Stage::TessEvaluation if !self.module.language.shares_tessellation_modes() => {
                 self.by_default(Mode::EqualSpacing, &[]);
                 self.by_default(Mode::Counterclockwise, &[]);
             }
@@ -200,7 +194,7 @@ impl Writer<'_> {
         self.stack.truncate(first);
         self.words.put(Section::Code, Opcode::Function, result, id, &[0, signature]);
         if handle == self.entry.function {
-            self.name_text(id, "main");
+            self.name_text(id, self.module.entry_name(self.entry));
         } else {
             self.name(id, function.name);
         }

@@ -14,24 +14,6 @@ use crate::types::Space;
 
 const GLOBAL_VARIABLES: u32 = 65_535;
 
-/// The flags that are one decoration each, and what those need.
-const DECORATIONS: &[(Flags, Decoration, Capability)] = &[
-    (Flags::READONLY, Decoration::NonWritable, Capability::Shader),
-    (Flags::WRITEONLY, Decoration::NonReadable, Capability::Shader),
-    (Flags::COHERENT.with(Flags::VOLATILE), Decoration::Coherent, Capability::Shader),
-    (Flags::VOLATILE, Decoration::Volatile, Capability::Shader),
-    (Flags::RESTRICT, Decoration::Restrict, Capability::Shader),
-    (Flags::RELAXED, Decoration::RelaxedPrecision, Capability::Shader),
-    (Flags::FLAT, Decoration::Flat, Capability::Shader),
-    (Flags::NOPERSPECTIVE, Decoration::NoPerspective, Capability::Shader),
-    (Flags::CENTROID, Decoration::Centroid, Capability::Shader),
-    (Flags::SAMPLE, Decoration::Sample, Capability::SampleRateShading),
-    (Flags::INVARIANT, Decoration::Invariant, Capability::Shader),
-    (Flags::PATCH, Decoration::Patch, Capability::Tessellation),
-    (Flags::PER_PRIMITIVE, Decoration::PerPrimitiveEXT, Capability::MeshShadingEXT),
-    (Flags::PER_VERTEX, Decoration::PerVertexKHR, Capability::FragmentBarycentricKHR),
-];
-
 impl Writer<'_> {
     #[inline(always)]
     pub(super) fn global(&mut self, global: GlobalId) -> u32 {
@@ -140,14 +122,17 @@ impl Writer<'_> {
         if flags == Flags::NONE {
             return;
         }
-        for &(flag, decoration, capability) in DECORATIONS {
+        if flags.has(Flags::VOLATILE) {
+            flags = flags.with(Flags::COHERENT);
+        }
+        if flags.has(Flags::RESTRICT) {
+            flags = flags.without(Flags::ALIASED);
+        }
+        for &(flag, decoration, capability) in Flags::DECORATIONS {
             if flags.has(flag) {
                 self.require(capability);
                 self.decorate(id, decoration, &[]);
             }
-        }
-        if flags.has(Flags::ALIASED) && !flags.has(Flags::RESTRICT) {
-            self.decorate(id, Decoration::Aliased, &[]);
         }
     }
 

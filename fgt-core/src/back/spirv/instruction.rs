@@ -284,30 +284,13 @@ impl Writer<'_> {
 
 fn binary_opcode(operator: BinaryOp, left: Type, right: Type) -> Opcode {
     use Opcode::*;
-    // For floats, signed integers, unsigned integers and `bool`.
     let opcodes = match operator {
-        BinaryOp::Add => [FAdd, IAdd, IAdd, Nop],
-        BinaryOp::Subtract => [FSub, ISub, ISub, Nop],
-        BinaryOp::Multiply => [FMul, IMul, IMul, Nop],
-        BinaryOp::Divide => [FDiv, SDiv, UDiv, Nop],
-        BinaryOp::Remainder => [FRem, SRem, UMod, Nop],
-        BinaryOp::Modulo => return SMod,
-        BinaryOp::And => [Nop, BitwiseAnd, BitwiseAnd, LogicalAnd],
-        BinaryOp::Or => [Nop, BitwiseOr, BitwiseOr, LogicalOr],
-        BinaryOp::Xor => [Nop, BitwiseXor, BitwiseXor, LogicalNotEqual],
-        BinaryOp::ShiftLeft => return ShiftLeftLogical,
-        BinaryOp::ShiftRight => [Nop, ShiftRightArithmetic, ShiftRightLogical, Nop],
-        BinaryOp::Equal => [FOrdEqual, IEqual, IEqual, LogicalEqual],
-        BinaryOp::NotEqual => [FUnordNotEqual, INotEqual, INotEqual, LogicalNotEqual],
-        BinaryOp::Less => [FOrdLessThan, SLessThan, ULessThan, Nop],
-        BinaryOp::LessEqual => [FOrdLessThanEqual, SLessThanEqual, ULessThanEqual, Nop],
-        BinaryOp::Greater => [FOrdGreaterThan, SGreaterThan, UGreaterThan, Nop],
-        BinaryOp::GreaterEqual => [FOrdGreaterThanEqual, SGreaterThanEqual, UGreaterThanEqual, Nop],
         BinaryOp::Scale if left.is_matrix() => return MatrixTimesScalar,
         BinaryOp::Scale => return VectorTimesScalar,
         BinaryOp::MatrixProduct if !left.is_matrix() => return VectorTimesMatrix,
         BinaryOp::MatrixProduct if !right.is_matrix() => return MatrixTimesVector,
         BinaryOp::MatrixProduct => return MatrixTimesMatrix,
+        _ => operator.spirv(),
     };
     if left.is_float() {
         return opcodes[0];

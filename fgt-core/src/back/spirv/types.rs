@@ -351,28 +351,12 @@ impl Writer<'_> {
     }
 
     pub(super) fn class(&mut self, space: Space) -> u32 {
-        (match space {
-            Space::Function => StorageClass::Function,
-            Space::Private => StorageClass::Private,
-            Space::Workgroup => StorageClass::Workgroup,
-            Space::Input => StorageClass::Input,
-            Space::Output => StorageClass::Output,
-            Space::Handle => StorageClass::UniformConstant,
-            Space::Storage if self.storage_class => {
-                self.extension(Extension::STORAGE_CLASS);
-                StorageClass::StorageBuffer
-            }
-            Space::Uniform | Space::Storage => StorageClass::Uniform,
-            Space::PushConstant => StorageClass::PushConstant,
-            Space::Physical => StorageClass::PhysicalStorageBuffer,
-            Space::RayPayload => StorageClass::RayPayloadKHR,
-            Space::RayPayloadIn => StorageClass::IncomingRayPayloadKHR,
-            Space::HitAttribute => StorageClass::HitAttributeKHR,
-            Space::CallableData => StorageClass::CallableDataKHR,
-            Space::CallableDataIn => StorageClass::IncomingCallableDataKHR,
-            Space::ShaderRecord => StorageClass::ShaderRecordBufferKHR,
-            Space::TaskPayload => StorageClass::TaskPayloadWorkgroupEXT,
-        }) as u32
+        match space {
+            Space::Storage if self.storage_class => self.extension(Extension::STORAGE_CLASS),
+            Space::Storage => return StorageClass::Uniform as u32,
+            _ => {}
+        }
+        space.spirv() as u32
     }
 
     /// `ty` without the arrays around it.

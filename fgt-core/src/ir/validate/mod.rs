@@ -10,6 +10,9 @@ mod typing;
 #[cfg(any(test, feature = "ir-text"))]
 pub use {declaration::check_constant, typing::describe};
 
+#[cfg(feature = "spirv-in")]
+pub use typing::{fits, misfit};
+
 use super::Module;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
