@@ -298,7 +298,8 @@ impl Generator {
                 let operands = self.operands([&ty, &Type::Vector(Kind::Float, 1)], depth);
                 map("(@ * @)", Kind::Float, operands, ARITHMETIC[2].1)
             }
-            2 => {
+            // lavapipe crashes on a product of two transposes of which one is not square.
+            2 if columns == rows => {
                 let matrix = self.expression(&Type::Matrix(rows, columns), depth);
                 Code::new(format!("transpose({matrix})"), move |machine| {
                     let value = matrix.run(machine);

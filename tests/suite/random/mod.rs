@@ -10,8 +10,9 @@ mod place;
 mod statement;
 
 use std::ops::Range;
+use std::path::Path;
 
-use fgt_tests::{Job, Memory, Program, Result, Runner, Trial, Usage, Variant, root, trial};
+use fgt_tests::{Job, Memory, Missing, Program, Result, Runner, Trial, Usage, Variant, trial};
 use generator::{Generated, INVOCATIONS, PRELUDE, SPECIALIZED, WORDS, generate};
 
 /// Programs in one shader.
@@ -48,14 +49,18 @@ fn check(seeds: Range<u64>) -> Result {
     // A batch keeps to one driver, so that a long run covers them all.
     let mut runners = Runner::ALL.iter().chain(Runner::WGPU).cycle();
     let runner = runners.nth(seeds.start as usize / BATCH).expect("it cycles");
-    compare(&text, runner, &programs).map_err(|error| {
-        if error.is::<fgt_tests::Missing>() {
-            return error;
+    // It is written first, so that it is there if the driver crashes.
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{}.fgt", seeds.start));
+    std::fs::write(&path, &text)?;
+    match compare(&text, runner, &programs) {
+        Err(error) if !error.is::<Missing>() => {
+            Err(format!("{} (seeds {seeds:?}) on {}: {error}", path.display(), runner.name).into())
         }
-        let path = root().join(format!("target/random-{}.fgt", seeds.start));
-        let kept = std::fs::write(&path, &text).map(|()| path);
-        format!("seeds {seeds:?} on {}, kept as {kept:?}: {error}", runner.name).into()
-    })
+        outcome => {
+            std::fs::remove_file(path)?;
+            outcome
+        }
+    }
 }
 
 fn compare(text: &str, runner: &Runner, programs: &[Generated]) -> Result {
