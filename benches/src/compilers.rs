@@ -3,7 +3,8 @@
 use std::hint::black_box;
 use std::path::Path;
 
-use fgt_core::{Options, Source};
+use fgt_core::{Options, Source, Stage, Target};
+use fgt_tests::Shaderc;
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
@@ -28,6 +29,17 @@ pub fn naga(wgsl: &str) {
         ..spv::Options::default()
     };
     black_box(spv::write_vec(&module, &info, &options, None).expect("naga writes the shader"));
+}
+
+/// A libshaderc that stays warm between compiles.
+pub fn shaderc(optimize: bool) -> impl Fn(&str, Stage) -> Vec<u32> {
+    let shaderc =
+        Shaderc::new(Target::Vulkan10, optimize).expect("this runs under scripts/with-tools");
+    move |glsl, stage| {
+        shaderc
+            .compile(glsl.as_bytes(), Path::new("shader"), stage)
+            .expect("libshaderc compiles the shader")
+    }
 }
 
 /// Compiles a .wgsl file with naga, or a .fgt file with fgt's default options.

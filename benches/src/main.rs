@@ -10,7 +10,7 @@ mod compilers;
 mod inputs;
 mod measure;
 mod optimiser;
-mod shaderc;
+
 mod suites;
 mod table;
 

@@ -4,10 +4,9 @@
 use fgt_core::{DebugInfo, Options, Source, Stage};
 use fgt_tests::{Action, Job, Module, Runner};
 
-use crate::compilers::fgt;
+use crate::compilers::{fgt, shaderc};
 use crate::inputs;
 use crate::measure::{Comparison, batched, seconds};
-use crate::shaderc::Shaderc;
 
 struct Twins {
     name: &'static str,
@@ -49,14 +48,11 @@ fn stripped(source: &str) -> Vec<u32> {
 }
 
 pub fn run() {
-    let (shaderc, all) = (Shaderc::new(true), all());
+    let (shaderc, all) = (shaderc(true), all());
     for Twins { name, stage, fgt: ours, glsl } in &all {
         let work = &format!("{name} shader, optimised");
         Comparison { work, beside: "warm libshaderc -O", goal: 0.1 }
-            .times(
-                batched(|| fgt(ours.as_str(), true)),
-                batched(|| drop(shaderc.compile(glsl, *stage))),
-            )
+            .times(batched(|| fgt(ours.as_str(), true)), batched(|| drop(shaderc(glsl, *stage))))
             .print();
     }
     // The output is the same in both profiles.
@@ -64,15 +60,14 @@ pub fn run() {
         return;
     }
     for Twins { name, stage, fgt, glsl } in &all {
-        let [ours, theirs] =
-            [stripped(fgt), shaderc.compile(glsl, *stage)].map(|words| words.len() * 4);
+        let [ours, theirs] = [stripped(fgt), shaderc(glsl, *stage)].map(|words| words.len() * 4);
         let work = &format!("{name} shader, stripped size");
         Comparison { work, beside: "glslc -O", goal: 1.0 }
             .row(ours as f64, theirs as f64, "bytes")
             .print();
     }
     for (twins, groups) in all[4..].iter().zip([[16, 16, 20], [16, 1, 20], [64, 1, 200]]) {
-        on_device(twins, shaderc.compile(&twins.glsl, twins.stage), groups);
+        on_device(twins, shaderc(&twins.glsl, twins.stage), groups);
     }
 }
 

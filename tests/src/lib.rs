@@ -13,6 +13,7 @@ mod job;
 mod program;
 mod random;
 mod runner;
+mod shaderc;
 mod trial;
 
 pub use data::{Data, Scalar};
@@ -27,4 +28,5 @@ pub use libtest_mimic::Trial;
 pub use program::{Module, Program, Run, Variant};
 pub use random::Random;
 pub use runner::Runner;
+pub use shaderc::Shaderc;
 pub use trial::{Missing, bless, files, main, name_of, root, trial, unless_missing};

@@ -2,6 +2,7 @@
 
 mod builder;
 mod builtins;
+mod corpus;
 mod declarations;
 mod docs;
 mod errors;
@@ -22,6 +23,7 @@ fn main() -> std::process::ExitCode {
     let modules = [
         builder::trials(),
         builtins::trials(),
+        corpus::trials(),
         docs::trials(),
         layers::trials(),
         ir_text::trials(),
