@@ -12,6 +12,7 @@ mod memory;
 mod refuse;
 
 use super::edit::Editor;
+use super::relayout::relayout;
 use crate::analysis::Uses;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
@@ -65,6 +66,7 @@ pub fn legalize(module: &mut Module) -> Fallible<()> {
         editor.finish();
     }
     interface::add_copies(module, &uses, &plan);
+    relayout(module)?;
     memory::forget(module, &foreign);
     Ok(())
 }
