@@ -3,6 +3,7 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Mutex;
@@ -94,7 +95,13 @@ pub fn main(trials: Vec<Trial>) -> ExitCode {
     if !skipped.is_empty() {
         eprintln!("`scripts/test` installs the drivers and tools, and runs them all.\n");
     }
-    conclusion.exit_code()
+    // The drivers are still open, and their exit handlers have been seen to abort, so skip those.
+    #[expect(unsafe_code, reason = "std cannot exit without running the drivers' handlers")]
+    unsafe extern "C" {
+        safe fn _exit(status: i32) -> !;
+    }
+    let _ = std::io::stdout().flush();
+    _exit(if conclusion.has_failed() { 101 } else { 0 })
 }
 
 /// The workspace's folder.
