@@ -40,8 +40,14 @@ pub fn run(build: &Build) -> Result<Output, Error> {
     let snapshot = Snapshot::new(&root);
     let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
     let selection = &Default::default();
-    let job =
-        Job { snapshot: &snapshot, options: &options, selection, jobs, items: Some(build.rust) };
+    let job = Job {
+        snapshot: &snapshot,
+        options: &options,
+        selection,
+        jobs,
+        items: Some(build.rust),
+        progress: None,
+    };
     let batch = Batch::compile(&job, inputs, earlier);
 
     let mut output = Output::default();

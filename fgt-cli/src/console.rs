@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anstream::ColorChoice;
 use clap::builder::styling::AnsiColor;
@@ -20,6 +21,7 @@ pub enum Stop {
 
 pub struct Console {
     is_json: bool,
+    started: Instant,
     style: Style,
     /// Whether stdout carries an output, and so cannot take messages.
     is_stdout_taken: bool,
@@ -59,7 +61,7 @@ impl Console {
         let output = matches.try_get_one::<PathBuf>("output").ok().flatten();
         let is_stdout_taken = output.is_some_and(|path| path == "-");
         let watches = matches!(matches.try_get_one("watch"), Ok(Some(true)));
-        Console { is_json, style, is_stdout_taken, watches }
+        Console { started: Instant::now(), is_json, style, is_stdout_taken, watches }
     }
 
     /// Prints messages, and stops if any is an error.
@@ -91,6 +93,15 @@ impl Console {
     /// Prints a line that was asked for, but is no output.
     pub fn remark(&self, text: &str) {
         let _ = writeln!(anstream::stderr(), "{text}");
+    }
+
+    /// Shows how far a long compile has come, on a line that `0` of `0` clears again.
+    pub fn count(&self, done: usize, all: usize) {
+        if self.started.elapsed() > Duration::from_millis(200) && io::stderr().is_terminal() {
+            let text =
+                if all == 0 { String::new() } else { format!("compiled {done} of {all} files") };
+            let _ = io::stderr().write_all(format!("\r{text:40}\r").as_bytes());
+        }
     }
 
     /// Prints a line if a person is looking.

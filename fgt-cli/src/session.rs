@@ -190,6 +190,7 @@ impl<'a> Session<'a> {
             selection: &self.selection,
             jobs: self.jobs,
             items: None,
+            progress: Some(&|done, all| self.console.count(done, all)),
         };
         let batch = Batch::compile(&job, inputs, earlier.units);
         batch.report(&job, &mut messages);

@@ -33,6 +33,9 @@ mod base;
 
 pub use analysis::reflect;
 pub use analysis::reflect::{Misfit, Reflection};
+/// The version of this crate.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 pub use base::code::Code;
 pub use base::diagnostic::{Diagnostic, Diagnostics, Label, Severity, Suggestion};
 pub use base::loader::Loader;

@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod glsl;
+mod packaged;
 mod project;
 mod rebuilds;
 mod tree;

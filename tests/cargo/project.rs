@@ -32,6 +32,10 @@ fn scratch(name: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo projects").join(name)
 }
 
+pub fn shared_target() -> PathBuf {
+    scratch(HOLDS_TARGET).join("target")
+}
+
 /// A compute shader that stores `value`.
 pub fn storing(value: &str) -> String {
     format!(
@@ -107,7 +111,7 @@ impl Project {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO"));
         command.current_dir(&self.root).arg("--offline").args(arguments);
-        command.env("CARGO_TARGET_DIR", scratch(HOLDS_TARGET).join("target"));
+        command.env("CARGO_TARGET_DIR", shared_target());
         command.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_TERM_COLOR", "never");
         // Flags for the workspace, such as `-D warnings`, are not for these crates.
         command.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");

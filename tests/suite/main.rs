@@ -17,6 +17,7 @@ mod random;
 mod reflection;
 mod shaders;
 mod spirv_limits;
+mod truncated;
 mod uniformity;
 
 fn main() -> std::process::ExitCode {
@@ -31,6 +32,7 @@ fn main() -> std::process::ExitCode {
         reflection::trials(),
         errors::trials(),
         declarations::trials(),
+        truncated::trials(),
         uniformity::trials(),
         examples::trials(),
         harness::trials(),

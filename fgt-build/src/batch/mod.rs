@@ -26,6 +26,8 @@ pub struct Job<'a> {
     pub selection: &'a Selection,
     /// The most threads to use.
     pub jobs: usize,
+    /// Is told, after each file, how many of how many have been compiled; and at the end, 0 of 0.
+    pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
     /// How to write the Rust items of each file, if those are wanted.
     pub items: Option<RustOptions>,
 }
@@ -107,10 +109,13 @@ impl Batch {
             }
         }
 
-        let next = AtomicUsize::new(0);
+        let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let work = || {
             while let Some((at, result)) = pending.get(next.fetch_add(1, Ordering::Relaxed)) {
                 result.get_or_init(|| Unit::compile(job, units[*at].input.clone()));
+                if let Some(progress) = job.progress {
+                    progress(done.fetch_add(1, Ordering::Relaxed) + 1, pending.len());
+                }
             }
         };
         std::thread::scope(|scope| {
@@ -120,6 +125,9 @@ impl Batch {
             }
             work();
         });
+        if let Some(progress) = job.progress {
+            progress(0, 0);
+        }
         for (at, result) in pending {
             units[at] = result.into_inner().expect("the threads have compiled every file");
         }

@@ -2,7 +2,10 @@
 
 mod build;
 mod check;
+mod completions;
+mod explain;
 mod reflect;
+mod render;
 mod steps;
 mod strip;
 
@@ -24,4 +27,7 @@ pub const ALL: &[Subcommand] = &[
     Subcommand { define: steps::define_opt, run: steps::opt },
     Subcommand { define: steps::define_translate, run: steps::translate },
     Subcommand { define: strip::define, run: strip::run },
+    Subcommand { define: render::define, run: render::run },
+    Subcommand { define: explain::define, run: explain::run },
+    Subcommand { define: completions::define, run: completions::run },
 ];
