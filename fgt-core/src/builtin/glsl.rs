@@ -17,6 +17,7 @@ const fn plain_hash(name: &str) -> u64 {
             [b'E', b'X', b'T', after @ ..]
             | [b'A', b'R', b'B', after @ ..]
             | [b'_', after @ ..] => after,
+            [b'N', b'V'] => return hash,
             [letter, after @ ..] => {
                 hash = mix(hash, (*letter | 0x20) as u64);
                 after
@@ -54,8 +55,8 @@ impl Builtin {
             plain_hash(ENTRIES[row].row.name) == hash && Builtin(row as u16).glsl_name() == name
         };
         let builtin = Builtin(FUNCTIONS.find_hashed(hash, &is_it)? as u16);
-        // It is ours alone.
-        (name != "select").then_some(builtin)
+        // These have no name in GLSL.
+        (name != "select" && !(builtin.is_extension() && builtin.name() != name)).then_some(builtin)
     }
 }
 

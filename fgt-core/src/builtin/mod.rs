@@ -220,7 +220,7 @@ impl Form {
 }
 
 /// GLSL's mechanical spelling: `texel_fetch` is `texelFetch`, and `gl_sample_id` is `gl_SampleID`.
-fn camel_case(name: &str) -> String {
+pub fn camel_case(name: &str) -> String {
     let mut words = name.split('_');
     let mut text = String::from(words.next().unwrap_or(""));
     if text == "gl" {

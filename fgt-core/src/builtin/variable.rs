@@ -272,7 +272,14 @@ variables! {
     "gl_hit_kind" as "EXT": u32, HIT -> NONE, HitKindKHR Shader;
     /// The triangle's vertices in the instance's space.
     "gl_hit_triangle_vertex_positions" as "EXT": vec3[3], HIT -> NONE, HitTriangleVertexPositionsKHR RayTracingPositionFetchKHR;
+    /// The cluster that a ray hit, or -1. From here on they are `EXTENSIONS`.
+    "gl_cluster_id" as "NV": i32, HIT -> NONE, ClusterIDNV RayTracingClusterAccelerationStructureNV;
+    /// The ray's moment in time.
+    "gl_current_ray_time" as "NV": f32, RAY -> NONE, CurrentRayTimeNV RayTracingMotionBlurNV;
 }
+
+/// How many of the last rows only GLSL has.
+const EXTENSIONS: usize = 2;
 
 static INDEX: NameIndex<256> = {
     let (mut index, mut row) = (NameIndex::EMPTY, 0);
@@ -285,11 +292,16 @@ static INDEX: NameIndex<256> = {
 
 impl Variable {
     pub fn find(name: &str) -> Option<Variable> {
+        Variable::find_any(name).filter(|variable| (variable.0 as usize) < ROWS.len() - EXTENSIONS)
+    }
+
+    /// As `find`, or one that `.fgt` lacks.
+    pub fn find_any(name: &str) -> Option<Variable> {
         Some(Variable(INDEX.find(name, |row| ROWS[row].name)? as u16))
     }
 
     pub fn all() -> impl Iterator<Item = Variable> {
-        (0..ROWS.len() as u16).map(Variable)
+        (0..(ROWS.len() - EXTENSIONS) as u16).map(Variable)
     }
 
     #[inline(always)]

@@ -89,6 +89,7 @@ extensions! {
     COOPERATIVE "SPV_KHR_cooperative_matrix" _ "VK_KHR_cooperative_matrix" _,
     UNTYPED "SPV_KHR_untyped_pointers" _ "VK_KHR_shader_untyped_pointers" _,
     HEAP "SPV_EXT_descriptor_heap" _ "VK_EXT_descriptor_heap" _,
+    CLUSTERS "SPV_NV_cluster_acceleration_structure" _ "VK_NV_cluster_acceleration_structure" _,
     MOTION_BLUR "SPV_NV_ray_tracing_motion_blur" _ "VK_NV_ray_tracing_motion_blur" _,
     POSITION_FETCH "SPV_KHR_ray_tracing_position_fetch" _ "VK_KHR_ray_tracing_position_fetch" _,
 }
@@ -253,6 +254,9 @@ capabilities! {
     }
     HEAP V1_4 {
         DescriptorHeapEXT [VULKAN] "descriptor heaps" "descriptorHeap",
+    }
+    CLUSTERS V1_4 {
+        RayTracingClusterAccelerationStructureNV [VULKAN] "clusters" "clusterAccelerationStructure",
     }
     MOTION_BLUR V1_4 {
         RayTracingMotionBlurNV [VULKAN] "motion blur" "rayTracingMotionBlur",

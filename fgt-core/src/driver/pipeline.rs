@@ -177,6 +177,8 @@ impl<'a> Pipeline<'a> {
         module: Option<Module>,
         zero_outputs: bool,
     ) -> Result<Compilation, Failure> {
+        #[cfg(feature = "glsl")]
+        let is_glsl = module.as_ref().is_some_and(|module| module.language == Language::Glsl);
         let mut shaders = Vec::new();
         if let Some(module) = module.filter(|_| self.report.errors == 0)
             && let Err(error) = self.write(module, zero_outputs, &mut shaders)
@@ -186,6 +188,10 @@ impl<'a> Pipeline<'a> {
         #[cfg(feature = "spirv-in")]
         if let Some((path, words)) = &self.binary {
             front::spirv::locate(words, path, &mut self.report.list, &mut self.sources);
+        }
+        #[cfg(feature = "glsl")]
+        if is_glsl {
+            front::glsl::respell(&mut self.report.list, &self.sources);
         }
         let Pipeline { mut report, sources, files, reflection, timings, options, .. } = self;
         if report.errors > limit::DIAGNOSTICS

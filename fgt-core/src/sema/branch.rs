@@ -34,6 +34,8 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<()> {
         let is_flat = self.is_long(arms.len());
+        #[cfg(feature = "c-family")]
+        let escape = if is_flat && self.is_c() { Some(self.begin_escape(span)?) } else { None };
         if is_flat {
             self.begin_flat_chain(span)?;
         }
@@ -52,7 +54,12 @@ impl Checker<'_> {
             self.block(body);
         }
         if is_flat {
-            return Ok(self.builder.end_switch(span)?);
+            self.builder.end_switch(span)?;
+            #[cfg(feature = "c-family")]
+            if let Some(outer) = escape {
+                self.end_escape(outer, span)?;
+            }
+            return Ok(());
         }
         for _ in arms {
             self.builder.end_if(span)?;
@@ -100,6 +107,10 @@ impl Checker<'_> {
             self.builder.begin_case(&[], span)?;
         }
         values.push(self.arm(otherwise, hint));
+        #[cfg(feature = "c-family")]
+        if self.is_c() {
+            self.convert_arms(&mut values);
+        }
         let values = self.unify(&values, hint);
         // Whatever went wrong, every block that was opened is closed.
         let (values, mut result) = match values {

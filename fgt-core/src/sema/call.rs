@@ -71,6 +71,12 @@ impl<'a> Checker<'a> {
             .find_item(name.symbol)
             .map(|binding| (self.binding(binding).meaning, self.binding(binding).origin));
         let predefined = self.predefined(name.symbol);
+        #[cfg(feature = "c-family")]
+        if let (true, None) = (self.is_c(), item)
+            && let Some(result) = self.special_call(name, predefined, written, span)
+        {
+            return result;
+        }
         let last_overload = match (item, predefined) {
             (Some((Meaning::Type(ty), _)), _) | (None, Predefined::Type(ty)) => {
                 return self.construct(ty, written, span).map(Some);
@@ -135,7 +141,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Evaluates every argument, also after an error in one.
-    fn arguments(
+    pub(super) fn arguments(
         &mut self,
         callee: Option<Name>,
         written: &'a [Written],
@@ -171,6 +177,14 @@ impl<'a> Checker<'a> {
                         );
                     }
                     Ok(Operand::Place(place))
+                }
+                #[cfg(feature = "c-family")]
+                (Ok(Operand::Place(place)), Some(callee))
+                    if !place.readable
+                        && self.is_c()
+                        && self.find_item(callee.symbol).is_none() =>
+                {
+                    self.read_write_only(place, self.span(value))
                 }
                 (operand, _) => self.read(operand, self.span(value)),
             };
@@ -240,7 +254,7 @@ impl<'a> Checker<'a> {
     /// How far literals must stray from their default types, if the overload fits at all.
     fn cost(&self, overload: &Overload, operands: &[Operand]) -> Option<u32> {
         let parameters = self.builder.function_type(overload.callee?).ok()?.parameters.as_slice();
-        if parameters.len() != operands.len() || !self.sees(overload.file) {
+        if overload.parameters.len() != operands.len() || !self.sees(overload.file) {
             return None;
         }
         let (mut cost, mut position) = (0, 0);
@@ -300,7 +314,9 @@ impl<'a> Checker<'a> {
                         },
                     ),
                     (_, Operand::Place(place)) => {
-                        self.builder.check_writable(&place, self.span(expr))?;
+                        if place.space != crate::types::Space::Handle {
+                            self.builder.check_writable(&place, self.span(expr))?;
+                        }
                         Argument::Place(place)
                     }
                     _ => {
@@ -311,6 +327,8 @@ impl<'a> Checker<'a> {
                 },
             );
         }
+        #[cfg(feature = "c-family")]
+        self.pass_handles(callee, arguments.written, &mut passed)?;
         Ok(self.builder.call(callee, &passed, span)?.map(Operand::Value))
     }
 

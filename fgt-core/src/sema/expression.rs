@@ -46,6 +46,8 @@ impl Checker<'_> {
             }
             ExprKind::Negate(operand) => self.negate(*operand, span),
             ExprKind::Not(operand) => self.not(*operand, span),
+            #[cfg(feature = "c-family")]
+            ExprKind::Index(..) if let Some(element) = self.nested_descriptor(expr) => element,
             ExprKind::Index(base, index) => {
                 let base = self.operand(*base);
                 self.index(base, *index, span)
@@ -96,6 +98,13 @@ impl Checker<'_> {
     pub(super) fn value_of(&mut self, operand: Operand, span: Span) -> Outcome<Rvalue> {
         match operand {
             Operand::Value(value) => Ok(value),
+            #[cfg(feature = "c-family")]
+            Operand::Place(place)
+                if !place.ty.is_numeric()
+                    && let Some(count) = self.vertex_count(place) =>
+            {
+                self.load_vertices(place, count, span)
+            }
             Operand::Place(place) => Ok(self.builder.load(place, span)?),
             Operand::Literal(literal) => {
                 let ty = self.default_type(literal, span)?;
@@ -121,6 +130,11 @@ impl Checker<'_> {
             {
                 let value = self.value_of(operand, span)?;
                 Ok(self.builder.convert(value, ty, span)?)
+            }
+            #[cfg(feature = "c-family")]
+            Operand::Place(place) if self.vertex_count(place).is_some() => {
+                let value = self.value_of(operand, span)?;
+                self.coerce(Operand::Value(value), ty, span)
             }
             _ => {
                 let error = mismatch(&self.builder.quote(ty), &self.describe(&operand), span);
@@ -158,6 +172,12 @@ impl Checker<'_> {
             Operand::Literal(deferred) => self.defer(Operation::Negate(deferred), span)?,
             typed => {
                 let value = self.value_of(typed, span)?;
+                #[cfg(feature = "c-family")]
+                if self.is_cooperative(value.ty) {
+                    return self
+                        .extension("cooperative_negate", value.ty, &[value], span)
+                        .map(Operand::Value);
+                }
                 Operand::Value(self.builder.negate(value, span)?)
             }
         })
@@ -224,7 +244,7 @@ impl Checker<'_> {
         self.apply(operator, (left, left_span), (right, right_span), span)
     }
 
-    fn apply(
+    pub(super) fn apply(
         &mut self,
         operator: Operator,
         (left, left_span): (Operand, Span),

@@ -215,8 +215,16 @@ impl Checker<'_> {
                 }
             },
             Some(operator) => {
+                // In the C family, `x += f()` sees what `f` does to `x`.
+                let right =
+                    if self.is_c() { Some((self.loaded(value)?, self.span(value))) } else { None };
                 let current = Operand::Value(self.builder.load(place, self.span(target))?);
-                let result = self.binary(operator, current, self.span(target), value, span)?;
+                let result = match right {
+                    Some(right) => {
+                        self.apply(operator, (current, self.span(target)), right, span)?
+                    }
+                    None => self.binary(operator, current, self.span(target), value, span)?,
+                };
                 let result = self.value_of(result, span)?;
                 // As in C, `small += 1` is computed as an `int` and cut back.
                 match self.is_c() && result.ty.is_integer() && place.ty.is_integer() {

@@ -65,6 +65,13 @@ sections! {
             "traceRayMotionNV" Spirv(Op::TraceRayMotionNV),
         }
     }
+    Reads ALL RayTracingClusterAccelerationStructureNV {
+        (query: Query, committed: Committed) -> i32;
+        {
+            /// The cluster that was hit, or -1.
+            "rayQueryGetIntersectionClusterIdNV" Spirv(Op::RayQueryGetIntersectionClusterIdNV),
+        }
+    }
     Pure ALL Shader {
         (address: T) -> Scene;
         {

@@ -45,8 +45,8 @@ pub fn number(text: &str, span: Span) -> Fallible<(Scalar, Number)> {
 
 fn float(text: &str) -> Option<(Scalar, Number)> {
     let (scalar, suffix) = match text.as_bytes() {
-        [.., b'l', b'f'] | [.., b'L', b'F'] => (Scalar::F64, 2),
-        [.., b'h', b'f'] | [.., b'H', b'F'] => (Scalar::F16, 2),
+        [.., b'l' | b'L', b'f' | b'F'] => (Scalar::F64, 2),
+        [.., b'h' | b'H', b'f' | b'F'] => (Scalar::F16, 2),
         [.., b'f' | b'F'] => (Scalar::F32, 1),
         _ => (Scalar::F32, 0),
     };

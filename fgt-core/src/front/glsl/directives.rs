@@ -7,9 +7,10 @@ use crate::config::Target;
 use crate::error;
 use crate::front::c::preprocess::{Dialect, expected};
 use crate::front::c::token::{Kind, Token};
+use crate::sema::c::ast::Pragma;
 
 /// The extensions that fgt has, by vendor. Their features need no `#extension` line.
-const EXTENSIONS: [(&str, &str); 6] = [
+const EXTENSIONS: [(&str, &str); 7] = [
     (
         "GL_EXT_",
         "ray_tracing ray_query ray_flags_primitive_culling ray_cull_mask ray_tracing_position_fetch \
@@ -29,13 +30,15 @@ const EXTENSIONS: [(&str, &str); 6] = [
         shader_implicit_conversions shader_integer_mix null_initializer frag_depth \
         blend_func_extended clip_cull_distance shader_texture_lod shader_io_blocks gpu_shader5 \
         geometry_shader geometry_point_size tessellation_shader tessellation_point_size \
-        texture_buffer texture_cube_map_array",
+        texture_buffer texture_cube_map_array integer_dot_product shader_realtime_clock \
+         shader_quad_control descriptor_heap spec_constant_composites",
     ),
     (
         "GL_KHR_",
         "vulkan_glsl memory_scope_semantics shader_subgroup_basic shader_subgroup_vote \
         shader_subgroup_arithmetic shader_subgroup_ballot shader_subgroup_shuffle \
-        shader_subgroup_shuffle_relative shader_subgroup_clustered shader_subgroup_quad",
+        shader_subgroup_shuffle_relative shader_subgroup_clustered shader_subgroup_quad \
+         shader_subgroup_rotate cooperative_matrix",
     ),
     (
         "GL_ARB_",
@@ -48,7 +51,7 @@ const EXTENSIONS: [(&str, &str); 6] = [
         shader_stencil_export post_depth_coverage shader_image_load_store shader_image_size \
         shader_texture_image_samples shader_texture_lod texture_cube_map_array texture_gather \
         texture_multisample texture_query_levels texture_query_lod texture_rectangle \
-        sparse_texture2 sparse_texture_clamp",
+        sparse_texture2 sparse_texture_clamp shader_clock fragment_shader_interlock",
     ),
     (
         "GL_OES_",
@@ -59,6 +62,7 @@ const EXTENSIONS: [(&str, &str); 6] = [
     ),
     ("GL_GOOGLE_", "include_directive cpp_style_line_directive"),
     ("GL_AMD_", "gpu_shader_half_float gpu_shader_int16"),
+    ("GL_NV_", "ray_tracing_motion_blur cluster_acceleration_structure"),
 ];
 
 const DESKTOP_VERSIONS: [u32; 13] =
@@ -67,6 +71,14 @@ const DESKTOP_VERSIONS: [u32; 13] =
 fn has_extension(name: &str) -> bool {
     EXTENSIONS.iter().any(|(vendor, names)| {
         name.strip_prefix(vendor).is_some_and(|name| names.split(' ').any(|known| known == name))
+    }) || definition(name).is_some()
+}
+
+/// The text that defines an extension in terms of the others, if that is how fgt has it.
+fn definition(name: &str) -> Option<&'static str> {
+    include_str!("extensions.glsl").split("//: ").skip(1).find_map(|section| {
+        let (heading, text) = section.split_once('\n')?;
+        heading.split_whitespace().any(|known| known == name).then_some(text)
     })
 }
 
@@ -75,12 +87,24 @@ pub struct Directives {
     target: Target,
     version: u32,
     is_es: bool,
+    pub pragmas: Vec<Pragma>,
+    prelude: Option<(String, &'static str)>,
+    /// The definitions of extensions that have been read.
+    defined: Vec<&'static str>,
 }
 
 impl Directives {
     /// With no `#version`, a shader is read as version 450.
     pub fn new(stage: Option<Stage>, target: Target) -> Directives {
-        Directives { stage, target, version: 450, is_es: false }
+        Directives {
+            stage,
+            target,
+            version: 450,
+            is_es: false,
+            pragmas: Vec::new(),
+            prelude: None,
+            defined: Vec::new(),
+        }
     }
 
     fn version(&mut self, line: &[Token], is_first: bool, names: &Interner) -> Fallible<()> {
@@ -108,6 +132,15 @@ impl Directives {
             }
         };
         self.version = version;
+        const ES_PRECISIONS: &str =
+            "precision mediump int; precision lowp sampler2D; precision lowp samplerCube;";
+        if self.is_es {
+            let others = ES_PRECISIONS.split_inclusive(';').next().map_or(0, str::len);
+            self.prelude = Some((
+                "<ESSL>".into(),
+                &ES_PRECISIONS[if self.stage == Some(Stage::Fragment) { 0 } else { others }..],
+            ));
+        }
         Ok(())
     }
 
@@ -136,7 +169,16 @@ impl Directives {
                 );
                 Ok(())
             }
-            "require" | "enable" | "warn" | "disable" => Ok(()),
+            "require" | "enable" | "warn" => {
+                if let Some(definition) =
+                    definition(text).filter(|definition| !self.defined.contains(definition))
+                {
+                    self.defined.push(definition);
+                    self.prelude = Some((format!("<{text}>"), definition));
+                }
+                Ok(())
+            }
+            "disable" => Ok(()),
             _ => Err(expected(
                 "`require`, `enable`, `warn` or `disable`",
                 &line[3..],
@@ -180,9 +222,21 @@ impl Dialect for Directives {
             ("version", _) => self.version(line, is_first, names)?,
             ("extension", _) => self.extension(line, names, report)?,
             ("pragma", Some("shader_stage")) => self.stage_pragma(line, names)?,
+            ("pragma", Some("use_vulkan_memory_model")) => {
+                self.pragmas.push(Pragma::VulkanMemoryModel)
+            }
+            ("pragma", Some("STDGL"))
+                if line.get(2).is_some_and(|word| word.text(names) == "invariant") =>
+            {
+                self.pragmas.push(Pragma::InvariantOutputs)
+            }
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    fn take_prelude(&mut self) -> Option<(String, &'static str)> {
+        self.prelude.take()
     }
 
     fn predefined(&self, name: &str) -> Option<u32> {

@@ -1,6 +1,9 @@
 //! The GLSL front end: a file and its includes to the syntax tree.
 
 mod directives;
+mod spelling;
+
+pub use spelling::respell;
 
 use std::path::Path;
 
@@ -75,8 +78,9 @@ impl Reader<'_, '_> {
             return Ok(None);
         };
         let first = self.program.exprs.len() as u32;
-        let externals =
+        let mut externals =
             parse(&tokens, &mut self.program.exprs, self.names, &self.files.sources, report);
+        externals.extend(directives.pragmas.into_iter().map(External::Pragma));
         let start = self.files.sources.files()[source].start();
         let (span, exprs) = (Span { start, end: start }, first..self.program.exprs.len() as u32);
         Ok(Some(Unit { stage, span, is_own: source == 0, externals, exprs }))
@@ -111,7 +115,7 @@ impl Reader<'_, '_> {
                     .any(|entry| wanted.contains(&self.names.text(entry.name.symbol)))
             };
             if qualifiers.has(Word::Uniform) || qualifiers.has(Word::Buffer) {
-                return !has(&["binding", "push_constant", "buffer_reference"]);
+                return !has(&["binding", "push_constant", "buffer_reference", "descriptor_heap"]);
             }
             [Word::In, Word::Out, Word::Attribute, Word::Varying]
                 .into_iter()

@@ -442,6 +442,23 @@ impl Builder {
         self.leave_function(Op::Discard, &[], at)
     }
 
+    /// Converts the value of a branch that has ended, at its end. The last to end is 1 `back`.
+    #[cfg(feature = "c-family")]
+    pub(crate) fn convert_in_branch(
+        &mut self,
+        back: usize,
+        value: Rvalue,
+        ty: Type,
+        at: Span,
+    ) -> Fallible<Rvalue> {
+        let branch = self.branches[self.branches.len() - back];
+        let cursor = std::mem::replace(&mut self.cursor, branch);
+        self.open[branch.block as usize] = true;
+        let converted = self.convert(value, ty, at);
+        (self.cursor, self.open[branch.block as usize]) = (cursor, false);
+        converted
+    }
+
     /// How many `if`s, `switch`es and loops are open.
     pub(crate) fn depth(&self) -> usize {
         self.frames.len()

@@ -326,6 +326,13 @@ impl Builder {
         Ok(self.rvalue(Value::Const(id), default.ty))
     }
 
+    /// Takes away every global so far.
+    #[cfg(feature = "c-family")]
+    pub(crate) fn take_globals(&mut self) -> Vec<Global> {
+        self.builtin_globals.clear();
+        std::mem::take(&mut self.module.globals)
+    }
+
     /// A variable that holds a constant, and that nothing writes.
     pub(super) fn constant_table(&mut self, constant: ConstId, at: Span) -> Lvalue {
         let (name, ty) =

@@ -245,6 +245,14 @@ impl Builder {
         }
     }
 
+    /// Says that 16 bits are enough for a parameter or a local variable.
+    #[cfg(feature = "c-family")]
+    pub(crate) fn relax(&mut self, value: Value) {
+        if let Value::Inst(id) = value {
+            self.function.inst_mut(id).flags.relaxed = true;
+        }
+    }
+
     pub(crate) fn filled(&mut self, ty: Type, number: Number) -> Rvalue {
         let id = self.module.constants.filled(ty, number);
         self.rvalue(Value::Const(id), ty)

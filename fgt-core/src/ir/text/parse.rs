@@ -321,7 +321,7 @@ impl<'a> Parser<'a> {
                 "entry" => entry = self.entry_position(word)?,
                 "builtin" => {
                     let name = self.tokens.argument()?;
-                    let found = Variable::find(&name.name()?.unwrap_or_default());
+                    let found = Variable::find_any(&name.name()?.unwrap_or_default());
                     builtin = Some(found.ok_or_else(|| name.unexpected("a built-in variable"))?);
                 }
                 "format" => {

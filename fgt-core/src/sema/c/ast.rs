@@ -27,6 +27,14 @@ pub enum External {
     Interface(Interface),
     /// `layout(local_size_x = 8) in;`, or with names `invariant gl_Position;`
     Qualify(Qualifiers, Vec<Name>),
+    Pragma(Pragma),
+}
+
+/// What a `#pragma` asks of the whole unit.
+#[derive(Clone, Copy)]
+pub enum Pragma {
+    VulkanMemoryModel,
+    InvariantOutputs,
 }
 
 pub struct Declaration {
@@ -53,6 +61,8 @@ pub struct Dimension {
 pub struct TypeSpec {
     /// For a struct with no name, the word `struct`.
     pub name: Name,
+    /// What stands in angle brackets after the name. A type there is an `ExprKind::Name`.
+    pub arguments: Vec<ExprId>,
     /// The fields, if a struct is defined here.
     pub fields: Option<Vec<Declaration>>,
     /// Outermost first.
@@ -60,6 +70,7 @@ pub struct TypeSpec {
 }
 
 pub struct Function {
+    pub qualifiers: Qualifiers,
     pub result: TypeSpec,
     pub name: Name,
     /// One with no name has no declarator, and its brackets in its type.
@@ -116,6 +127,7 @@ pub enum Word {
     Invariant,
     Precise,
     Coherent,
+    DeviceCoherent,
     Volatile,
     Restrict,
     ReadOnly,
@@ -134,6 +146,12 @@ impl Qualifiers {
     #[inline(always)]
     pub fn has(&self, word: Word) -> bool {
         self.words >> word as u8 & 1 != 0
+    }
+
+    /// Whether 16 bits are enough. The parser has added the default precision of the type.
+    #[inline(always)]
+    pub fn is_relaxed(&self) -> bool {
+        self.words >> Word::LowPrecision as u8 & 0b11 != 0
     }
 
     /// The bits of the words that say where a variable lives.

@@ -1,7 +1,7 @@
 //! Interface blocks: buffers, buffer references, and groups of inputs or outputs.
 
 use super::Special;
-use super::ast::{Dimension, Interface};
+use super::ast::{Dimension, Interface, Word};
 use super::layout::Settings;
 use crate::error;
 use crate::ir::{Flags, Lvalue};
@@ -22,9 +22,11 @@ enum Made {
     /// A part of this place.
     Whole(Lvalue),
     /// A variable of its own.
-    Apart(Vec<(crate::base::intern::Symbol, Lvalue)>),
+    Apart(Vec<(crate::base::intern::Symbol, Operand)>),
     /// Nothing new: the block declares a type, or built-in variables.
     Nothing,
+    /// An array of descriptors.
+    Array(Meaning),
 }
 
 impl Checker<'_> {
@@ -37,6 +39,7 @@ impl Checker<'_> {
         if let Some(instance) = &block.instance {
             let meaning = match made {
                 Some(Made::Whole(place)) => Meaning::Operand(Operand::Place(place)),
+                Some(Made::Array(meaning)) => meaning,
                 Some(Made::Apart(parts)) => {
                     Meaning::Special(self.add_special(Special::Group(parts, None)))
                 }
@@ -58,9 +61,7 @@ impl Checker<'_> {
                     let member = self.field_position(ty, declarator.name)?;
                     Meaning::Special(self.add_special(Special::Member(*place, member)))
                 }
-                (Some(Made::Apart(parts)), _) => {
-                    Meaning::Operand(Operand::Place(parts[position].1))
-                }
+                (Some(Made::Apart(parts)), _) => Meaning::Operand(parts[position].1),
                 _ => Meaning::Poisoned,
             };
             self.bind_global(declarator.name, Ok(meaning), Origin::Global);
@@ -107,16 +108,25 @@ impl Checker<'_> {
                     Layout::Std430
                 });
                 self.place_members(&mut members, space, layout)?;
-                settings.qualifiers.flags = memory_flags(&members.settings, space);
+                let heap = if settings.qualifiers.flags.has(Flags::HEAP) {
+                    Flags::HEAP
+                } else {
+                    Flags::NONE
+                };
+                settings.qualifiers.flags = memory_flags(&members.settings, space).with(heap);
                 settings.row_major = None;
                 let ty = self.block_struct(name, members.list)?;
                 if let Some(address) = reference {
                     self.define_reference(address, ty, name, settings)?;
-                    return Ok(Made::Nothing);
+                    // With the name of an instance, it declares a buffer too.
+                    if block.instance.is_none() {
+                        return Ok(Made::Nothing);
+                    }
                 }
-                let descriptors = self.descriptors(instance, dimensions)?;
-                self.add_global(instance.symbol, instance.span, ty, settings, descriptors)
-                    .map(Made::Whole)
+                Ok(match self.resource(instance, ty, dimensions, settings)? {
+                    Meaning::Operand(Operand::Place(place)) => Made::Whole(place),
+                    nested => Made::Array(nested),
+                })
             }
             Some(
                 space @ (Space::RayPayload
@@ -148,10 +158,32 @@ impl Checker<'_> {
     fn block_members(&mut self, block: &Interface, mut inherited: Settings) -> Outcome<Members> {
         let (mut members, mut is_sound) = (Members::default(), true);
         (inherited.qualifiers.location, inherited.offset) = (None, None);
+        let first_captured = inherited.qualifiers.xfb_offset.take();
         for field in &block.members {
-            let settings = self
-                .settings(&field.qualifiers, inherited)
-                .and_then(|settings| self.add_members(field, &mut members.list).map(|()| settings));
+            let settings = self.settings(&field.qualifiers, inherited).and_then(|settings| {
+                if settings.space != inherited.space
+                    && field.qualifiers.storage() != 0
+                    && matches!(
+                        inherited.space,
+                        Some(Space::Input | Space::Output | Space::Uniform | Space::Storage)
+                    )
+                    || field.qualifiers.has(Word::Const)
+                {
+                    return fail(error!(
+                        InvalidModifier,
+                        field.qualifiers.span, "a member lives where its block does"
+                    ));
+                }
+                if settings.qualifiers.binding != inherited.qualifiers.binding
+                    || settings.qualifiers.set != inherited.qualifiers.set
+                {
+                    return fail(error!(
+                        InvalidModifier,
+                        field.qualifiers.span, "only the whole block can have a set or a binding"
+                    ));
+                }
+                self.add_members(field, &mut members.list).map(|()| settings)
+            });
             match self.recover(settings) {
                 Some(settings) => members.settings.resize(members.list.len(), settings),
                 None => is_sound = false,
@@ -162,7 +194,20 @@ impl Checker<'_> {
         {
             return fail(error!(InvalidType, member.span, "a block cannot hold a sampler"));
         }
-        if is_sound { Ok(members) } else { Err(REPORTED) }
+        if !is_sound {
+            return Err(REPORTED);
+        }
+        if let Some(mut offset) = first_captured {
+            for (member, settings) in members.list.iter().zip(&mut members.settings) {
+                let (size, alignment) = self.captured_size(member.ty, member.span)?;
+                let start = *settings
+                    .qualifiers
+                    .xfb_offset
+                    .get_or_insert(offset.min(1 << 30).next_multiple_of(alignment));
+                offset = start.saturating_add(size);
+            }
+        }
+        Ok(members)
     }
 
     fn block_struct(&mut self, name: Name, members: Vec<Member>) -> Outcome<Type> {
@@ -202,7 +247,7 @@ impl Checker<'_> {
                 let least =
                     settings.offset.unwrap_or(end.next_multiple_of(placed.alignment)).min(1 << 30);
                 let offset = least.next_multiple_of(settings.align.unwrap_or(1));
-                (member.offset, end) = (Some(offset), offset + placed.size);
+                (member.offset, end) = (Some(offset), offset + placed.size - placed.slack);
             }
         }
         // Offsets may be given in any order, but the IR has members in that of their offsets.
@@ -226,7 +271,8 @@ impl Checker<'_> {
             // The elements of an array of blocks take their locations in turn, as those of structs do.
             let first = members.settings.first().copied().unwrap_or(settings);
             if let Some(odd) = members.settings.iter().position(|other| {
-                other.qualifiers != first.qualifiers || other.qualifiers.location.is_some()
+                other.qualifiers.flags != first.qualifiers.flags
+                    || other.qualifiers.location.is_some()
             }) {
                 return fail(error!(
                     InvalidModifier,
@@ -235,7 +281,8 @@ impl Checker<'_> {
                 ));
             }
             let mut settings = settings;
-            settings.qualifiers.flags = first.qualifiers.flags;
+            (settings.qualifiers.flags, settings.qualifiers.xfb_offset) =
+                (first.qualifiers.flags, first.qualifiers.xfb_offset);
             let element = self.block_struct(name, members.list)?;
             let ty = self.interface_type(element, dimensions, instance, settings)?;
             return self
@@ -255,7 +302,13 @@ impl Checker<'_> {
                 self.joined(name.symbol, field.symbol),
                 self.interface_type(ty, dimensions, field, settings)?,
             );
-            parts.push((field.symbol, self.add_global(whole, field.span, ty, settings, None)?));
+            if member.relaxed {
+                settings.qualifiers.flags = settings.qualifiers.flags.with(Flags::RELAXED);
+            }
+            parts.push((
+                field.symbol,
+                Operand::Place(self.add_global(whole, field.span, ty, settings, None)?),
+            ));
         }
         Ok(Made::Apart(parts))
     }
@@ -284,11 +337,25 @@ impl Checker<'_> {
         let types = &mut self.builder.module.types;
         let block = types.block(contents, layout, false, 0, name.span)?;
         if let Some(target) = types.address_mut(address) {
-            (target.block, target.layout, target.read_only) =
-                (block, layout, settings.qualifiers.flags.has(Flags::READONLY));
+            let flags = settings.qualifiers.flags;
+            (target.block, target.layout, target.alignment) =
+                (block, layout, settings.reference.unwrap_or(16));
+            [target.read_only, target.coherent, target.volatile] =
+                [Flags::READONLY, Flags::COHERENT, Flags::VOLATILE].map(|flag| flags.has(flag));
         }
-        self.c.references.push((address, settings.reference.unwrap_or(16)));
         Ok(())
+    }
+
+    /// A reference whose block was announced and never came can be copied, and points to nothing of use.
+    pub(super) fn complete_references(&mut self) {
+        let types = &mut self.builder.module.types;
+        for index in Type::FIRST_IN_TABLE..types.index_bound() {
+            if matches!(types.kind(types.at(index)), TypeKind::Address(address) if address.block == Type::VOID)
+                && let Err(error) = types.set_pointee(types.at(index), Type::U32, crate::Span::NONE)
+            {
+                self.report.add(error);
+            }
+        }
     }
 }
 
@@ -305,6 +372,7 @@ fn memory_flags(members: &[Settings], space: Space) -> Flags {
         (Flags::RESTRICT, true),
         (Flags::COHERENT, false),
         (Flags::VOLATILE, false),
+        (Flags::DEVICE, false),
     ] {
         let count = members.iter().filter(|member| member.qualifiers.flags.has(flag)).count();
         if count == members.len() || count > 0 && !needs_all {

@@ -1,10 +1,12 @@
 //! Built-in functions, variables and constants under GLSL's names.
 
 use super::convert::scalar_distance;
+use super::layout::Settings;
 use crate::base::source::Span;
+use crate::base::stage::Stage;
 use crate::builtin::{self, Builtin, Core, Form, Lowering, Misfit, Slot, Variable};
 use crate::error;
-use crate::ir::Argument;
+use crate::ir::{Argument, Flags, Lvalue, Value};
 use crate::sema::ast::Name;
 use crate::sema::call::Arguments;
 use crate::sema::scope::Predefined;
@@ -12,32 +14,24 @@ use crate::sema::{Checker, Operand, Outcome, fail};
 use crate::types::{Number, Scalar, Space, Type};
 
 /// The least values that GLSL 4.60 allows for the limits that shaders size their arrays by.
-const LIMITS: [(&str, i32); 24] = [
-    ("VertexAttribs", 16),
-    ("VertexUniformComponents", 1024),
-    ("VertexUniformVectors", 256),
-    ("VertexOutputComponents", 64),
-    ("VaryingComponents", 60),
-    ("VaryingVectors", 15),
-    ("FragmentInputComponents", 128),
-    ("FragmentUniformComponents", 1024),
-    ("FragmentUniformVectors", 256),
-    ("TextureImageUnits", 16),
-    ("VertexTextureImageUnits", 16),
-    ("CombinedTextureImageUnits", 96),
-    ("ImageUnits", 8),
-    ("DrawBuffers", 8),
-    ("ClipDistances", 8),
-    ("CullDistances", 8),
-    ("CombinedClipAndCullDistances", 8),
-    ("PatchVertices", 32),
-    ("TessGenLevel", 64),
-    ("GeometryOutputVertices", 256),
-    ("Viewports", 16),
-    ("Samples", 4),
-    ("ProgramTexelOffset", 7),
-    ("DualSourceDrawBuffersEXT", 1),
-];
+const LIMITS: &str = "VertexAttribs 16 VertexUniformComponents 1024 VertexUniformVectors 256 \
+    VertexOutputComponents 64 VertexOutputVectors 16 VaryingComponents 60 VaryingFloats 60 \
+    VaryingVectors 15 FragmentInputComponents 128 FragmentInputVectors 15 \
+    FragmentUniformComponents 1024 FragmentUniformVectors 256 TextureImageUnits 16 \
+    VertexTextureImageUnits 16 CombinedTextureImageUnits 96 ImageUnits 8 ImageSamples 0 DrawBuffers 8 \
+    ClipDistances 8 CullDistances 8 CombinedClipAndCullDistances 8 PatchVertices 32 TessGenLevel 64 \
+    TessPatchComponents 120 TessControlInputComponents 128 TessControlOutputComponents 128 \
+    TessControlTotalOutputComponents 4096 TessControlUniformComponents 1024 \
+    TessControlTextureImageUnits 16 TessEvaluationInputComponents 128 \
+    TessEvaluationOutputComponents 128 TessEvaluationUniformComponents 1024 \
+    TessEvaluationTextureImageUnits 16 GeometryOutputVertices 256 GeometryInputComponents 64 \
+    GeometryOutputComponents 128 GeometryTotalOutputComponents 1024 GeometryUniformComponents 1024 \
+    GeometryTextureImageUnits 16 GeometryVaryingComponents 64 ComputeUniformComponents 1024 \
+    ComputeTextureImageUnits 16 ComputeImageUniforms 8 ComputeAtomicCounters 8 \
+    ComputeAtomicCounterBuffers 8 VertexImageUniforms 0 FragmentImageUniforms 8 CombinedImageUniforms 48 \
+    CombinedShaderOutputResources 16 TransformFeedbackBuffers 4 \
+    TransformFeedbackInterleavedComponents 64 Viewports 16 Samples 4 ProgramTexelOffset 7 \
+    DualSourceDrawBuffersEXT 1";
 
 impl Checker<'_> {
     pub(in crate::sema) fn c_predefined(
@@ -48,18 +42,26 @@ impl Checker<'_> {
         let name = module.names.text(symbol);
         match super::types::named(&mut module.types, name) {
             Some(ty) => Predefined::Type(ty),
-            None => Builtin::find_glsl(name).map_or(Predefined::Nothing, Predefined::Function),
+            None => Builtin::find_glsl(super::extension::modern_name(name))
+                .map_or(Predefined::Nothing, Predefined::Function),
         }
     }
 
     /// A name that is neither declared nor a row of the table of variables.
     pub(in crate::sema) fn c_builtin_name(&mut self, name: Name) -> Outcome<Operand> {
         let (text, span) = (self.text(name.symbol), name.span);
-        let limit = text
-            .strip_prefix("gl_Max")
-            .and_then(|rest| LIMITS.iter().find(|limit| limit.0 == rest));
+        let limit = text.strip_prefix("gl_Max").and_then(|rest| {
+            LIMITS.split(' ').skip_while(|&word| word != rest).nth(1)?.parse().ok()
+        });
         let value = match (text, limit) {
-            (_, Some(limit)) => self.builder.i32(limit.1),
+            (_, Some(limit)) => self.builder.i32(limit),
+            ("gl_FragColor" | "gl_FragData", _) if self.unit_stage() == Stage::Fragment => {
+                return self.legacy_output(name).map(Operand::Place);
+            }
+            ("gl_MatrixUseA" | "gl_CooperativeMatrixLayoutRowMajor", _) => self.builder.i32(0),
+            ("gl_MatrixUseB" | "gl_CooperativeMatrixLayoutColumnMajor", _) => self.builder.i32(1),
+            ("gl_MatrixUseAccumulator", _) => self.builder.i32(2),
+            ("gl_MatrixOperandsSaturatingAccumulation", _) => self.builder.i32(16),
             ("gl_MinProgramTexelOffset", _) => self.builder.i32(-8),
             ("gl_MaxComputeWorkGroupCount", _) => {
                 self.builder.filled(Type::I32.with_rows(3), Number::Int(65535))
@@ -74,7 +76,7 @@ impl Checker<'_> {
             {
                 let matrix = self.builder.builtin_global(variable, Space::Input, 0, span);
                 let matrix = self.builder.load(matrix, span)?;
-                self.call_named("transpose", matrix, span)?
+                self.call_named("transpose", &[matrix], span)?
             }
             _ if let Some((scalar, value)) = builtin::glsl_constant(text) => {
                 self.builder.filled(Type::of(scalar), Number::Int(value))
@@ -82,6 +84,50 @@ impl Checker<'_> {
             _ => return Err(self.unknown_value(name)),
         };
         Ok(Operand::Value(value))
+    }
+
+    /// The output of a fragment shader that declares none.
+    fn legacy_output(&mut self, name: Name) -> Outcome<Lvalue> {
+        match self.c.legacy_output {
+            Some((symbol, place)) if symbol == name.symbol => return Ok(place),
+            Some(_) => {
+                return fail(error!(
+                    LocationConflict,
+                    name.span, "a shader cannot use both `gl_FragColor` and `gl_FragData`"
+                ));
+            }
+            None => {}
+        }
+        let ty = match (self.text(name.symbol) == "gl_FragData", self.indexing(name)) {
+            (true, indexing) => self.builder.array_type(
+                Type::VEC4,
+                if indexing.is_computed { 8 } else { indexing.length.max(1) },
+                name.span,
+            )?,
+            _ => Type::VEC4,
+        };
+        let mut settings = Settings { space: Some(Space::Output), ..Settings::default() };
+        settings.qualifiers.location = Some(0);
+        let place = self.add_global(name.symbol, name.span, ty, settings, None)?;
+        self.c.legacy_output = Some((name.symbol, place));
+        Ok(place)
+    }
+
+    /// glslang lets a built-in function read a `writeonly` buffer. The module must then not say so.
+    pub(in crate::sema) fn read_write_only(
+        &mut self,
+        mut place: Lvalue,
+        span: Span,
+    ) -> Outcome<Operand> {
+        if let Value::Global(id) = place.root {
+            let global = &mut self.builder.module.globals[id.0 as usize];
+            global.qualifiers.flags = global.qualifiers.flags.without(Flags::WRITEONLY);
+            let warning = error!(NotReadable, span, "this reads a `writeonly` buffer")
+                .related(global.span, "declared here");
+            self.report.add(warning.help("remove `writeonly`").warning());
+            place.readable = true;
+        }
+        self.value_of(Operand::Place(place), span).map(Operand::Value)
     }
 
     /// The types that the arguments must be converted to, for the nearest form that takes them.

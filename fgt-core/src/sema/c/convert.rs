@@ -3,8 +3,8 @@
 use crate::base::source::Span;
 use crate::builtin::Builtin;
 use crate::error;
-use crate::ir::{Argument, Operator, Rvalue};
-use crate::sema::{Checker, Outcome, fail};
+use crate::ir::{Argument, BinaryOp, Op, Operator, Rvalue};
+use crate::sema::{Checker, Operand, Outcome, fail};
 use crate::types::{Number, Scalar, Type, TypeKind};
 
 /// How far `from` is from `to`, if it converts by itself. Overloads are chosen by the least sum.
@@ -46,10 +46,22 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Rvalue> {
         use Operator::*;
-        if left.ty.0 != right.ty.0 && !operator.is_shift() {
-            if let TypeKind::Address(_) = self.builder.module.types.kind(left.ty) {
-                return self.offset_address(operator, left, right, span);
+        if !left.ty.is_numeric() || !right.ty.is_numeric() {
+            let types = &self.builder.module.types;
+            match (types.kind(left.ty), types.kind(right.ty)) {
+                (TypeKind::Cooperative(_), _) | (_, TypeKind::Cooperative(_)) => {
+                    return self.cooperative_binary(operator, left, right, span);
+                }
+                (TypeKind::Address(_), _) => {
+                    return self.offset_address(operator, left, right, span);
+                }
+                (_, TypeKind::Address(_)) if operator == Add => {
+                    return self.offset_address(operator, right, left, span);
+                }
+                _ => {}
             }
+        }
+        if left.ty.0 != right.ty.0 && !operator.is_shift() {
             if left.ty.component().0 != right.ty.component().0
                 && let Some(scalar) = common_scalar(left.ty, right.ty)
             {
@@ -62,7 +74,11 @@ impl Checker<'_> {
             Equal | NotEqual if left.ty != right.ty => "both sides need the same shape",
             Equal | NotEqual if left.ty.is_vector() => {
                 let each = self.builder.binary(operator, left, right, span)?;
-                return self.call_named(if operator == Equal { "all" } else { "any" }, each, span);
+                return self.call_named(
+                    if operator == Equal { "all" } else { "any" },
+                    &[each],
+                    span,
+                );
             }
             Less | LessEqual | Greater | GreaterEqual
                 if !left.ty.is_scalar() || !right.ty.is_scalar() =>
@@ -70,6 +86,26 @@ impl Checker<'_> {
                 "compare vectors with `lessThan` and its like"
             }
             Remainder if left.ty.is_float() => "for floats, write `mod(x, y)`",
+            // glslang folds constants as C does, and leaves the rest to `OpSMod`.
+            Remainder
+                if left.ty.is_signed()
+                    && right.ty.component() == left.ty.component()
+                    && self.builder.known(left).and(self.builder.known(right)).is_none() =>
+            {
+                let (first, second) = (
+                    self.builder.splat(left, right.ty.rows(), span)?,
+                    self.builder.splat(right, left.ty.rows(), span)?,
+                );
+                if first.ty == second.ty {
+                    return Ok(self.builder.compute(
+                        Op::Binary(BinaryOp::Modulo),
+                        first.ty,
+                        &[first, second],
+                        span,
+                    )?);
+                }
+                ""
+            }
             BitAnd | BitOr | BitXor if left.ty.is_bool() => "for `bool`, write `&&`, `||` or `^^`",
             _ => "",
         };
@@ -82,16 +118,37 @@ impl Checker<'_> {
         Ok(self.builder.binary(operator, left, right, span)?)
     }
 
+    /// Gives the arms of an open `?:` their common type, each inside its own branch.
+    pub(in crate::sema) fn convert_arms(&mut self, arms: &mut [Option<(Operand, Span)>]) {
+        let types = arms.iter().flatten().filter_map(|arm| arm.0.ty());
+        let common = types.reduce(|first, next| {
+            common_scalar(first, next).map_or(first, |scalar| first.with_scalar(scalar))
+        });
+        for (back, arm) in arms.iter_mut().rev().enumerate().skip(1) {
+            if let (&mut Some((Operand::Value(value), span)), Some(ty)) = (&mut *arm, common)
+                && value.ty != ty
+                && distance(value.ty, ty).is_some()
+            {
+                let converted = self.builder.convert_in_branch(back, value, ty, span);
+                *arm = self
+                    .recover(converted.map_err(Into::into))
+                    .map(|value| (Operand::Value(value), span));
+            }
+        }
+    }
+
     /// Calls the built-in function that `.fgt` calls `name`.
     pub(super) fn call_named(
         &mut self,
         name: &str,
-        argument: Rvalue,
+        arguments: &[Rvalue],
         span: Span,
     ) -> Outcome<Rvalue> {
         let result = match Builtin::find(name) {
             Some(builtin) => {
-                self.builder.call_builtin(builtin, &[Argument::Value(argument)], &[], span)?
+                let arguments: Vec<_> =
+                    arguments.iter().map(|&value| Argument::Value(value)).collect();
+                self.builder.call_builtin(builtin, &arguments, &[], span)?
             }
             None => None,
         };
@@ -107,20 +164,18 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Rvalue> {
         let types = &mut self.builder.module.types;
-        let alignment =
-            self.c.references.iter().find(|known| known.0 == address.ty).map(|known| known.1);
         let is_offset = matches!(operator, Operator::Add | Operator::Subtract)
             && count.ty.is_scalar()
             && count.ty.is_integer();
-        let (&TypeKind::Address(target), Some(alignment), true) =
-            (types.kind(address.ty), alignment, is_offset)
+        let is_distance = operator == Operator::Subtract && count.ty == address.ty;
+        let (&TypeKind::Address(target), true) = (types.kind(address.ty), is_offset || is_distance)
         else {
             return fail(error!(
                 InvalidOperands,
                 span, "only an integer can be added to a buffer reference, or subtracted from it"
             ));
         };
-        if types.facts(target.block).is_unsized {
+        if target.block == Type::VOID || types.facts(target.block).is_unsized {
             return fail(error!(
                 InvalidOperands,
                 span, "the block that this points to has no fixed size"
@@ -135,8 +190,21 @@ impl Checker<'_> {
             }
             None => size.size,
         };
-        let stride =
-            self.builder.filled(Type::U64, Number::Int(used.next_multiple_of(alignment).into()));
+        let stride = self
+            .builder
+            .filled(Type::U64, Number::Int(used.next_multiple_of(target.alignment.max(1)).into()));
+        if is_distance {
+            let (end, start) = (
+                self.builder.bitcast(address, Type::U64, span)?,
+                self.builder.bitcast(count, Type::U64, span)?,
+            );
+            let bytes = self.builder.binary(operator, end, start, span)?;
+            let (bytes, stride) = (
+                self.builder.convert(bytes, Type::I64, span)?,
+                self.builder.convert(stride, Type::I64, span)?,
+            );
+            return Ok(self.builder.binary(Operator::Divide, bytes, stride, span)?);
+        }
         let (count, start) = (
             self.builder.convert(count, Type::U64, span)?,
             self.builder.bitcast(address, Type::U64, span)?,

@@ -5,11 +5,14 @@ use super::ast::{CExpr, Dimension};
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::builder::mismatch;
-use crate::ir::{Operator, Rvalue};
+use crate::ir::{ConstId, Lvalue, Operator, Rvalue, Value};
 use crate::sema::ast::{ExprId, ExprKind, Name};
 use crate::sema::scope::Meaning;
 use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
-use crate::types::{Number, Type};
+use crate::types::{Array, Length, Number, Type};
+
+/// The name of a `Special::Group`, and what that holds.
+type Group<'a> = (Name, &'a [(crate::base::intern::Symbol, Operand)], Option<u32>);
 
 impl Checker<'_> {
     pub(in crate::sema) fn c_expression(&mut self, expr: &CExpr, span: Span) -> Outcome<Operand> {
@@ -48,7 +51,11 @@ impl Checker<'_> {
                     self.base_type(spec)?,
                     arguments.iter().map(|argument| argument.value).collect::<Vec<_>>(),
                 );
-                self.array_from(&parts, base, &spec.dimensions, span)?
+                if spec.dimensions.is_empty() {
+                    self.construct_cooperative(base, &parts, span)?
+                } else {
+                    self.array_from(&parts, base, &spec.dimensions, span)?
+                }
             }
         };
         Ok(Operand::Value(value))
@@ -203,22 +210,19 @@ impl Checker<'_> {
             _ => (base, None),
         };
         let (name, parts, rest) = self.group(group)?;
-        let Some(&(_, place)) = parts.iter().find(|part| part.0 == member.symbol) else {
+        let Some(&(_, part)) = parts.iter().find(|part| part.0 == member.symbol) else {
             let (group, member_text) = (self.text(name.symbol), self.text(member.symbol));
             return rest.is_none().then(|| {
                 fail(error!(UnknownField, member.span, "`{group}` has no member `{member_text}`"))
             });
         };
         Some(match index {
-            Some(index) => self.index(Ok(Operand::Place(place)), index, span),
-            None => Ok(Operand::Place(place)),
+            Some(index) => self.index(Ok(part), index, span),
+            None => Ok(part),
         })
     }
 
-    fn group(
-        &self,
-        expr: ExprId,
-    ) -> Option<(Name, &[(crate::base::intern::Symbol, crate::ir::Lvalue)], Option<u32>)> {
+    pub(super) fn group(&self, expr: ExprId) -> Option<Group<'_>> {
         let ExprKind::Name(name) = self.expr(expr).kind else { return None };
         let Meaning::Special(special) =
             self.bindings.as_slice()[self.find(name.symbol)? as usize].meaning
@@ -229,6 +233,36 @@ impl Checker<'_> {
         Some((name, parts, *rest))
     }
 
+    /// The length of a whole input or output that has an element for each vertex, if it is known yet.
+    pub(in crate::sema) fn vertex_count(&self, place: Lvalue) -> Option<u32> {
+        let (Value::Global(id), Some((entry, _))) = (place.root, self.c.entry) else { return None };
+        let (module, global) = (&self.builder.module, self.builder.module.global(id));
+        module
+            .types
+            .as_array(place.ty)
+            .filter(|array| place.ty == global.ty && array.length == Length::Runtime)?;
+        module.entry_points[entry.position as usize]
+            .vertex_count(global)
+            .filter(|count| (1..=256).contains(count))
+    }
+
+    /// Such a variable as an array of that length.
+    pub(in crate::sema) fn load_vertices(
+        &mut self,
+        place: Lvalue,
+        count: u32,
+        span: Span,
+    ) -> Outcome<Rvalue> {
+        let mut values = Vec::new();
+        for position in 0..count {
+            let index = self.builder.u32(position);
+            let element = self.builder.element(place, index, span)?;
+            values.push(self.builder.load(element, span)?);
+        }
+        let ty = self.builder.array_type(values[0].ty, count, span)?;
+        Ok(self.builder.construct(ty, &values, span)?)
+    }
+
     /// `receiver.length()`, the only method.
     pub(in crate::sema) fn c_method(
         &mut self,
@@ -237,9 +271,9 @@ impl Checker<'_> {
         has_arguments: bool,
         span: Span,
     ) -> Outcome<Operand> {
-        let array = self.group(receiver).and_then(|group| {
-            group.1.first().filter(|_| group.2.is_none()).map(|part| Ok(Operand::Place(part.1)))
-        });
+        let array = self
+            .group(receiver)
+            .and_then(|group| group.1.first().filter(|_| group.2.is_none()).map(|part| Ok(part.1)));
         // The length of a variable is a constant, though its value is not.
         let before = self.builder.constants_only;
         self.builder.constants_only &= !self.builder.is_in_function();
@@ -253,6 +287,20 @@ impl Checker<'_> {
             self.text(name.symbol) == "length" && !has_arguments && types.as_struct(ty).is_none();
         let length = match (operand, types.part_count(ty)) {
             (_, Some(count)) if is_length => self.builder.u32(count),
+            (Operand::Place(place), _)
+                if is_length && let Some(count) = self.vertex_count(place) =>
+            {
+                self.builder.u32(count)
+            }
+            _ if is_length
+                && let Some(Array { length: Length::Specialized(id), .. }) = types.as_array(ty) =>
+            {
+                self.builder.rvalue(Value::Const(ConstId(id)), Type::U32)
+            }
+            _ if is_length && self.is_cooperative(ty) => {
+                let matrix = self.builder.zero(ty, span)?;
+                self.extension("cooperative_length", Type::U32, &[matrix], span)?
+            }
             (Operand::Place(place), _) if is_length && types.as_array(ty).is_some() => {
                 self.builder.length(place, span)?
             }

@@ -1,13 +1,16 @@
 //! Functions, `main`, and the initial values of global variables.
 
+use super::Special;
 use super::ast::{Declaration, Function, Unit, Word};
+use super::statement::protected;
 use super::types::dimensions;
+use crate::base::source::Span;
 use crate::error;
-use crate::ir::{Callee, FunctionType, Op, Parameter, Value};
+use crate::ir::{Argument, Callee, FunctionType, Op, Parameter, Value};
 use crate::sema::item::Overload;
-use crate::sema::scope::{NONE, Origin};
-use crate::sema::{Checker, Outcome, REPORTED, fail};
-use crate::types::Type;
+use crate::sema::scope::{Meaning, NONE, Origin};
+use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
+use crate::types::{Type, TypeKind};
 
 /// What the C family knows of the overload at the same position.
 pub struct Declared<'a> {
@@ -64,6 +67,9 @@ impl<'a> Checker<'a> {
             }
             (None, _) => None,
         };
+        if let Some(callee) = callee {
+            self.note_result(callee, &function.qualifiers);
+        }
         self.check_not_a_type(name)?;
         let passing = callee
             .and_then(|callee| self.builder.function_type(callee).ok())
@@ -89,10 +95,30 @@ impl<'a> Checker<'a> {
         }
         let result = self.whole_type(&function.result)?;
         if parameters.len() < function.parameters.len() {
-            Err(REPORTED)
-        } else {
-            Ok(FunctionType { parameters, result })
+            return Err(REPORTED);
         }
+        if function.qualifiers.words
+            & ((2 << Word::Invariant as u8) - 1)
+            & !(1 << Word::Const as u8)
+            != 0
+            || !function.qualifiers.layout.is_empty()
+        {
+            return fail(error!(
+                InvalidModifier,
+                function.qualifiers.span, "the result of a function can only have a precision"
+            ));
+        }
+        // The textures and samplers in a struct follow as parameters of their own.
+        for position in 0..parameters.len() {
+            for handle in self.handles_of(parameters[position].ty()) {
+                parameters.push(if self.is_handle(handle.ty) {
+                    Parameter::Value(handle.ty)
+                } else {
+                    Parameter::Inout(handle.ty)
+                });
+            }
+        }
+        Ok(FunctionType { parameters, result })
     }
 
     fn parameter(&mut self, parameter: &Declaration) -> Outcome<Parameter> {
@@ -105,7 +131,18 @@ impl<'a> Checker<'a> {
                 "a parameter cannot have a default value"
             ));
         }
-        if qualifiers.storage() >> Word::Attribute as u8 != 0 {
+        let (is_out, for_stages) = (
+            qualifiers.has(Word::Out) || qualifiers.has(Word::Inout),
+            0xFF << Word::Centroid as u8,
+        );
+        if is_out && qualifiers.has(Word::Const) {
+            return fail(error!(
+                InvalidModifier,
+                qualifiers.span, "an `out` parameter cannot be `const`"
+            ));
+        }
+        if qualifiers.storage() >> Word::Attribute as u8 != 0 || qualifiers.words & for_stages != 0
+        {
             return fail(error!(
                 InvalidModifier,
                 qualifiers.span, "a parameter can only be `in`, `out` or `inout`"
@@ -118,7 +155,17 @@ impl<'a> Checker<'a> {
         )?;
         let passing = match self.builder.module.types.kind(ty) {
             // It cannot be copied, so GLSL passes it by reference without being told.
-            crate::types::TypeKind::RayQuery => Parameter::Inout(ty),
+            TypeKind::RayQuery => Parameter::Inout(ty),
+            TypeKind::Array(_) if !self.handles_of(base).is_empty() => {
+                return fail(
+                    error!(
+                        InvalidType,
+                        span, "a parameter cannot be an array of structs that hold samplers"
+                    )
+                    .help("pass one element"),
+                );
+            }
+            _ if !is_out && self.builder.module.types.is_handle_array(ty) => Parameter::Inout(ty),
             _ if qualifiers.has(Word::Inout)
                 || qualifiers.has(Word::In) && qualifiers.has(Word::Out) =>
             {
@@ -158,7 +205,7 @@ impl<'a> Checker<'a> {
         }
         if self.report.errors == 0 {
             self.builder.call_first(main, &first_calls);
-            self.check_undefined(&undefined);
+            self.check_undefined(main, &undefined);
         }
     }
 
@@ -204,15 +251,10 @@ impl<'a> Checker<'a> {
         // `precise` reaches back to whatever feeds the variable, so all of the function gets it.
         self.builder.set_precise(function.has_precise || self.c.has_precise_global);
 
-        for (parameter, argument) in function.parameters.iter().zip(arguments) {
-            if let [declarator] = &parameter.declarators[..] {
-                let origin = if parameter.qualifiers.has(Word::Const) {
-                    Origin::Const
-                } else {
-                    Origin::Parameter
-                };
-                self.bind_parameter(declarator.name, argument, origin);
-            }
+        let mut handles = arguments.iter().skip(function.parameters.len());
+        for (parameter, &argument) in function.parameters.iter().zip(&arguments) {
+            let bound = self.c_parameter(parameter, argument, &mut handles);
+            self.recover(bound);
         }
         self.statements(&body.statements);
         // GLSL lets a path run off the end, with an undefined value.
@@ -224,35 +266,79 @@ impl<'a> Checker<'a> {
         self.finish_body(body);
     }
 
-    /// Reports the calls of functions that have only a prototype, and gives those an empty body.
-    fn check_undefined(&mut self, undefined: &[Callee]) {
+    /// `handles` has the parameters that stand for the textures and samplers in structs.
+    fn c_parameter(
+        &mut self,
+        parameter: &Declaration,
+        argument: Argument,
+        handles: &mut dyn Iterator<Item = &Argument>,
+    ) -> Outcome<()> {
+        let as_operand = |argument| match argument {
+            Argument::Value(value) => Operand::Value(value),
+            Argument::Place(place) => Operand::Place(place),
+        };
+        let fields = self.handles_of(argument.ty()).iter().zip(handles);
+        let parts: Vec<_> =
+            fields.filter_map(|(field, &handle)| Some((field.name?, as_operand(handle)))).collect();
+        let ([declarator], is_const) =
+            (&parameter.declarators[..], parameter.qualifiers.has(Word::Const))
+        else {
+            return Ok(());
+        };
+        let operand = match argument {
+            Argument::Value(value) => self.local(declarator.name, value)?,
+            Argument::Place(place) => {
+                self.builder.name_value(place.root, declarator.name.symbol);
+                Operand::Place(place)
+            }
+        };
+        let is_relaxed = self.is_relaxed(&parameter.qualifiers, argument.ty());
+        for operand in [as_operand(argument), operand] {
+            match operand {
+                Operand::Value(value) if is_relaxed => self.builder.relax(value.value),
+                Operand::Place(place) if is_relaxed => self.builder.relax(place.root),
+                _ => {}
+            }
+        }
+        let mut meaning = Meaning::Operand(protected(operand, is_const));
+        if !parts.is_empty() {
+            let rest = self.add_special(Special::Rest(protected(operand, is_const)));
+            meaning = Meaning::Special(self.add_special(Special::Group(parts, Some(rest))));
+        }
+        self.check_not_a_type(declarator.name)?;
+        self.bind_unique(declarator.name, meaning, Origin::Parameter, self.body.scope).map(drop)
+    }
+
+    /// Reports the calls of functions that have only a prototype where `main` leads to them, and gives those an empty body.
+    fn check_undefined(&mut self, main: Callee, undefined: &[Callee]) {
         if undefined.is_empty() {
             return;
         }
         let module = &self.builder.module;
-        for inst in module.functions.iter().flat_map(|function| &function.insts) {
-            if let Op::Call(id) = inst.op
-                && module.function(id).region(crate::ir::Function::BODY).body.is_empty()
-            {
+        let (mut pending, mut is_reached) = (vec![main.id], vec![false; module.functions.len()]);
+        while let Some(caller) = pending.pop() {
+            for inst in &module.function(caller).insts {
+                let Op::Call(id) = inst.op else { continue };
                 let callee = module.function(id);
-                let error = error!(
-                    UnknownName,
-                    inst.span,
-                    "`{}` is declared but never defined",
-                    module.names.text(callee.name)
-                );
-                self.report.add(error.related(callee.span, "declared here"));
+                if callee.region(crate::ir::Function::BODY).body.is_empty() {
+                    let error = error!(
+                        UnknownName,
+                        inst.span,
+                        "`{}` is declared but never defined",
+                        module.names.text(callee.name)
+                    );
+                    self.report.add(error.related(callee.span, "declared here"));
+                } else if !std::mem::replace(&mut is_reached[id.0 as usize], true) {
+                    pending.push(id);
+                }
             }
         }
-        for callee in undefined {
-            let function = &mut self.builder.module.functions[callee.id.0 as usize];
-            function.append(
-                crate::ir::Function::BODY,
-                Op::Unreachable,
-                Type::VOID,
-                &[],
-                function.span,
-            );
+        for &callee in undefined {
+            let emptied = self.builder.begin_function(callee).and_then(|_| {
+                self.builder.leave_function(Op::Unreachable, &[], Span::NONE)?;
+                self.builder.end_function(Span::NONE)
+            });
+            self.recover(emptied.map_err(Into::into));
         }
     }
 }

@@ -1,24 +1,42 @@
 //! Variables outside functions, other than blocks.
 
-use super::Special;
-use super::ast::{Declaration, Declarator, Dimension, Word};
+use super::ast::{CExpr, Declaration, Declarator, Dimension, Word};
 use super::layout::Settings;
-use super::types::{Indexing, dimensions};
+use super::types::dimensions;
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::error;
-use crate::ir::{self, Descriptors, Flags, Lvalue, Value};
-use crate::sema::ast::Name;
+use crate::ir::{self, Flags, Lvalue, Value};
+use crate::sema::ast::{ExprKind, Name};
 use crate::sema::scope::{Meaning, Origin};
 use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
-use crate::types::{Length, Member, Space, Type};
+use crate::types::{Length, Space, Type, TypeKind};
 
 impl<'a> Checker<'a> {
     pub(super) fn global_declaration(&mut self, declaration: &'a Declaration) -> Outcome<()> {
-        let head = self
-            .settings(&declaration.qualifiers, Settings::default())
-            .and_then(|settings| Ok((settings, self.base_type(&declaration.ty)?)));
+        let head =
+            self.settings(&declaration.qualifiers, Settings::default()).and_then(|mut settings| {
+                let (base, qualifiers) =
+                    (self.base_type(&declaration.ty)?, &declaration.qualifiers);
+                let misplaced = match settings {
+                    Settings { constant_id: Some(_), .. } if !qualifiers.has(Word::Const) => {
+                        "`constant_id` is only for a constant"
+                    }
+                    Settings { offset: Some(_), .. } | Settings { align: Some(_), .. } => {
+                        "`offset` and `align` are only for the members of a block"
+                    }
+                    Settings { reference: Some(_), .. } => "only a block can be a buffer reference",
+                    _ => "",
+                };
+                if !misplaced.is_empty() {
+                    return fail(error!(InvalidModifier, qualifiers.span, "{misplaced}"));
+                }
+                if self.is_relaxed(qualifiers, base) {
+                    settings.qualifiers.flags = settings.qualifiers.flags.with(Flags::RELAXED);
+                }
+                Ok((settings, base))
+            });
         let (head, is_const) = (self.recover(head), declaration.qualifiers.has(Word::Const));
         for declarator in &declaration.declarators {
             let (name, dimensions) =
@@ -33,6 +51,14 @@ impl<'a> Checker<'a> {
                     self.recover(redeclared);
                     continue;
                 }
+                Some((settings, base)) if is_const && self.needs_code(declarator, base) => self
+                    .global_variable(declarator, base, &dimensions, settings)
+                    .map(|meaning| match meaning {
+                        Meaning::Operand(variable) => {
+                            Meaning::Operand(super::statement::protected(variable, true))
+                        }
+                        other => other,
+                    }),
                 Some((settings, base)) if is_const => {
                     self.global_constant(declarator, base, &dimensions, settings)
                 }
@@ -52,6 +78,17 @@ impl<'a> Checker<'a> {
         let bound =
             self.check_not_a_type(name).and_then(|()| self.bind_unique(name, meaning, origin, 0));
         self.recover(bound);
+    }
+
+    /// Whether a constant is made with an address or a cooperative matrix, which only a function can compute.
+    fn needs_code(&self, declarator: &Declarator, base: Type) -> bool {
+        let types = &self.builder.module.types;
+        let exprs = &self.exprs[declarator.exprs.start as usize..declarator.exprs.end as usize];
+        !exprs.is_empty() && types.facts(base).has_cooperative || exprs.iter().any(|expr| {
+  matches!(expr.kind, ExprKind::Call(name, _) if self.find_item(name.symbol).is_some_and(|item| {
+   matches!(self.bindings[item as usize].meaning, Meaning::Type(ty) if matches!(types.kind(ty), TypeKind::Address(_)))
+  }))
+ })
     }
 
     fn global_constant(
@@ -80,8 +117,14 @@ impl<'a> Checker<'a> {
                 doc: None,
                 entry: None,
             };
+            if let Value::Const(id) = value.value
+                && let Some(default) = ir::eval::default(&mut self.builder.module, id)
+            {
+                value.value = Value::Const(default);
+            }
             value = self.builder.specialize(constant, value)?;
         }
+        self.note_constant(name, settings.qualifiers.flags.has(Flags::RELAXED));
         Ok(Meaning::Operand(Operand::Value(value)))
     }
 
@@ -93,26 +136,16 @@ impl<'a> Checker<'a> {
         settings: Settings,
     ) -> Outcome<Meaning> {
         let (name, space) = (declarator.name, settings.space.unwrap_or(Space::Private));
-        if let (Some(value), false) = (declarator.value, space == Space::Private) {
-            return fail(
-                error!(
-                    InvalidModifier,
-                    self.span(value),
-                    "this variable cannot have an initial value"
-                )
-                .note(if space == Space::Uniform {
-                    "a uniform lives in a buffer, which only the host can fill"
-                } else {
-                    "only a plain global variable can"
-                }),
-            );
-        }
+        let is_opaque = self.builder.module.types.facts(base).is_opaque;
+        match (declarator.value, space) {
+ (None, _) | (_, Space::Private) => {}
+ (_, Space::Uniform) if !is_opaque && self.handles_of(base).is_empty() => {}
+ (Some(value), Space::Workgroup) if matches!(&self.expr(value).kind, ExprKind::C(CExpr::List(parts)) if parts.is_empty()) => {}
+ (Some(value), _) => return fail(error!(InvalidModifier, self.span(value), "this variable cannot have an initial value").note("only a plain global variable or a uniform can, and a `shared` one can start as `{}`")),
+}
         let place = match space {
-            Space::Uniform if self.builder.module.types.facts(base).is_opaque => {
-                let descriptors = self.descriptors(name, dimensions)?;
-                self.add_global(name.symbol, name.span, base, settings, descriptors)?
-            }
-            Space::Uniform => return self.loose_uniform(name, base, dimensions, settings),
+            Space::Uniform if is_opaque => return self.resource(name, base, dimensions, settings),
+            Space::Uniform => return self.loose_uniform(declarator, base, dimensions, settings),
             Space::Storage | Space::PushConstant | Space::ShaderRecord => {
                 return fail(
                     error!(InvalidModifier, name.span, "this variable must stand in a block")
@@ -135,17 +168,28 @@ impl<'a> Checker<'a> {
                         .and_then(|ty| self.implicitly_sized(ty, name))?,
                 };
                 // `traceRayEXT` names a payload by its location, which means nothing beyond that.
-                let place = self.add_global(
-                    name.symbol,
-                    name.span,
-                    ty,
-                    Settings { space: Some(space), ..Settings::default() },
-                    None,
-                )?;
+                let mut kept = Settings { space: Some(space), ..Settings::default() };
+                // These are coherent anyway, or private.
+                kept.qualifiers.flags = settings.qualifiers.flags.without(
+                    Flags::COHERENT.with(Flags::VOLATILE).with(Flags::DEVICE).with(Flags::RESTRICT),
+                );
+                (kept.qualifiers.binding, kept.qualifiers.location) = (
+                    settings.qualifiers.binding,
+                    settings
+                        .qualifiers
+                        .location
+                        .filter(|_| matches!(space, Space::Private | Space::Workgroup)),
+                );
+                let place = self.add_global(name.symbol, name.span, ty, kept, None)?;
                 self.c
                     .payloads
                     .extend(settings.qualifiers.location.map(|location| (space, location, place)));
-                if declarator.value.is_some() {
+                if let (Some(_), Space::Workgroup, Value::Global(id)) =
+                    (declarator.value, space, place.root)
+                {
+                    self.builder.module.globals[id.0 as usize].initializer =
+                        Some(self.builder.module.constants.zero(ty));
+                } else if declarator.value.is_some() {
                     self.c.initializers.push((self.file, declarator, place));
                 }
                 place
@@ -160,10 +204,10 @@ impl<'a> Checker<'a> {
         span: Span,
         ty: Type,
         settings: Settings,
-        descriptors: Option<Descriptors>,
+        count: Option<Length>,
     ) -> Outcome<Lvalue> {
         let mut declaration = ir::Declaration::new(settings.space.unwrap_or(Space::Private), ty);
-        (declaration.qualifiers, declaration.descriptors) = (settings.qualifiers, descriptors);
+        declaration.qualifiers = settings.qualifiers;
         (declaration.layout, declaration.row_major) =
             (settings.layout, settings.row_major == Some(true));
         match declaration.space {
@@ -172,31 +216,7 @@ impl<'a> Checker<'a> {
             Space::Uniform => declaration.qualifiers.location = None,
             _ => {}
         }
-        Ok(self.builder.global_named(name, &declaration, span)?)
-    }
-
-    /// How many descriptors a resource with these brackets has.
-    pub(super) fn descriptors(
-        &mut self,
-        name: Name,
-        dimensions: &[Dimension],
-    ) -> Outcome<Option<Descriptors>> {
-        Ok(Some(match *dimensions {
-            [] => return Ok(None),
-            [Dimension { length: Some(length), .. }] => {
-                Descriptors::Fixed(self.known_size(length)?)
-            }
-            [_] => match self.indexing(name) {
-                Indexing { is_computed: false, length } => Descriptors::Fixed(length.max(1)),
-                _ => Descriptors::Unbounded,
-            },
-            [_, second, ..] => {
-                return fail(error!(
-                    InvalidType,
-                    second.span, "an array of descriptors has only one dimension"
-                ));
-            }
-        }))
+        Ok(self.builder.global_array(name, &declaration, count, span)?)
     }
 
     /// Whether an input or output has an element for each vertex or primitive.
@@ -228,65 +248,6 @@ impl<'a> Checker<'a> {
         self.implicitly_sized(ty, name)
     }
 
-    /// A uniform outside a block. Its data joins the block that gathers all such, and each sampler
-    /// in it becomes a resource of its own.
-    fn loose_uniform(
-        &mut self,
-        name: Name,
-        base: Type,
-        dimensions: &[Dimension],
-        settings: Settings,
-    ) -> Outcome<Meaning> {
-        let ty = self
-            .array_of_dimensions(base, dimensions)
-            .and_then(|ty| self.implicitly_sized(ty, name))?;
-        self.builder.data_type(ty, "a uniform", name.span)?;
-        let (mut parts, count) =
-            (Vec::new(), self.builder.module.types.as_array(ty).map(|array| array.length));
-        for Member { name: field, ty: handle, span, .. } in self.handles_of(base).to_vec() {
-            let own = self.builder.module.types.as_array(handle);
-            let descriptors = match (count, own.map(|array| array.length), dimensions.len()) {
-                (None, None, _) => None,
-                (Some(Length::Fixed(count)), None, 1) | (None, Some(Length::Fixed(count)), _) => {
-                    Some(Descriptors::Fixed(count))
-                }
-                _ => {
-                    return fail(error!(
-                        InvalidType,
-                        span, "an array of descriptors has only one dimension"
-                    ));
-                }
-            };
-            let field = field.unwrap_or(name.symbol);
-            let (whole, handle) =
-                (self.joined(name.symbol, field), own.map_or(handle, |array| array.element));
-            parts.push((
-                field,
-                self.add_global(
-                    whole,
-                    span,
-                    handle,
-                    Settings { space: settings.space, ..Settings::default() },
-                    descriptors,
-                )?,
-            ));
-        }
-        let has_data = self
-            .builder
-            .module
-            .types
-            .as_struct(base)
-            .is_none_or(|definition| definition.members[0].name.is_some());
-        let data = has_data.then(|| {
-            self.c.loose.push(Member::new(Some(name.symbol), ty, name.span));
-            self.add_special(Special::Loose(self.c.loose.len() as u32 - 1))
-        });
-        Ok(Meaning::Special(match data {
-            Some(data) if parts.is_empty() => data,
-            _ => self.add_special(Special::Group(parts, data)),
-        }))
-    }
-
     /// `outer.inner`
     pub(super) fn joined(&mut self, outer: Symbol, inner: Symbol) -> Symbol {
         let text = format!("{}.{}", self.text(outer), self.text(inner));
@@ -311,14 +272,42 @@ impl<'a> Checker<'a> {
         };
         let own = variable.ty(&mut self.builder.module.types);
         let types = &self.builder.module.types;
+        let element = |ty| types.as_array(ty).map(|array| array.element);
+        if own != ty
+            && !variable.is_per_vertex()
+            && (element(own).is_none() || element(own) != element(ty))
+        {
+            return fail(ir::builder::mismatch(
+                &self.builder.quote(own),
+                &self.builder.quote(ty),
+                name.span,
+            ));
+        }
         if types.as_array(own).is_some_and(|array| array.length == Length::Runtime)
             && !variable.is_per_vertex()
         {
             self.declared_lengths.extend(types.part_count(ty).map(|length| (name.symbol, length)));
         }
-        if settings.qualifiers.flags.has(Flags::INVARIANT) && settings.space == Some(Space::Output)
+        let given = settings.qualifiers;
+        let says_more = given.flags.has(Flags::INVARIANT)
+            || given.xfb_offset.is_some()
+            || given.stream.is_some();
+        if says_more
+            && settings.space == Some(Space::Output)
+            && variable.output_stages().contains(self.unit_stage())
+            && let Operand::Place(Lvalue { root: Value::Global(id), .. }) = self.name(name)?
         {
-            self.make_invariant(name)?;
+            let global = &mut self.builder.module.globals[id.0 as usize];
+            let own = &mut global.qualifiers;
+            (own.stream, own.xfb_buffer, own.xfb_offset) =
+                (given.stream, given.xfb_buffer, given.xfb_offset);
+            own.flags = own.flags.with(if given.flags.has(Flags::INVARIANT) {
+                Flags::INVARIANT
+            } else {
+                Flags::NONE
+            });
+            // What is captured is an output even if nothing writes it.
+            global.entry = given.xfb_offset.and(self.c.entry).map(|entry| entry.0.position);
         }
         Ok(())
     }

@@ -42,7 +42,7 @@ impl Defaults {
     }
 }
 
-const FLAGS: [(Word, Flags); 13] = [
+const FLAGS: [(Word, Flags); 14] = [
     (Word::Centroid, Flags::CENTROID),
     (Word::Sample, Flags::SAMPLE),
     (Word::Patch, Flags::PATCH),
@@ -52,6 +52,7 @@ const FLAGS: [(Word, Flags); 13] = [
     (Word::PerVertex, Flags::PER_VERTEX),
     (Word::Invariant, Flags::INVARIANT),
     (Word::Coherent, Flags::COHERENT),
+    (Word::DeviceCoherent, Flags::COHERENT.with(Flags::DEVICE)),
     (Word::Volatile, Flags::VOLATILE),
     (Word::Restrict, Flags::RESTRICT),
     (Word::ReadOnly, Flags::READONLY),
@@ -105,6 +106,15 @@ impl Checker<'_> {
             settings.layout = settings.layout.or(defaults.layout);
             settings.row_major = settings.row_major.or(defaults.row_major);
             settings.qualifiers.stream = settings.qualifiers.stream.or(defaults.qualifiers.stream);
+            settings.qualifiers.xfb_buffer =
+                settings.qualifiers.xfb_buffer.or(defaults.qualifiers.xfb_buffer);
+        }
+        if let Some(stride) = settings.qualifiers.xfb_stride.take() {
+            self.declare_stride(
+                settings.qualifiers.xfb_buffer.unwrap_or(0),
+                stride,
+                qualifiers.span,
+            )?;
         }
         Ok(settings)
     }
@@ -158,6 +168,9 @@ impl Checker<'_> {
             b"index" => &mut qualifiers.index,
             b"stream" => &mut qualifiers.stream,
             b"input_attachment_index" => &mut qualifiers.input_attachment_index,
+            b"xfb_buffer" => &mut qualifiers.xfb_buffer,
+            b"xfb_offset" => &mut qualifiers.xfb_offset,
+            b"xfb_stride" => &mut qualifiers.xfb_stride,
             b"offset" => &mut settings.offset,
             b"constant_id" => &mut settings.constant_id,
             b"align" => return self.alignment(entry).map(|align| settings.align = Some(align)),
@@ -186,6 +199,11 @@ impl Checker<'_> {
             ("buffer_reference", Some(Space::Storage)) => {
                 settings.reference = settings.reference.or(Some(16))
             }
+            ("descriptor_heap", _) => {
+                settings.qualifiers.flags = settings.qualifiers.flags.with(Flags::HEAP)
+            }
+            // The ray flags that need it show that themselves.
+            ("primitive_culling", None) => {}
             _ if let Some(format) = Format::from_name(text) => {
                 settings.qualifiers.format = Some(format)
             }
@@ -319,6 +337,17 @@ impl Checker<'_> {
             .map(|unit| unit.span));
         let (Some((entry, _)), Some(span)) = (self.c.entry, span) else { return Ok(()) };
         let extents = self.workgroup_extents();
+        let [x, y, z] =
+            extents.map(|extent| self.builder.number(extent).map_or(4, |extent| extent.as_int()));
+        let declared = self.builder.entry_mut(entry, span)?;
+        if declared.mode(Mode::DerivativeQuads).is_some() && (x | y) & 1 != 0
+            || declared.mode(Mode::DerivativeLinear).is_some() && x * y * z % 4 != 0
+        {
+            return fail(error!(
+                InvalidModifier,
+                span, "this workgroup does not divide into quads"
+            ));
+        }
         Ok(self.builder.set_workgroup_size(entry, extents, span)?)
     }
 
@@ -332,6 +361,14 @@ impl Checker<'_> {
             // `layout(buffer_reference) buffer Node;` lets a block point to one that comes later.
             if settings.reference.is_some() {
                 self.reference_type(name)?;
+            } else if qualifiers.words & !(1 << Word::Invariant as u8 | 1 << Word::Precise as u8)
+                != 0
+                || !qualifiers.layout.is_empty()
+            {
+                return fail(
+                    error!(InvalidModifier, name.span, "`{}` needs a type", self.text(name.symbol))
+                        .note("only `invariant` and `precise` can be added to a variable later"),
+                );
             } else if qualifiers.has(Word::Invariant) && self.c.entry.is_some() {
                 self.make_invariant(name)?;
             }

@@ -12,12 +12,19 @@ use crate::base::intern::Symbol;
 use crate::base::stage::Stage;
 
 use crate::error;
-use crate::ir::{self, Global};
+use crate::ir::{self, ConstId, Flags, Global, Value};
 use crate::sema::{Checker, Outcome, fail};
-use crate::types::{Length, Member, Space, Struct, Type, Types};
+use crate::types::{Member, Space, Struct, Type, Types};
 
 /// The name of the block that gathers the loose uniforms, and of its type.
 const LOOSE_BLOCK: (&str, &str) = ("loose_uniforms", "LooseUniforms");
+
+/// A uniform that stands in no block.
+#[derive(Clone)]
+pub struct Loose {
+    pub member: Member,
+    pub default: Option<ConstId>,
+}
 
 impl Checker<'_> {
     /// `stages` has the globals of the other stages. Of `State::loose`, those in `later` are from the
@@ -65,14 +72,16 @@ impl Checker<'_> {
     /// Declares the block. Every stage has all its members, so all agree on their offsets.
     fn gather_loose_uniforms(&mut self, later: Range<usize>) -> Outcome<()> {
         let loose = std::mem::take(&mut self.c.loose);
-        let Some(span) = loose.last().map(|last| last.span) else { return Ok(()) };
+        let Some(span) = loose.last().map(|last| last.member.span) else { return Ok(()) };
         let (mut members, mut positions) = (Vec::<Member>::new(), vec![0; loose.len()]);
-        let mut position_of = vec![None; self.symbols.len()];
+        let (mut position_of, mut defaults) =
+            (vec![None; self.symbols.len()], vec![None; loose.len()]);
         for at in (0..later.start).chain(later.end..loose.len()).chain(later.clone()) {
-            let member = &loose[at];
+            let member = &loose[at].member;
             let position = *position_of[member.name.map_or(0, |name| name.0 as usize)]
                 .get_or_insert(members.len());
             positions[at] = position as u32;
+            defaults[position] = defaults[position].or(loose[at].default);
             let Some(first) = members.get_mut(position) else {
                 members.push(member.clone());
                 continue;
@@ -98,19 +107,46 @@ impl Checker<'_> {
                 *position = positions[*position as usize];
             }
         }
+        let parts: Vec<_> = members
+            .iter()
+            .zip(defaults)
+            .map(|(member, default)| self.retyped(default, member.ty))
+            .collect();
         let name = Some(self.builder.module.names.intern(LOOSE_BLOCK.1));
         let ty = self.builder.add_struct(Struct::new(name, members, span))?;
-        self.c.loose_block = Some(self.builder.global(
-            LOOSE_BLOCK.0,
-            ir::Declaration::new(Space::Uniform, ty),
-            span,
-        )?);
+        let block =
+            self.builder.global(LOOSE_BLOCK.0, ir::Declaration::new(Space::Uniform, ty), span)?;
+        let module = &mut self.builder.module;
+        let default = module.constants.composite(ty, &parts);
+        if let (Value::Global(id), false) = (block.root, module.constants.is_zero(default)) {
+            module.globals[id.0 as usize].initializer = Some(default);
+        }
+        self.c.loose_block = Some(block);
         Ok(())
+    }
+
+    /// A constant of another stage, whose structs are its own, as a `ty`. With none, it is zero.
+    fn retyped(&mut self, value: Option<ConstId>, ty: Type) -> ConstId {
+        let ir::Module { types, constants, .. } = &mut self.builder.module;
+        let (value, count) =
+            match (value.filter(|&value| !constants.is_zero(value)), types.part_count(ty)) {
+                (Some(value), _) if constants.get(value).ty == ty => return value,
+                (Some(value), Some(count)) => (value, count),
+                _ => return constants.zero(ty),
+            };
+        let mut parts = Vec::new();
+        for position in 0..count {
+            let ir::Module { types, constants, .. } = &mut self.builder.module;
+            let (part, ty) = (constants.part(types, value, position), types.part(ty, position));
+            parts.push(self.retyped(part, ty.unwrap_or(Type::U32)));
+        }
+        self.builder.module.constants.composite(ty, &parts)
     }
 }
 
 fn is_resource(global: &Global) -> bool {
     matches!(global.space, Space::Handle | Space::Uniform | Space::Storage)
+        && !global.qualifiers.flags.has(Flags::HEAP)
 }
 
 fn is_varying(global: &Global, space: Space) -> bool {
@@ -186,7 +222,7 @@ fn assign_bindings(
     };
     // On OpenGL each element of an array takes a binding.
     let count = |global: &Global| match types.as_array(global.ty).map(|array| array.length) {
-        Some(Length::Fixed(count)) if is_for_opengl => count,
+        Some(length) if is_for_opengl => types.default_length(length).unwrap_or(1),
         _ => 1,
     };
     let mut resources: Vec<_> = stages

@@ -10,17 +10,23 @@ pub mod ast;
 mod block;
 mod builtin;
 mod convert;
+mod cooperative;
 mod expression;
+mod extension;
+mod feedback;
 mod function;
 mod global;
 mod layout;
 mod link;
+mod precision;
+mod resource;
 mod statement;
+mod switch;
 mod types;
 
 pub(super) use convert::{common_scalar, distance};
 
-use ast::{Declarator, External, Unit};
+use ast::{Declarator, External, Pragma, Unit};
 
 use super::ast::Name;
 use super::{Checker, Operand, Outcome, REPORTED, fail};
@@ -41,7 +47,7 @@ pub struct State<'a> {
     entry: Option<(Entry, Callee)>,
     specials: Vec<Special>,
     /// The uniforms that stand in no block, of every stage, and the block that gathers them.
-    loose: Vec<Member>,
+    loose: Vec<link::Loose>,
     loose_block: Option<Lvalue>,
     defaults: layout::Defaults,
     workgroup_size: [Option<Rvalue>; 3],
@@ -50,8 +56,13 @@ pub struct State<'a> {
     payloads: Vec<(Space, u32, Lvalue)>,
     /// The fields of each struct that are textures or samplers. The IR's struct has only the rest.
     handles: Vec<(Type, Vec<Member>)>,
-    /// The alignment of each buffer reference type.
-    references: Vec<(Type, u32)>,
+    has_nested_descriptors: bool,
+    /// `gl_FragColor` or `gl_FragData`, once it is used.
+    legacy_output: Option<(Symbol, Lvalue)>,
+    /// The declared stride of each transform feedback buffer.
+    strides: Vec<(u32, u32, Span)>,
+    precision: precision::State,
+    has_invariant_outputs: bool,
     /// By `Symbol`, how the unit indexes what has that name. It is filled when first needed.
     indexing: Vec<types::Indexing>,
     functions: Vec<function::Declared<'a>>,
@@ -60,6 +71,7 @@ pub struct State<'a> {
     has_precise_global: bool,
     /// The `Body::depth` of the statements that stand directly in the innermost `switch`.
     switch_depth: Option<u32>,
+    escape: Option<switch::Escape>,
 }
 
 impl State<'_> {
@@ -76,7 +88,11 @@ enum Special {
     Loose(u32),
     /// A block or struct whose members are variables of their own, each an array if the whole is.
     /// Any that are not are reached through another special.
-    Group(Vec<(Symbol, Lvalue)>, Option<u32>),
+    Group(Vec<(Symbol, Operand)>, Option<u32>),
+    /// Those other members, in a parameter.
+    Rest(Operand),
+    /// An array of descriptors that was declared with these further dimensions.
+    Nested(Lvalue, Vec<u32>),
 }
 
 impl<'a> Checker<'a> {
@@ -94,7 +110,7 @@ impl<'a> Checker<'a> {
             self.declarations(unit);
             self.leave_scope(0);
             *self.report = report;
-            stages.push((unit, std::mem::take(&mut self.builder.module.globals)));
+            stages.push((unit, self.builder.take_globals()));
         }
         let Some((position, loose_before)) = own else { return };
         let (unit, loose_of_others) = (stages[position].0, self.c.loose.len());
@@ -110,7 +126,11 @@ impl<'a> Checker<'a> {
         self.recover(linked);
         let sized = self.finish_workgroup_size();
         self.recover(sized);
+        self.complete_references();
         self.code(unit);
+        let captured = self.finish_outputs();
+        self.recover(captured);
+        self.propagate_precision(unit);
     }
 
     fn declarations(&mut self, unit: &'a Unit) {
@@ -124,6 +144,15 @@ impl<'a> Checker<'a> {
                 External::Function(function) if unit.is_own => self.declare_function(function),
                 External::Function(_) => Ok(()),
                 External::Qualify(qualifiers, names) => self.qualify(qualifiers, names),
+                External::Pragma(pragma) => {
+                    match pragma {
+                        Pragma::VulkanMemoryModel => {
+                            self.builder.module.vulkan_memory_model |= unit.is_own
+                        }
+                        Pragma::InvariantOutputs => self.c.has_invariant_outputs = true,
+                    }
+                    Ok(())
+                }
             };
             self.recover(checked);
         }
@@ -147,6 +176,15 @@ impl<'a> Checker<'a> {
             }
             Special::Loose(member) => (self.c.loose_block.ok_or(REPORTED)?, member),
             Special::Group(_, Some(rest)) => return self.special(rest, name),
+            Special::Rest(operand) => return Ok(operand),
+            Special::Nested(..) => {
+                return fail(error!(
+                    WrongKindOfName,
+                    name.span,
+                    "`{}` needs an index for each of its dimensions",
+                    self.text(name.symbol)
+                ));
+            }
             Special::Group(..) => {
                 return fail(error!(
                     WrongKindOfName,

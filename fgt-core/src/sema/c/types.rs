@@ -1,12 +1,12 @@
 //! Types as GLSL writes them.
 
-use super::ast::{CExpr, Declaration, Dimension, TypeSpec};
+use super::ast::{CExpr, Declaration, Dimension, TypeSpec, Word};
 use crate::base::source::Span;
 use crate::error;
-use crate::sema::ast::{ExprKind, Name};
+use crate::sema::ast::{ExprId, ExprKind, Name};
 use crate::sema::scope::{Meaning, Origin, Predefined};
 use crate::sema::{Checker, Outcome, REPORTED, fail};
-use crate::types::{Member, Number, Struct, Type, TypeKind, Types};
+use crate::types::{Length, Member, Number, Struct, Type, TypeKind, Types};
 
 /// How the arrays of one name are indexed, which is what sizes one declared with `[]`.
 #[derive(Clone, Copy, Default)]
@@ -45,7 +45,8 @@ impl Checker<'_> {
     #[inline(always)]
     pub(super) fn base_type(&mut self, spec: &TypeSpec) -> Outcome<Type> {
         match &spec.fields {
-            None => self.named_type(spec.name),
+            None if spec.arguments.is_empty() => self.named_type(spec.name),
+            None => self.cooperative_type(spec),
             Some(fields) => self.define_struct(spec.name, fields),
         }
     }
@@ -113,6 +114,13 @@ impl Checker<'_> {
     fn members(&mut self, fields: &[Declaration]) -> Outcome<Vec<Member>> {
         let (mut members, mut is_sound) = (Vec::with_capacity(fields.len()), true);
         for field in fields {
+            let precisions = 0b111 << Word::LowPrecision as u8 | 1 << Word::Precise as u8;
+            if field.qualifiers.words & !precisions != 0 || !field.qualifiers.layout.is_empty() {
+                self.report.add(error!(
+                    InvalidModifier,
+                    field.qualifiers.span, "a field of a struct can only have a precision"
+                ));
+            }
             let added = self.add_members(field, &mut members);
             is_sound &= self.recover(added).is_some();
         }
@@ -136,7 +144,11 @@ impl Checker<'_> {
             }
             let ty =
                 self.array_of_dimensions(base, &dimensions(&declarator.dimensions, &field.ty))?;
-            members.push(Member::new(Some(declarator.name.symbol), ty, declarator.name.span));
+            let relaxed = self.is_relaxed(&field.qualifiers, base);
+            members.push(Member {
+                relaxed,
+                ..Member::new(Some(declarator.name.symbol), ty, declarator.name.span)
+            });
         }
         Ok(())
     }
@@ -151,7 +163,7 @@ impl Checker<'_> {
             let is_handle = self.builder.module.types.facts(ty).is_opaque;
             ty = match length {
                 Some(length) if is_handle => {
-                    let length = crate::types::Length::Fixed(self.known_size(*length)?);
+                    let length = self.length(*length)?;
                     self.builder
                         .module
                         .types
@@ -168,6 +180,13 @@ impl Checker<'_> {
         Ok(ty)
     }
 
+    /// A length that may be specialized.
+    pub(super) fn length(&mut self, expr: ExprId) -> Outcome<Length> {
+        let (size, span) = (self.size(expr)?, self.span(expr));
+        let id = self.builder.size_constant(size, span)?;
+        Ok(self.builder.module.length(id, span)?)
+    }
+
     /// A type that has all its brackets itself.
     pub(super) fn whole_type(&mut self, spec: &TypeSpec) -> Outcome<Type> {
         let base = self.base_type(spec)?;
@@ -176,12 +195,8 @@ impl Checker<'_> {
 
     /// `ty`, or if it is a run-time array, one long enough for how `name` is indexed.
     pub(super) fn implicitly_sized(&mut self, ty: Type, name: Name) -> Outcome<Type> {
-        let Some(array) = self
-            .builder
-            .module
-            .types
-            .as_array(ty)
-            .filter(|array| array.length == crate::types::Length::Runtime)
+        let Some(array) =
+            self.builder.module.types.as_array(ty).filter(|array| array.length == Length::Runtime)
         else {
             return Ok(ty);
         };

@@ -4,7 +4,7 @@ use super::statement::OpenFunction;
 use super::{Keyword, Parser};
 use crate::base::diagnostic::Fallible;
 use crate::error;
-use crate::front::c::token::Kind;
+use crate::front::c::token::{Kind, precedence};
 use crate::sema::ast::{ExprId, ExprKind, Modifier, Name};
 use crate::sema::c::ast::{
     CExpr, Declaration, Declarator, Dimension, External, Function, Interface, Qualifiers, TypeSpec,
@@ -31,23 +31,11 @@ impl Parser<'_> {
         }
         let ty = self.type_spec("a declaration")?;
         if self.look(1).is(Kind::OpenParen) {
-            return self.function(ty).map(|function| Some(External::Function(function)));
+            return self
+                .function(qualifiers, ty)
+                .map(|function| Some(External::Function(function)));
         }
         Ok(Some(External::Declaration(self.declarators(qualifiers, ty)?)))
-    }
-
-    /// Reads `precision mediump float;` if that comes next.
-    pub(super) fn precision(&mut self) -> Fallible<bool> {
-        let Keyword::Precision = self.keyword() else { return Ok(false) };
-        self.at += 1;
-        let Keyword::Qualifier(Word::LowPrecision | Word::MediumPrecision | Word::HighPrecision) =
-            self.keyword()
-        else {
-            return Err(self.expected("`lowp`, `mediump` or `highp`"));
-        };
-        self.at += 1;
-        self.name("a type")?;
-        self.expect(Kind::Semicolon).map(|()| true)
     }
 
     /// Reads the names in `invariant a, b;`, or the lack of any, if that comes next.
@@ -67,7 +55,10 @@ impl Parser<'_> {
     pub(super) fn is_at_declaration(&mut self) -> bool {
         match self.keyword() {
             Keyword::Struct | Keyword::Layout => true,
-            _ => self.is(Kind::Name) && self.look(self.past_brackets(1)).is(Kind::Name),
+            _ => {
+                self.is(Kind::Name) && self.look(self.past_brackets(1)).is(Kind::Name)
+                    || self.is_at_template()
+            }
         }
     }
 
@@ -121,18 +112,37 @@ impl Parser<'_> {
 
     pub(super) fn type_spec(&mut self, wanted: &str) -> Fallible<TypeSpec> {
         let Keyword::Struct = self.keyword() else {
-            return Ok(TypeSpec {
-                name: self.name(wanted)?,
-                fields: None,
-                dimensions: self.dimensions()?,
-            });
+            let (is_template, name) = (self.is_at_template(), self.name(wanted)?);
+            let arguments = if is_template { self.template_arguments()? } else { Vec::new() };
+            return Ok(TypeSpec { name, arguments, fields: None, dimensions: self.dimensions()? });
         };
         let mut name = Name { symbol: self.peek().symbol, span: self.peek().span };
         self.at += 1;
         if !self.is(Kind::OpenBrace) {
             name = self.name("the name of the struct")?;
         }
-        Ok(TypeSpec { name, fields: Some(self.fields()?), dimensions: self.dimensions()? })
+        Ok(TypeSpec {
+            name,
+            arguments: Vec::new(),
+            fields: Some(self.fields()?),
+            dimensions: self.dimensions()?,
+        })
+    }
+
+    /// Whether a type with arguments in angle brackets comes next.
+    #[inline(always)]
+    pub(super) fn is_at_template(&self) -> bool {
+        self.look(1).is(Kind::Less) && self.peek().text(self.names) == "coopmat"
+    }
+
+    fn template_arguments(&mut self) -> Fallible<Vec<ExprId>> {
+        let mut arguments = Vec::new();
+        self.nest()?;
+        while self.eat(if arguments.is_empty() { Kind::Less } else { Kind::Comma }) {
+            arguments.push(self.binary(precedence(Kind::Greater) + 1)?);
+        }
+        self.depth -= 1;
+        self.expect(Kind::Greater).map(|()| arguments)
     }
 
     fn fields(&mut self) -> Fallible<Vec<Declaration>> {
@@ -178,7 +188,7 @@ impl Parser<'_> {
             }
         }
         self.expect(Kind::Semicolon)?;
-        Ok(Declaration { qualifiers, ty, declarators })
+        Ok(Declaration { qualifiers: self.with_precision(qualifiers, &ty), ty, declarators })
     }
 
     pub(super) fn declarator(&mut self) -> Fallible<Declarator> {
@@ -224,7 +234,12 @@ impl Parser<'_> {
         Ok(Interface { qualifiers, name, members, instance })
     }
 
-    pub(super) fn function(&mut self, result: TypeSpec) -> Fallible<Function> {
+    pub(super) fn function(
+        &mut self,
+        qualifiers: Qualifiers,
+        result: TypeSpec,
+    ) -> Fallible<Function> {
+        let qualifiers = self.with_precision(qualifiers, &result);
         let (name, first) = (self.name("the name of the function")?, self.exprs.len() as u32);
         self.expect(Kind::OpenParen)?;
         let mut parameters = Vec::new();
@@ -235,13 +250,18 @@ impl Parser<'_> {
             let (qualifiers, ty) = (self.qualifiers()?, self.type_spec("a parameter")?);
             let declarators =
                 if self.is(Kind::Name) { vec![self.declarator()?] } else { Vec::new() };
-            parameters.push(Declaration { qualifiers, ty, declarators });
+            parameters.push(Declaration {
+                qualifiers: self.with_precision(qualifiers, &ty),
+                ty,
+                declarators,
+            });
         }
         self.expect(Kind::CloseParen)?;
         self.attributes()?;
         let body = if self.eat(Kind::Semicolon) { None } else { Some(self.block()?) };
         let OpenFunction { has_precise, has_return, .. } = self.function;
         Ok(Function {
+            qualifiers,
             result,
             name,
             parameters,

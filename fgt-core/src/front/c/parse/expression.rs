@@ -97,7 +97,7 @@ impl Parser<'_> {
         self.push(ExprKind::If(arms, last), first, self.taller(height, last))
     }
 
-    fn binary(&mut self, loosest: u8) -> Fallible<ExprId> {
+    pub(super) fn binary(&mut self, loosest: u8) -> Fallible<ExprId> {
         let (first, operand) = (self.peek().span, self.unary());
         if precedence(self.peek().kind) < loosest {
             return operand;
@@ -211,6 +211,9 @@ impl Parser<'_> {
             {
                 return self.array_constructor();
             }
+            (Kind::Name, _, Kind::Less) if self.is_at_template() => {
+                return self.array_constructor();
+            }
             (Kind::Name, Keyword::None, _) => ExprKind::Name(name),
             (Kind::Name, Keyword::True, _) => ExprKind::Bool(true),
             (Kind::Name, Keyword::False, _) => ExprKind::Bool(false),
@@ -240,6 +243,7 @@ impl Parser<'_> {
             .dimensions
             .iter()
             .filter_map(|dimension| dimension.length)
+            .chain(ty.arguments.iter().copied())
             .fold(0, |height, length| self.taller(height, length));
         let arguments = self.arguments(&mut height)?;
         self.push(ExprKind::C(CExpr::Construct(Box::new(ty), arguments)), first, height)

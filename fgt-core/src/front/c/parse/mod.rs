@@ -4,6 +4,7 @@
 
 mod declaration;
 mod expression;
+mod precision;
 mod statement;
 mod word;
 
@@ -33,6 +34,7 @@ pub struct Parser<'a> {
     /// Whether an error has made it pointless to go on.
     has_given_up: bool,
     function: statement::OpenFunction,
+    precisions: precision::Defaults,
 }
 
 /// Reads a whole unit. Its expressions are added to `exprs`.
@@ -57,6 +59,7 @@ pub fn parse(
         keywords,
         depth: 0,
         has_given_up: false,
+        precisions: precision::Defaults::default(),
         function,
     };
     let mut externals = Vec::new();

@@ -43,7 +43,7 @@ impl Parser<'_> {
     /// The statements up to a `}` or the next label of a `switch`.
     fn statements(&mut self) -> Fallible<Vec<Statement>> {
         self.nest()?;
-        let (mut statements, depth) = (Vec::new(), self.depth);
+        let (mut statements, depth, precisions) = (Vec::new(), self.depth, self.precisions.mark());
         while !matches!(self.peek().kind, Kind::CloseBrace | Kind::End)
             && !matches!(self.keyword(), Keyword::Case | Keyword::Default)
         {
@@ -53,6 +53,7 @@ impl Parser<'_> {
                 self.recover(error, start);
             }
         }
+        self.precisions.undo(precisions);
         self.depth -= 1;
         Ok(statements)
     }
@@ -78,6 +79,13 @@ impl Parser<'_> {
                 match token.text(self.names) {
                     "unroll" => hint = Some(Hint::Unroll),
                     "dont_unroll" | "loop" => hint = Some(Hint::DontUnroll),
+                    name @ ("maximally_reconverges" | "subgroup_uniform_control_flow") => {
+                        return Err(error!(
+                            UnsupportedExtension,
+                            token.span, "fgt does not have `[[{name}]]`"
+                        )
+                        .note("its optimiser does not promise when invocations reconverge"));
+                    }
                     _ => {}
                 }
             }

@@ -88,7 +88,8 @@ fn keyword(name: &[u8]) -> Keyword {
         b"invariant" => Invariant,
         b"precise" => Precise,
         // Plain `coherent` promises all that the narrower ones do.
-        b"coherent" | b"devicecoherent" | b"queuefamilycoherent" | b"workgroupcoherent" => Coherent,
+        b"devicecoherent" => DeviceCoherent,
+        b"coherent" | b"queuefamilycoherent" | b"workgroupcoherent" => Coherent,
         b"subgroupcoherent" | b"shadercallcoherent" | b"nonprivate" => Coherent,
         b"volatile" => Volatile,
         b"restrict" => Restrict,

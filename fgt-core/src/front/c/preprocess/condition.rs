@@ -17,6 +17,8 @@ struct Evaluator<'a, 't> {
     tokens: &'t [Token],
     head: Span,
     depth: usize,
+    /// Whether `true` is 1, as in C++ and not in GLSL.
+    has_true: bool,
 }
 
 impl Preprocessor<'_, '_> {
@@ -38,7 +40,8 @@ impl Preprocessor<'_, '_> {
         tokens: &'t [Token],
         head: Span,
     ) -> Fallible<(i64, &'t [Token])> {
-        let mut evaluator = Evaluator { names: self.names, tokens, head, depth: 0 };
+        let has_true = self.dialect.predefined("__VERSION__").is_none();
+        let mut evaluator = Evaluator { names: self.names, tokens, head, depth: 0, has_true };
         Ok((evaluator.conditional(true)?, evaluator.tokens))
     }
 
@@ -158,7 +161,7 @@ impl Evaluator<'_, '_> {
                 value
             }
             // As in C, a name that is no macro counts as 0.
-            Kind::Name => i64::from(token.text(self.names) == "true"),
+            Kind::Name => i64::from(self.has_true && token.text(self.names) == "true"),
             Kind::Number
                 if let (_, Number::Int(value)) =
                     literal::number(token.text(self.names), token.span)? =>

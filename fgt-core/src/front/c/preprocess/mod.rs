@@ -20,6 +20,10 @@ use crate::base::source::Span;
 use crate::error;
 use crate::front::files::Files;
 
+// In tokens of the budget, so that it bounds the time too.
+const INCLUDE_COST: usize = 512;
+const MACRO_COST: usize = 4;
+
 /// What a language does with its own directives, and which macros it has without being told.
 pub trait Dialect {
     /// Takes a directive such as `#version` or `#pragma`, and says whether it is one of its own.
@@ -34,6 +38,11 @@ pub trait Dialect {
 
     /// The value of a predefined macro.
     fn predefined(&self, name: &str) -> Option<u32>;
+
+    /// The name and the text of what the last directive brings with it, to be read as if included.
+    fn take_prelude(&mut self) -> Option<(String, &'static str)> {
+        None
+    }
 }
 
 /// Where macros were used, each with the definition of the outermost.
@@ -216,10 +225,11 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
             .help("if files include one another, give them `#pragma once` or an include guard"));
         }
         let tokens = self.tokens_of(source)?;
-        if self.lexed[source].1 {
+        let count = if self.lexed[source].1 { 0 } else { tokens.len() };
+        self.charge(INCLUDE_COST + count, if at.is_none() { tokens[0].span } else { at })?;
+        if count == 0 {
             return Ok(());
         }
-        self.spend(tokens.len(), if at.is_none() { tokens[0].span } else { at })?;
         let outer_conditionals = self.conditionals.len();
         self.open.push(OpenFile {
             tokens,
@@ -267,13 +277,21 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
         meaning
     }
 
+    /// Counts tokens that a macro reads or makes.
     fn spend(&mut self, tokens: usize, at: Span) -> Fallible<()> {
+        self.charge(tokens * MACRO_COST, at)
+    }
+
+    fn charge(&mut self, tokens: usize, at: Span) -> Fallible<()> {
         let most = limit::PREPROCESSED_TOKENS;
         self.budget = self.budget.checked_sub(tokens).ok_or_else(|| {
             error!(
                 InputTooLarge,
                 at, "the source, with its includes and macros, is more than {most} tokens"
             )
+            .note(&format!(
+                "an include counts as {INCLUDE_COST} more, and a token in a macro as {MACRO_COST}"
+            ))
         })?;
         Ok(())
     }

@@ -1,0 +1,71 @@
+//! The shared steps word their messages with `.fgt`'s names. This gives them GLSL's.
+
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::SourceMap;
+use crate::builtin::{Builtin, Variable, constant};
+use crate::ir::Mode;
+use crate::types::in_glsl;
+
+/// Rewrites the names in backticks, except those that the source has itself.
+pub fn respell(diagnostics: &mut [Diagnostic], sources: &SourceMap) {
+    for Diagnostic { message, primary, related, notes, help, .. } in diagnostics {
+        let labels = related.iter_mut().chain([primary]).map(|label| &mut label.message);
+        for text in labels.chain(notes).chain(help).chain([message]) {
+            let quote = |(position, part): (usize, &str)| match position % 2 {
+                1 => quoted(part, sources),
+                _ => part.to_owned(),
+            };
+            *text = text
+                .split('`')
+                .enumerate()
+                .map(quote)
+                .collect::<Vec<_>>()
+                .join("`")
+                .replace(" before the block's `{`", "");
+        }
+    }
+}
+
+fn quoted(text: &str, sources: &SourceMap) -> String {
+    if let Some(row) = Mode::ROWS.iter().find(|row| row.spelling == text && text.ends_with(')')) {
+        return match row.spelling.trim_end_matches(')').split_once('(') {
+            Some(("input", primitive)) => format!("layout({primitive}) in;"),
+            Some(("output", primitive)) => format!("layout({primitive}) out;"),
+            Some(("invocations", _)) => "layout(invocations = N) in;".into(),
+            parts => format!("layout({} = N) out;", parts.map_or(text, |parts| parts.0)),
+        };
+    }
+    let is_letter = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.');
+    let mut respelled = String::new();
+    for piece in text.split_inclusive(|letter| !is_letter(letter)) {
+        let (word, rest) =
+            piece.split_at(piece.trim_end_matches(|letter| !is_letter(letter)).len());
+        let is_theirs = || {
+            sources
+                .files()
+                .iter()
+                .any(|file| file.text().split(|letter| !is_letter(letter)).any(|own| own == word))
+        };
+        respelled += &name(word).filter(|name| name != word && !is_theirs()).unwrap_or(word.into());
+        respelled += rest;
+    }
+    respelled
+}
+
+fn name(word: &str) -> Option<String> {
+    Some(match word {
+        _ if let Some(builtin) = Builtin::find(word) => builtin.glsl_name(),
+        _ if let Some(variable) = Variable::find_any(word) => variable.glsl_name(),
+        _ if constant(word).is_some() => crate::builtin::camel_case(word),
+        _ if word.ends_with("_shader") => "main".into(),
+        "per_primitive" => "perprimitiveEXT".into(),
+        "per_vertex" => "pervertexEXT".into(),
+        "workgroup_size" => "local_size".into(),
+        "ray_payload" | "ray_payload_in" | "hit_attribute" | "callable_data"
+        | "callable_data_in" | "shader_record" => crate::builtin::camel_case(word) + "EXT",
+        "task_payload" => "taskPayloadSharedEXT".into(),
+        "accelerationStructure" | "rayQuery" => [word, "EXT"].concat(),
+        "Ptr" => "buffer_reference".into(),
+        _ => in_glsl(word),
+    })
+}
