@@ -2,7 +2,7 @@
 
 use spirv::Op;
 
-use crate::types::{Cooperative, Scalar, Type, TypeKind, Types};
+use crate::types::{Cooperative, Dimension, Image, Scalar, Type, TypeKind, Types};
 
 /// Whether the row with `Lowering::Extension(opcode)` gives `result` from these operands.
 pub fn fits(types: &Types, opcode: Op, operands: &[Type], result: Type) -> bool {
@@ -11,6 +11,18 @@ pub fn fits(types: &Types, opcode: Op, operands: &[Type], result: Type) -> bool 
         _ => None,
     };
     let is_long = |ty| ty == Type::U64 || ty == Type::U32.with_rows(2);
+    let samples = |ty, arrayed| {
+        let plain = Image {
+            texel: Scalar::F32,
+            dimension: Dimension::D2,
+            arrayed,
+            multisampled: false,
+            shadow: false,
+            storage: false,
+        };
+        result == Type::VEC4
+            && matches!(types.kind(ty), TypeKind::SampledImage(image) if *image == plain || arrayed && *image == Image { dimension: Dimension::D1, ..plain })
+    };
     let is_memory = |first: Type, layout, stride| {
         let element = first.pointee();
         first.is_pointer()
@@ -20,6 +32,19 @@ pub fn fits(types: &Types, opcode: Op, operands: &[Type], result: Type) -> bool 
     };
     match (opcode, operands, matrix(result)) {
         (Op::ReadClockKHR, [], _) => is_long(result),
+        (Op::ImageSampleWeightedQCOM, &[image, Type::VEC2, weights], _) => {
+            samples(image, false) && samples(weights, true)
+        }
+        (Op::ImageBoxFilterQCOM, &[image, Type::VEC2, Type::VEC2], _) => samples(image, false),
+        (
+            Op::ImageBlockMatchSADQCOM | Op::ImageBlockMatchSSDQCOM,
+            &[target, at, reference, from, size],
+            _,
+        ) => {
+            samples(target, false)
+                && samples(reference, false)
+                && [at, from, size] == [Type::U32.with_rows(2); 3]
+        }
         (Op::ConvertUToAccelerationStructureKHR, &[address], _) => {
             is_long(address) && matches!(types.kind(result), TypeKind::AccelerationStructure)
         }

@@ -90,6 +90,7 @@ extensions! {
     UNTYPED "SPV_KHR_untyped_pointers" _ "VK_KHR_shader_untyped_pointers" _,
     HEAP "SPV_EXT_descriptor_heap" _ "VK_EXT_descriptor_heap" _,
     CLUSTERS "SPV_NV_cluster_acceleration_structure" _ "VK_NV_cluster_acceleration_structure" _,
+    PROCESSING "SPV_QCOM_image_processing" _ "VK_QCOM_image_processing" _,
     MOTION_BLUR "SPV_NV_ray_tracing_motion_blur" _ "VK_NV_ray_tracing_motion_blur" _,
     POSITION_FETCH "SPV_KHR_ray_tracing_position_fetch" _ "VK_KHR_ray_tracing_position_fetch" _,
 }
@@ -257,6 +258,11 @@ capabilities! {
     }
     CLUSTERS V1_4 {
         RayTracingClusterAccelerationStructureNV [VULKAN] "clusters" "clusterAccelerationStructure",
+    }
+    PROCESSING V1_4 {
+        TextureSampleWeightedQCOM [VULKAN] "image processing" "textureSampleWeighted",
+        TextureBoxFilterQCOM [VULKAN] "image processing" "textureBoxFilter",
+        TextureBlockMatchQCOM [VULKAN] "image processing" "textureBlockMatch",
     }
     MOTION_BLUR V1_4 {
         RayTracingMotionBlurNV [VULKAN] "motion blur" "rayTracingMotionBlur",

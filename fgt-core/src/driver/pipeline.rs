@@ -12,6 +12,7 @@ use crate::base::limit;
 use crate::base::source::{SourceMap, Span};
 use crate::config::capability::device_needs;
 use crate::config::{FileName, Language, Options};
+use crate::front::files::Files;
 use crate::ir::{self, Module};
 use crate::{back, error, front, pass, sema};
 
@@ -84,27 +85,12 @@ impl<'a> Pipeline<'a> {
 
     #[cfg(feature = "glsl")]
     fn read_glsl(&mut self, source: &Source, stage: Option<crate::Stage>) -> Option<Module> {
-        let (mut files, mut names) =
-            (front::files::Files::new(source.loader, &self.options.include), Interner::default());
-        let loaded = match files.add_root(&source.path, source.bytes.as_deref()) {
-            Ok(()) => Some(front::glsl::load(
-                &mut files,
-                stage,
-                self.options,
-                &mut names,
-                &mut self.report,
-            )),
-            Err(error) => {
-                self.report.add(error);
-                None
-            }
-        };
-        (self.sources, self.files.read, self.files.missing) =
-            (files.sources, files.read, files.missing);
         // A macro may be tested for without ever being used, so no define counts as unused.
         self.files.defines = self.options.define.iter().map(|define| define.0.clone()).collect();
-        self.end_phase("parse");
-        let (program, macro_uses) = loaded?;
+        let (mut files, mut names) = (self.open(source)?, Interner::default());
+        let (program, macro_uses) =
+            front::glsl::load(&mut files, stage, self.options, &mut names, &mut self.report);
+        self.close(files);
         let checked = (self.report.errors == 0).then(|| {
             sema::check(
                 &program,
@@ -134,21 +120,32 @@ impl<'a> Pipeline<'a> {
         module.map_err(|error| self.report.add(error)).ok()
     }
 
-    fn read_fgt(&mut self, source: &Source) -> Option<Module> {
-        let mut names = Interner::default();
-        let bytes = source.bytes.as_deref();
-        let loaded = front::fgt::load(
-            &source.path,
-            bytes,
-            source.loader,
-            self.options,
-            &mut names,
-            &mut self.report,
-        );
+    /// Reads the file that is being compiled.
+    fn open<'s>(&mut self, source: &Source<'s>) -> Option<Files<'s>>
+    where
+        'a: 's,
+    {
+        let mut files = Files::new(source.loader, &self.options.include);
+        let Err(error) = files.add_root(&source.path, source.bytes.as_deref()) else {
+            return Some(files);
+        };
+        self.report.add(error);
+        self.close(files);
+        None
+    }
+
+    /// Keeps what parsing has read, and has failed to find.
+    fn close(&mut self, files: Files) {
         (self.sources, self.files.read, self.files.missing) =
-            (loaded.sources, loaded.read, loaded.missing);
+            (files.sources, files.read, files.missing);
         self.end_phase("parse");
-        let program = loaded.program?;
+    }
+
+    fn read_fgt(&mut self, source: &Source) -> Option<Module> {
+        let (mut files, mut names) = (self.open(source)?, Interner::default());
+        let program = front::fgt::load(&mut files, self.options, &mut names, &mut self.report);
+        self.close(files);
+        let program = program?;
         let checked = sema::check(
             &program,
             names,

@@ -310,7 +310,11 @@ impl<'a> Checker<'a> {
                             Some(taken) => {
                                 self.coerce(Operand::Value(taken.1), ty, self.span(expr))?
                             }
-                            None => self.coerce(operand, ty, self.span(expr))?,
+                            None => {
+                                #[cfg(feature = "c-family")]
+                                let operand = self.widened(operand, expr, Some(ty));
+                                self.coerce(operand, ty, self.span(expr))?
+                            }
                         },
                     ),
                     (_, Operand::Place(place)) => {
@@ -379,6 +383,8 @@ impl<'a> Checker<'a> {
             (arguments.operands.as_slice(), Vec::with_capacity(written.len()));
         while parts.len() < operands.len() {
             let (operand, at) = (operands[parts.len()], self.span(written[parts.len()].value));
+            #[cfg(feature = "c-family")]
+            let operand = self.widened(operand, written[parts.len()].value, Some(ty));
             parts.push(match (operand, ty.scalar()) {
                 (Operand::Value(value), _) => value,
                 (Operand::Literal(literal), Some(scalar)) => self.converted(literal, scalar, at)?,

@@ -116,6 +116,8 @@ impl Checker<'_> {
     /// A value of type `ty`.
     pub(super) fn typed(&mut self, id: ExprId, ty: Type) -> Outcome<Rvalue> {
         let operand = self.hinted(id, Some(ty))?;
+        #[cfg(feature = "c-family")]
+        let operand = self.widened(operand, id, Some(ty));
         self.coerce(operand, ty, self.span(id))
     }
 
@@ -210,7 +212,7 @@ impl Checker<'_> {
             && let &Expr { kind: ExprKind::Binary(operator, left, right), span } = self.expr(node)
         {
             result = match result {
-                Ok(operand) => self.binary(operator, operand, self.span(left), right, span),
+                Ok(operand) => self.binary(operator, operand, left, right, span),
                 Err(failure) => {
                     self.report(failure);
                     self.operand(right).and(Err(REPORTED))
@@ -226,10 +228,11 @@ impl Checker<'_> {
         &mut self,
         operator: Operator,
         left: Operand,
-        left_span: Span,
+        left_expr: ExprId,
         right: ExprId,
         span: Span,
     ) -> Outcome<Operand> {
+        let left_span = self.span(left_expr);
         if let Operator::And | Operator::Or = operator {
             let left = self.coerce(left, Type::BOOL, left_span);
             let Some(left) = self.recover(left) else {
@@ -240,8 +243,11 @@ impl Checker<'_> {
         let hint =
             if let Operand::Value(value) = &left { Some(value.ty.component()) } else { None };
         let (operand, right_span) = (self.hinted(right, hint), self.span(right));
-        let right = self.read(operand, right_span)?;
-        self.apply(operator, (left, left_span), (right, right_span), span)
+        let operand = self.read(operand, right_span)?;
+        #[cfg(feature = "c-family")]
+        let (left, operand) =
+            (self.widened(left, left_expr, operand.ty()), self.widened(operand, right, left.ty()));
+        self.apply(operator, (left, left_span), (operand, right_span), span)
     }
 
     pub(super) fn apply(

@@ -218,12 +218,15 @@ impl Checker<'_> {
                 // In the C family, `x += f()` sees what `f` does to `x`.
                 let right =
                     if self.is_c() { Some((self.loaded(value)?, self.span(value))) } else { None };
+                #[cfg(feature = "c-family")]
+                let right =
+                    right.map(|(right, at)| (self.widened(right, value, Some(place.ty)), at));
                 let current = Operand::Value(self.builder.load(place, self.span(target))?);
                 let result = match right {
                     Some(right) => {
                         self.apply(operator, (current, self.span(target)), right, span)?
                     }
-                    None => self.binary(operator, current, self.span(target), value, span)?,
+                    None => self.binary(operator, current, target, value, span)?,
                 };
                 let result = self.value_of(result, span)?;
                 // As in C, `small += 1` is computed as an `int` and cut back.

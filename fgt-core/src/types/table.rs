@@ -236,6 +236,16 @@ impl Types {
         && !matches!(self.kind(array.element), TypeKind::Array(_) | TypeKind::RayQuery))
     }
 
+    /// Whether it is a ray query, or an array of them.
+    pub fn holds_queries(&self, ty: Type) -> bool {
+        match self.kind(ty) {
+            TypeKind::Array(Array { element, length: Length::Fixed(_), .. }) => {
+                self.holds_queries(*element)
+            }
+            kind => matches!(kind, TypeKind::RayQuery),
+        }
+    }
+
     pub fn as_array(&self, ty: Type) -> Option<Array> {
         if let TypeKind::Array(array) = self.kind(ty) { Some(*array) } else { None }
     }

@@ -6,8 +6,8 @@ use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op as Opcode, Scope,
 use super::Writer;
 use super::builtin::kind;
 use super::words::Section;
-use crate::builtin::Form;
-use crate::ir::{Global, GlobalId, Inst, Mode};
+use crate::builtin::{Form, Lowering};
+use crate::ir::{Function, Global, GlobalId, Inst, Mode, Op, Value};
 use crate::types::{Scalar, Space, Type, TypeKind};
 
 pub fn mode_capability(mode: Mode) -> Capability {
@@ -59,6 +59,11 @@ impl Writer<'_> {
                         .then_some(spirv::PackedVectorFormat::PackedVectorFormat4x8Bit as u32),
                 );
             }
+            ImageSampleWeightedQCOM => self.dedicate(operands[2], Decoration::WeightTextureQCOM),
+            ImageBlockMatchSADQCOM | ImageBlockMatchSSDQCOM => {
+                self.dedicate(operands[0], Decoration::BlockMatchTextureQCOM);
+                self.dedicate(operands[2], Decoration::BlockMatchTextureQCOM);
+            }
             CooperativeMatrixLoadKHR => ids = self.memory_operands(&ids, operands[0], false),
             CooperativeMatrixStoreKHR => {
                 ids = self.memory_operands(&ids, operands[0], true);
@@ -85,6 +90,40 @@ impl Writer<'_> {
             _ => {}
         }
         self.op(opcode, inst.ty, &ids)
+    }
+
+    /// Decorates the texture of a combined sampler as one that serves image processing alone.
+    fn dedicate(&mut self, sampler: Value, decoration: Decoration) {
+        let texture = |function: &Function, mut value| {
+            while let Value::Inst(id) = value
+                && let inst @ Inst { op: Op::Construct | Op::Load | Op::Access, .. } =
+                    function.inst(id)
+            {
+                value = function.operand(inst, 0);
+            }
+            value
+        };
+        let Value::Global(global) = texture(self.function, sampler) else { return };
+        let id = self.global(global);
+        if self.dedicated.contains(&(id, decoration)) {
+            return;
+        }
+        self.dedicated.push((id, decoration));
+        self.decorate(id, decoration, &[]);
+        for function in &self.module.functions {
+            let is_other = |inst: &&Inst| {
+                matches!(inst.op, Op::Builtin(form) if matches!(form.lowering(), Lowering::Texture(_)))
+                    && texture(function, function.operand(inst, 0)) == Value::Global(global)
+            };
+            if let Some(other) = function.insts.iter().find(is_other) {
+                let error = crate::error!(
+                    InvalidArgument,
+                    other.span,
+                    "this texture is for image processing alone"
+                );
+                self.fail(error.related(self.span, "because of this"));
+            }
+        }
     }
 
     /// A cooperative matrix of `from` as one of type `ty`.

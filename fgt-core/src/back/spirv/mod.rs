@@ -114,6 +114,9 @@ struct Writer<'a> {
     declaring_type: bool,
     interface: Vec<u32>,
     global_count: u32,
+    /// The textures that have been decorated for image processing.
+    #[cfg(feature = "ir-extensions")]
+    dedicated: Vec<(u32, spirv::Decoration)>,
     /// Private variables whose first value is no constant in SPIR-V.
     late_initializers: Vec<(u32, ConstId)>,
     /// The 8- and 16-bit scalars that are declared, and those that are stored, as `Facts::scalar_set`.
@@ -186,6 +189,8 @@ impl<'a> Writer<'a> {
             declaring_type: false,
             interface: Vec::new(),
             global_count: 0,
+            #[cfg(feature = "ir-extensions")]
+            dedicated: Vec::new(),
             late_initializers: Vec::new(),
             narrow_declared: 0,
             narrow_stored: 0,

@@ -80,6 +80,31 @@ sections! {
         }
     }
 
+    /// Image processing
+    Pure ALL TextureSampleWeightedQCOM {
+        (s: T, at: T, weights: T) -> vec4;
+        {
+            /// The texels around `at`, weighted by those of an array texture.
+            "textureWeightedQCOM" Extension(Op::ImageSampleWeightedQCOM),
+        }
+    }
+    Pure ALL TextureBoxFilterQCOM {
+        (s: T, at: T, size: T) -> vec4;
+        {
+            /// The mean of the texels in a box.
+            "textureBoxFilterQCOM" Extension(Op::ImageBoxFilterQCOM),
+        }
+    }
+    Pure ALL TextureBlockMatchQCOM {
+        (target: T, at: T, reference: T, from: T, size: T) -> vec4;
+        {
+            /// The sum of the absolute differences of two blocks.
+            "textureBlockMatchSADQCOM" Extension(Op::ImageBlockMatchSADQCOM),
+            /// The sum of their squared differences.
+            "textureBlockMatchSSDQCOM" Extension(Op::ImageBlockMatchSSDQCOM),
+        }
+    }
+
     /// Integer dot products
     Pure ALL DotProduct {
         (x: T, y: T) -> T;

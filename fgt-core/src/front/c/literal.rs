@@ -50,9 +50,8 @@ fn float(text: &str) -> Option<(Scalar, Number)> {
         [.., b'f' | b'F'] => (Scalar::F32, 1),
         _ => (Scalar::F32, 0),
     };
-    // Past the type's range it is infinite, which is how GLSL programs write infinity.
-    let value = Number::Float(text[..text.len() - suffix].parse().ok()?);
-    Some((scalar, scalar.decode(scalar.encode(value))))
+    // It is rounded when it is used. Past the type's range it is infinite, as GLSL programs expect.
+    Some((scalar, Number::Float(text[..text.len() - suffix].parse().ok()?)))
 }
 
 /// The text between the quotes, with escapes resolved.

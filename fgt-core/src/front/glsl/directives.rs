@@ -10,7 +10,7 @@ use crate::front::c::token::{Kind, Token};
 use crate::sema::c::ast::Pragma;
 
 /// The extensions that fgt has, by vendor. Their features need no `#extension` line.
-const EXTENSIONS: [(&str, &str); 7] = [
+const EXTENSIONS: [(&str, &str); 8] = [
     (
         "GL_EXT_",
         "ray_tracing ray_query ray_flags_primitive_culling ray_cull_mask ray_tracing_position_fetch \
@@ -60,6 +60,7 @@ const EXTENSIONS: [(&str, &str); 7] = [
         geometry_point_size tessellation_shader tessellation_point_size texture_buffer \
         texture_cube_map_array",
     ),
+    ("GL_QCOM_", "image_processing"),
     ("GL_GOOGLE_", "include_directive cpp_style_line_directive"),
     ("GL_AMD_", "gpu_shader_half_float gpu_shader_int16"),
     ("GL_NV_", "ray_tracing_motion_blur cluster_acceleration_structure"),

@@ -159,7 +159,7 @@ impl Builder {
         let element = types.as_array(ty).map(|array| array.length);
         let fits = match (space, types.kind(ty)) {
             (Space::Function | Space::Physical, _) | (_, TypeKind::Text) => false,
-            (_, TypeKind::RayQuery) => space == Space::Private,
+            _ if types.holds_queries(ty) => space == Space::Private,
             _ if facts.has_cooperative && space != Space::Private => false,
             (Space::Uniform | Space::Handle, _) if facts.is_opaque => {
                 return Ok((Space::Handle, ty));

@@ -316,7 +316,7 @@ impl Builder {
     fn check_whole(&self, place: &Lvalue, at: Span) -> Fallible<()> {
         let types = &self.module.types;
         let problem = match types.kind(place.stored) {
-            TypeKind::RayQuery => "a `rayQuery` cannot be copied",
+            _ if types.holds_queries(place.stored) => "a `rayQuery` cannot be copied",
             TypeKind::Array(array)
                 if array.stride.is_none()
                     && (place.space.is_laid_out() || place.space == Space::Handle) =>

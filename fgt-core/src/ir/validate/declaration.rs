@@ -130,7 +130,7 @@ fn check_global(module: &Module, global: &Global) -> Fallible<()> {
             (is_block(types, ty), "it is a laid-out block")
         }
         Space::Private => (
-            is_logical && (types.is_data(ty) || matches!(types.kind(ty), TypeKind::RayQuery)),
+            is_logical && (types.is_data(ty) || types.holds_queries(ty)),
             "it holds a ray query, or data without a layout",
         ),
         space => (

@@ -113,7 +113,7 @@ impl<'a> Walk<'a> {
         let (types, pointee) = (&self.module.types, ty.pointee());
         ty.0 == pointee.pointer(Space::Function).0
             && (types.is_data(pointee) && types.logical(pointee).0 == pointee.0
-                || matches!(types.kind(pointee), TypeKind::RayQuery))
+                || types.holds_queries(pointee))
     }
 
     #[inline(always)]

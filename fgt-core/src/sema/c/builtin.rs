@@ -60,6 +60,7 @@ impl Checker<'_> {
             }
             ("gl_MatrixUseA" | "gl_CooperativeMatrixLayoutRowMajor", _) => self.builder.i32(0),
             ("gl_MatrixUseB" | "gl_CooperativeMatrixLayoutColumnMajor", _) => self.builder.i32(1),
+            ("gl_ClusterIDNoneNV", _) => self.builder.i32(-1),
             ("gl_MatrixUseAccumulator", _) => self.builder.i32(2),
             ("gl_MatrixOperandsSaturatingAccumulation", _) => self.builder.i32(16),
             ("gl_MinProgramTexelOffset", _) => self.builder.i32(-8),
@@ -230,7 +231,9 @@ impl Checker<'_> {
                 (Operand::Place(place), _) => Argument::Place(place),
                 (Operand::Value(value), None) => Argument::Value(value),
                 (_, Some(types)) => {
-                    Argument::Value(self.coerce(operand, types[passed.len()], at)?)
+                    let (expr, ty) = (arguments.written[passed.len()].value, types[passed.len()]);
+                    let operand = self.widened(operand, expr, Some(ty));
+                    Argument::Value(self.coerce(operand, ty, at)?)
                 }
                 _ => Argument::Value(self.value_of(operand, at)?),
             });

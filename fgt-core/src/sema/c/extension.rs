@@ -94,6 +94,11 @@ impl<'a> Checker<'a> {
             | ("dotAccSatEXT" | "dotPacked4x8AccSatEXT", [_, _, _]) => {
                 self.integer_dot(builtin, written, span)
             }
+            (name, _) if name.ends_with("QCOM") && written.len() <= 5 => {
+                let operands: Outcome<Vec<_>> =
+                    written.iter().map(|argument| self.value(argument.value)).collect();
+                operands.and_then(|operands| self.extension(name, Type::VEC4, &operands, span))
+            }
             (name @ ("clockARB" | "clockRealtimeEXT"), []) => {
                 self.extension(name, Type::U64, &[], span)
             }

@@ -8,7 +8,7 @@ use crate::ir::{Rvalue, Value};
 use crate::sema::ast::{ExprId, ExprKind};
 use crate::sema::scope::{Meaning, Origin, Predefined};
 use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
-use crate::types::{Type, TypeKind};
+use crate::types::Type;
 
 /// A variable with no initial value starts as zero if it has at most this many scalars, which costs
 /// nothing once it is optimised. Any other starts undefined, as GLSL says.
@@ -129,8 +129,8 @@ impl Checker<'_> {
                 let ty = self
                     .array_of_dimensions(base, dimensions)
                     .and_then(|ty| self.implicitly_sized(ty, name))?;
-                if let TypeKind::RayQuery = self.builder.module.types.kind(ty) {
-                    return Ok(Operand::Place(self.builder.ray_query(name.span)?));
+                if self.builder.module.types.holds_queries(ty) {
+                    return Ok(Operand::Place(self.builder.variable(ty, name.span)?));
                 }
                 let facts = self.builder.module.types.facts(self.builder.data_type(
                     ty,

@@ -201,7 +201,11 @@ impl Parser<'_> {
         let Token { kind, symbol, span, .. } = *self.peek();
         let (name, mut height) = (Name { symbol, span }, 0);
         let leaf = match (kind, self.keyword(), self.look(1).kind) {
-            (Kind::Name, Keyword::None | Keyword::Qualifier(_), Kind::OpenParen) => {
+            (
+                Kind::Name,
+                Keyword::None | Keyword::Call | Keyword::Qualifier(_),
+                Kind::OpenParen,
+            ) => {
                 self.at += 1;
                 let arguments = self.arguments(&mut height)?;
                 return self.push(ExprKind::Call(name, arguments), span, height);

@@ -148,7 +148,12 @@ impl Parser<'_> {
         if !qualifiers.span.is_none() && self.qualified_names()?.is_some() {
             return Ok(None);
         }
-        let ty = self.type_spec("a type")?;
+        let (start, ty) = (self.at, self.type_spec("a type")?);
+        if self.is(Kind::OpenParen) && !ty.arguments.is_empty() {
+            self.at = start;
+            let constructed = c(CStatement::Expression(self.expression()?));
+            return self.expect(Kind::Semicolon).map(|()| Some(constructed));
+        }
         if self.look(1).is(Kind::OpenParen) {
             return Err(error!(
                 Syntax,

@@ -5,7 +5,7 @@ mod limits;
 mod print;
 mod syntax;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::load;
 use crate::base::diagnostic::{Diagnostic, Report};
@@ -13,13 +13,21 @@ use crate::base::intern::Interner;
 use crate::base::loader::Loader;
 use crate::base::source::SourceMap;
 use crate::config::Options;
+use crate::front::files::Files;
 use crate::sema::ast::Program;
 
 /// Every part of the syntax.
 const SAMPLE: &str = include_str!("sample.fgt");
 
+struct Loaded {
+    program: Option<Program>,
+    sources: SourceMap,
+    read: Vec<PathBuf>,
+    missing: Vec<PathBuf>,
+}
+
 struct Parsed {
-    loaded: super::imports::Loaded,
+    loaded: Loaded,
     names: Interner,
     errors: Vec<Diagnostic>,
 }
@@ -32,7 +40,16 @@ impl Parsed {
         options: &Options,
     ) -> Self {
         let (mut names, mut report) = (Interner::default(), Report::default());
-        let loaded = load(Path::new(path), bytes, loader, options, &mut names, &mut report);
+        let mut files = Files::new(loader, &options.include);
+        let program = match files.add_root(Path::new(path), bytes) {
+            Ok(()) => load(&mut files, options, &mut names, &mut report),
+            Err(error) => {
+                report.add(error);
+                None
+            }
+        };
+        let loaded =
+            Loaded { program, sources: files.sources, read: files.read, missing: files.missing };
         assert_eq!(loaded.program.is_none(), report.errors > 0);
         Parsed { loaded, names, errors: report.list }
     }
