@@ -130,8 +130,9 @@ pub fn run(
         let (after, list) = (after.bytes(place), values.lists.entry(key).or_default());
         for (at, scalar) in numbers {
             let number = Number::read(&after[at..], scalar);
-            values.is_telling |=
-                number.is_telling() && number != Number::read(&before[at..], scalar);
+            // Made-up integers are small, so any change in one tells.
+            let is_new = number != Number::read(&before[at..], scalar);
+            values.is_telling |= is_new && (number.is_telling() || matches!(number, Number::Integer(_)));
             list.push(number);
         }
     }

@@ -11,7 +11,8 @@ use fgt_tests::{
     Data, Dimension, Format, Geometry, Image, Instance, Job, Memory, Place, Random, Result,
     Sampler, Usage, f16,
 };
-use rspirv::spirv::{Decoration, Dim, ImageFormat, Op, StorageClass};
+use rspirv::dr::Instruction;
+use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass};
 
 use crate::interface::{Interface, Resource, plain};
 use crate::module::{Scalar, Subject, Type, number};
@@ -104,7 +105,8 @@ impl<'a> Inputs<'a> {
             self.job.push_constants = self.contents(ty)?.data;
             return Ok(());
         }
-        let count = resource.count.unwrap_or(DISTINCT);
+        // An index is often the sum or the product of made-up integers.
+ let count = resource.count.unwrap_or(DISTINCT * DISTINCT);
         if count > 1024 || binding > 4096 || set >= 8 {
             return Err("a binding is too large".into());
         }
@@ -275,7 +277,9 @@ impl<'a> Inputs<'a> {
         let (format, scalar) = format(ty.operands[6].unwrap_image_format(), texel, shadow)?;
         let mut image = Image::new(format, SIDE, SIDE);
         image.layers = (arrayed == 1).then_some(DISTINCT);
-        match dimension {
+        let asks_residency = |it: &Instruction| it.operands[0] == Capability::SparseResidency.into();
+ image.sparse = matches!(dimension, Dim::Dim2D | Dim::Dim3D) && module.raw.capabilities.iter().any(asks_residency);
+match dimension {
             Dim::Dim1D => (image.dimension, image.size[1]) = (Dimension::D1, 1),
             Dim::Dim3D => (image.dimension, image.size[2]) = (Dimension::D3, DISTINCT),
             Dim::DimCube => image.dimension = Dimension::Cube,

@@ -65,7 +65,14 @@ impl Judge<'_> {
                 }
                 (Ok(Ok(words)), Ok(case)) => {
                     let key = (words, &case.reference.words, case.reference.has_open_numbers);
-                    self.cache.get_or(key, || self.compare(case, words, build_name(optimize)))?
+                    self.cache.get_or(key, || {
+                        let verdict = self.compare(case, words, build_name(optimize))?;
+                        let differs = verdict.kind > Kind::Invalid;
+                        Ok(match differs.then(|| self.validate(&case.reference.words)).transpose()?.flatten() {
+                            Some(error) => Kind::OnlyOurs.because(error),
+                            None => verdict,
+                        })
+                    })?
                 }
             };
             if let (Some(folder), true, Ok(Ok(words))) = (keep, verdict.kind.is_fault(), &ours) {

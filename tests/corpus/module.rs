@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use fgt_tests::Result;
+use rspirv::binary::{Consumer, ParseAction, parse_words};
 use rspirv::dr::{self, Instruction, Operand};
 use rspirv::spirv::{Decoration, Op};
 
@@ -56,9 +57,41 @@ pub fn number(operand: &Operand) -> u32 {
     }
 }
 
+/// rspirv's loader has no place for `OpExecutionModeId`.
+#[derive(Default)]
+struct Loader {
+    inner: dr::Loader,
+    modes: Vec<Instruction>,
+}
+
+impl Consumer for Loader {
+    fn initialize(&mut self) -> ParseAction {
+        self.inner.initialize()
+    }
+
+    fn finalize(&mut self) -> ParseAction {
+        self.inner.finalize()
+    }
+
+    fn consume_header(&mut self, header: dr::ModuleHeader) -> ParseAction {
+        self.inner.consume_header(header)
+    }
+
+    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
+        if instruction.class.opcode != Op::ExecutionModeId {
+            return self.inner.consume_instruction(instruction);
+        }
+        self.modes.push(instruction);
+        ParseAction::Continue
+    }
+}
+
 impl Module {
     pub fn read(words: &[u32]) -> Result<Module> {
-        let raw = dr::load_words(words).map_err(|error| error.to_string())?;
+        let mut loader = Loader::default();
+        parse_words(words, &mut loader).map_err(|error| error.to_string())?;
+        let mut raw = loader.inner.module();
+        raw.execution_modes.extend(loader.modes);
         let ids = raw.types_global_values.iter().enumerate();
         let globals = ids.filter_map(|(at, it)| Some((it.result_id?, at))).collect();
         let (mut decorations, mut names) = (HashMap::new(), HashMap::new());
