@@ -18,9 +18,18 @@ pub fn fgt<'a>(source: impl Into<Source<'a>>, optimize: bool) {
 }
 
 pub fn naga(wgsl: &str) {
-    let module = naga::front::wgsl::parse_str(wgsl).expect("naga parses the shader");
+    naga_write(&naga::front::wgsl::parse_str(wgsl).expect("naga parses the shader"));
+}
+
+pub fn naga_fragment(glsl: &str) {
+    let module =
+        naga::front::glsl::Frontend::default().parse(&naga::ShaderStage::Fragment.into(), glsl);
+    naga_write(&module.expect("naga parses the shader"));
+}
+
+fn naga_write(module: &naga::Module) {
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::default());
-    let info = validator.validate(&module).expect("naga accepts the shader");
+    let info = validator.validate(module).expect("naga accepts the shader");
     // fgt writes names and adds no guards, so naga is asked for the same.
     let options = spv::Options {
         flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS,
@@ -28,7 +37,7 @@ pub fn naga(wgsl: &str) {
         emit_int_div_checks: false,
         ..spv::Options::default()
     };
-    black_box(spv::write_vec(&module, &info, &options, None).expect("naga writes the shader"));
+    black_box(spv::write_vec(module, &info, &options, None).expect("naga writes the shader"));
 }
 
 /// A libshaderc that stays warm between compiles.
@@ -42,7 +51,7 @@ pub fn shaderc(optimize: bool) -> impl Fn(&str, Stage) -> Vec<u32> {
     }
 }
 
-/// Compiles a .wgsl file with naga, or a .fgt file with fgt's default options.
+/// Compiles a .wgsl file with naga, or any other with fgt's default options.
 pub fn compile_file(path: &Path) {
     if path.extension().is_some_and(|extension| extension == "wgsl") {
         return naga(&std::fs::read_to_string(path).expect("the shader is readable"));

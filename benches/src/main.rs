@@ -1,6 +1,6 @@
 //! Times fgt beside naga, and beside itself on smaller input. docs/performance.md has the method.
 //!
-//!     scripts/with-tools cargo run --release -p fgt-benches [-- speed optimiser memory growth folder cargo]
+//!     scripts/with-tools cargo run --release -p fgt-benches [-- speed glsl optimiser memory growth folder cargo]
 //!
 //! The program builds itself a second time as Cargo builds macros and build scripts, and runs each
 //! copy as a child. A child prints rows; the parent joins them into one table.
@@ -19,7 +19,7 @@ use std::process::{Command, ExitCode};
 
 use table::Table;
 
-const SUITES: [&str; 6] = ["speed", "optimiser", "memory", "growth", "folder", "cargo"];
+const SUITES: [&str; 7] = ["speed", "glsl", "optimiser", "memory", "growth", "folder", "cargo"];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

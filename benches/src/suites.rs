@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::compilers::{compile_file, fgt, fgt_folder, naga};
+use fgt_core::{Source, Stage};
+
+use crate::compilers::{compile_file, fgt, fgt_folder, naga, naga_fragment, shaderc};
 use crate::inputs::{self, DIRECTIONS, PBR, TINY};
 use crate::measure::{self, Comparison, batched, seconds};
 use crate::{remove_folder, this_program, write_folder};
@@ -13,6 +15,7 @@ const NAGA: &str = "naga, WGSL";
 pub fn run(name: &str) {
     match name {
         "speed" => speed(),
+        "glsl" => glsl(),
         "optimiser" => crate::optimiser::run(),
         "memory" => memory(),
         "growth" => growth(),
@@ -29,6 +32,24 @@ fn speed() {
             let work = &format!("{name} shader, `optimize` {setting}");
             Comparison { work, beside: NAGA, goal }
                 .times(batched(|| fgt(ours, optimize)), batched(|| naga(theirs)))
+                .print();
+        }
+    }
+}
+
+fn glsl() {
+    let [tiny, pbr] = [include_str!("../shaders/tiny.frag"), include_str!("../shaders/pbr.frag")];
+    let (large, shaderc) = (inputs::large(pbr), shaderc(false));
+    for (name, glsl) in [("tiny", tiny), ("PBR", pbr), ("large", &large)] {
+        let ours = || batched(|| fgt(Source::text("shader.frag", glsl), false));
+        let work = &format!("{name} shader in GLSL");
+        Comparison { work, beside: "naga, GLSL", goal: 0.25 }
+            .times(ours(), batched(|| naga_fragment(glsl)))
+            .print();
+        // libshaderc is always an optimised build.
+        if !cfg!(debug_assertions) {
+            Comparison { work, beside: "warm libshaderc -O0", goal: 0.2 }
+                .times(ours(), batched(|| drop(shaderc(glsl, Stage::Fragment))))
                 .print();
         }
     }

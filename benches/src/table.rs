@@ -38,7 +38,7 @@ pub struct Table {
 impl Table {
     /// Column 0 is opt-level 0, and column 1 release.
     pub fn add(&mut self, column: usize, row: Row) {
-        let known = self.lines.iter().position(|line| line[0] == row.work);
+        let known = self.lines.iter().position(|line| line[0] == row.work && line[1] == row.beside);
         let at = known.unwrap_or_else(|| {
             self.lines.push([row.work, row.beside, row.goal.to_string(), "".into(), "".into()]);
             self.lines.len() - 1

@@ -132,7 +132,8 @@ pub fn run(
             let number = Number::read(&after[at..], scalar);
             // Made-up integers are small, so any change in one tells.
             let is_new = number != Number::read(&before[at..], scalar);
-            values.is_telling |= is_new && (number.is_telling() || matches!(number, Number::Integer(_)));
+            values.is_telling |=
+                is_new && (number.is_telling() || matches!(number, Number::Integer(_)));
             list.push(number);
         }
     }

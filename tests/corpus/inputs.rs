@@ -106,7 +106,7 @@ impl<'a> Inputs<'a> {
             return Ok(());
         }
         // An index is often the sum or the product of made-up integers.
- let count = resource.count.unwrap_or(DISTINCT * DISTINCT);
+        let count = resource.count.unwrap_or(DISTINCT * DISTINCT);
         if count > 1024 || binding > 4096 || set >= 8 {
             return Err("a binding is too large".into());
         }
@@ -277,9 +277,11 @@ impl<'a> Inputs<'a> {
         let (format, scalar) = format(ty.operands[6].unwrap_image_format(), texel, shadow)?;
         let mut image = Image::new(format, SIDE, SIDE);
         image.layers = (arrayed == 1).then_some(DISTINCT);
-        let asks_residency = |it: &Instruction| it.operands[0] == Capability::SparseResidency.into();
- image.sparse = matches!(dimension, Dim::Dim2D | Dim::Dim3D) && module.raw.capabilities.iter().any(asks_residency);
-match dimension {
+        let asks_residency =
+            |it: &Instruction| it.operands[0] == Capability::SparseResidency.into();
+        image.sparse = matches!(dimension, Dim::Dim2D | Dim::Dim3D)
+            && module.raw.capabilities.iter().any(asks_residency);
+        match dimension {
             Dim::Dim1D => (image.dimension, image.size[1]) = (Dimension::D1, 1),
             Dim::Dim3D => (image.dimension, image.size[2]) = (Dimension::D3, DISTINCT),
             Dim::DimCube => image.dimension = Dimension::Cube,

@@ -68,10 +68,16 @@ impl Judge<'_> {
                     self.cache.get_or(key, || {
                         let verdict = self.compare(case, words, build_name(optimize))?;
                         let differs = verdict.kind > Kind::Invalid;
-                        Ok(match differs.then(|| self.validate(&case.reference.words)).transpose()?.flatten() {
-                            Some(error) => Kind::OnlyOurs.because(error),
-                            None => verdict,
-                        })
+                        Ok(
+                            match differs
+                                .then(|| self.validate(&case.reference.words))
+                                .transpose()?
+                                .flatten()
+                            {
+                                Some(error) => Kind::OnlyOurs.because(error),
+                                None => verdict,
+                            },
+                        )
                     })?
                 }
             };
