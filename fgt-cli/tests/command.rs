@@ -385,3 +385,18 @@ fn its_own_outputs_are_not_sources() {
         assert_eq!(fs::read_dir(folder.path("my shaders/out")).unwrap().count(), 4);
     }
 }
+
+#[test]
+fn a_module_is_an_input_that_only_its_own_name_overwrites() {
+    let folder = Folder::new();
+    folder.run("build @/mesh.fgt --stage vertex -O0 -o mesh.vert.spv", 0);
+    let original = folder.read("mesh.vert.spv");
+    let refused = folder.run("build mesh.vert.spv --debug none", 2);
+    assert!(stderr(&refused).contains("would replace the input `mesh.vert.spv`"));
+    assert_eq!(folder.read("mesh.vert.spv"), original);
+
+    let reflected = folder.run("reflect mesh.vert.spv", 0);
+    assert!(String::from_utf8_lossy(&reflected.stdout).contains("\"vertex\""));
+    folder.run("build mesh.vert.spv --debug none -o mesh.vert.spv", 0);
+    assert!(folder.read("mesh.vert.spv").len() < original.len());
+}

@@ -5,4 +5,5 @@ mod glsl;
 mod packaged;
 mod project;
 mod rebuilds;
+mod spirv;
 mod tree;

@@ -224,6 +224,14 @@ impl Interface {
                 format!("{{{}}}", members.join(", "))
             }
             Type::Pointer(_) if depth == 0 => "address".into(),
+            // An address that steps from one number to the next is that of an array of them.
+            Type::Pointer(pointee) if !matches!(module.ty(pointee), Type::Struct(_)) => {
+                let stride = decoration((ty, None), Decoration::ArrayStride);
+                format!(
+                    "address of {{0: [{}; 0 of {stride}]}}",
+                    self.describe(pointee, member, depth - 1)
+                )
+            }
             Type::Pointer(pointee) => {
                 format!("address of {}", self.describe(pointee, member, depth - 1))
             }

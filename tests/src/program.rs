@@ -61,8 +61,11 @@ impl Variant {
         Variant { name: "optimized", compile: |source, options| compile(source, options, true) };
     /// As `fgt parse | fgt opt - | fgt translate -`.
     pub const PIPED: Variant = Variant { name: "piped", compile: piped };
+    /// Written, read and optimised, read again and written as it is.
+    pub const REREAD: Variant = Variant { name: "reread", compile: reread };
     /// Every test goes through each of these.
-    pub const ALL: &[Variant] = &[Variant::PLAIN, Variant::OPTIMIZED, Variant::PIPED];
+    pub const ALL: &[Variant] =
+        &[Variant::PLAIN, Variant::OPTIMIZED, Variant::PIPED, Variant::REREAD];
 }
 
 fn compile(
@@ -85,6 +88,18 @@ fn piped(source: Source, mut options: Options) -> std::result::Result<Vec<Module
     options.optimize = false;
     let shaders = steps::translate(name, optimized.as_bytes(), &options)?.shaders;
     Ok(shaders.into_iter().map(Module::from).collect())
+}
+
+fn reread(source: Source, options: Options) -> std::result::Result<Vec<Module>, Failure> {
+    let mut modules = compile(source, options.clone(), false)?;
+    for module in &mut modules {
+        for optimize in [true, false] {
+            let bytes = module.to_bytes();
+            let again = compile(Source::text("reread.spv", &bytes), options.clone(), optimize)?;
+            module.words = again.into_iter().next().expect("a module has an entry point").words;
+        }
+    }
+    Ok(modules)
 }
 
 /// Source text, and how to compile it.
@@ -207,8 +222,11 @@ impl Program {
             let versions = SpirvVersion::ALL.iter().filter(|&&it| it <= target.highest_spirv());
             let mut batch = Vec::new();
             for spirv in std::iter::once(None).chain(versions.copied().map(Some)) {
-                // The text is the same whatever the version.
-                let matters = |it: &&Variant| spirv.is_none() || it.name != Variant::PIPED.name;
+                // The text is the same whatever the version, and the reader takes all alike.
+                let matters = |it: &&Variant| {
+                    spirv.is_none()
+                        || ![Variant::PIPED.name, Variant::REREAD.name].contains(&it.name)
+                };
                 for variant in Variant::ALL.iter().filter(matters) {
                     let mut options = self.options.clone();
                     (options.target, options.spirv) = (target, spirv);

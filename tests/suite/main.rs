@@ -16,6 +16,7 @@ mod passes;
 mod random;
 mod reflection;
 mod shaders;
+mod spirv_in;
 mod spirv_limits;
 mod truncated;
 mod uniformity;
@@ -40,6 +41,7 @@ fn main() -> std::process::ExitCode {
         passes::trials(),
         random::trials(),
         shaders::trials(),
+        spirv_in::trials(),
         spirv_limits::trials(),
     ];
     fgt_tests::main(modules.into_iter().flatten().collect())

@@ -131,6 +131,19 @@ fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
         )));
     }
 
+    // Only an `-o` that names the file may replace a module with what was made of it.
+    for unit in batch.units.iter().filter(|_| !is_one_file && !as_text) {
+        let Ok(input) = unit.input.path.canonicalize() else { continue };
+        let is_input =
+            |it: &Module| output.join(&it.file_name).canonicalize().is_ok_and(|it| it == input);
+        if unit.modules.iter().any(is_input) {
+            let name = unit.input.path.display();
+            return Err(Stop::WrongCall(format!(
+                "the output would replace the input `{name}`\nGive `-o` another folder, or that file's name if you mean to."
+            )));
+        }
+    }
+
     let mut written = Vec::new();
     let modules = batch.units.iter().flat_map(|unit| unit.modules.iter().map(move |it| (unit, it)));
     for (unit, module) in modules.filter(|(_, it)| selection.wants(it.stage, it.name.as_deref())) {

@@ -1,4 +1,4 @@
-//! The front ends: source text to the syntax tree that the checker reads.
+//! The front ends: source text to the syntax tree that the checker reads, and SPIR-V to IR.
 
 #[cfg(feature = "c-family")]
 pub mod c;

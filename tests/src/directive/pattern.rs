@@ -75,7 +75,8 @@ pub fn check(program: &Program, patterns: &[Pattern]) -> Result {
     {
         let applies = |it: &&Pattern| {
             it.runner.is_none_or(|name| name == runner.name)
-                && it.variant.is_none_or(|name| name == variant.name)
+                && // Reading a module loses what only its source could say.
+it.variant.map_or(variant.name != Variant::REREAD.name, |name| name == variant.name)
         };
         let patterns: Vec<&Pattern> = patterns.iter().filter(applies).collect();
         if patterns.is_empty() {

@@ -81,7 +81,7 @@ impl Shape {
 pub fn words(bytes: &[u8]) -> Fallible<Vec<u32>> {
     let (whole, rest) = bytes.as_chunks::<4>();
     let refuse =
-        |why: &str| Err(error!(NotSpirv, span(0), "this is not a SPIR-V module").note(why));
+        |why: &str| Err(error!(NotSpirv, span(0), "this is not a whole SPIR-V module").note(why));
     let word = match whole.first() {
         Some(&first) if first == MAGIC_NUMBER.to_le_bytes() => u32::from_le_bytes,
         Some(&first) if first == MAGIC_NUMBER.to_be_bytes() => u32::from_be_bytes,

@@ -9,7 +9,19 @@ use super::{Id, Reader};
 use crate::base::diagnostic::Fallible;
 use crate::builtin::{Argument, Builtin, Form, Lowering, MOST_ARGUMENTS, Misfit, Resolved, Slot};
 use crate::ir::{ConstantKind, Op, Value};
-use crate::types::{Type, TypeKind};
+use crate::types::{Space, Type, TypeKind};
+
+/// The instructions of early extensions, each with the one that took its place.
+const RENAMED: &[(Opcode, Opcode)] = &[
+    (Opcode::SubgroupAllKHR, Opcode::GroupNonUniformAll),
+    (Opcode::SubgroupAnyKHR, Opcode::GroupNonUniformAny),
+    (Opcode::SubgroupAllEqualKHR, Opcode::GroupNonUniformAllEqual),
+    (Opcode::SubgroupBallotKHR, Opcode::GroupNonUniformBallot),
+    (Opcode::SubgroupFirstInvocationKHR, Opcode::GroupNonUniformBroadcastFirst),
+    (Opcode::SubgroupReadInvocationKHR, Opcode::GroupNonUniformShuffle),
+    (Opcode::IgnoreIntersectionNV, Opcode::IgnoreIntersectionKHR),
+    (Opcode::TerminateRayNV, Opcode::TerminateRayKHR),
+];
 
 impl Reader<'_> {
     pub(super) fn builtin(&mut self, instruction: &Instruction) -> Fallible<()> {
@@ -19,7 +31,15 @@ impl Reader<'_> {
             _ if !self.body.is_open => return Err(self.unsupported("this operation on constants")),
             (ExtInst | ExtInstWithForwardRefsKHR, _) => return self.extended(instruction),
             (ControlBarrier | MemoryBarrier, _) => return self.barrier(instruction),
-            (TraceNV, _) => return self.trace_by_location(instruction),
+            (TraceNV, _) => {
+                return self.call_by_location(instruction, TraceRayKHR, Space::RayPayload);
+            }
+            (ExecuteCallableNV, _) => {
+                return self.call_by_location(instruction, ExecuteCallableKHR, Space::CallableData);
+            }
+            _ if let Some(&(_, newer)) = RENAMED.iter().find(|row| row.0 == opcode) => {
+                self.call_any(meaning::of(newer), 0, operands, instruction)?
+            }
             (AtomicIIncrement | AtomicIDecrement | AtomicISub, _) => self.atomic(instruction)?,
             _ if let Some(access) = super::image::Access::of(opcode) => {
                 self.image(instruction, access)?
@@ -74,20 +94,25 @@ impl Reader<'_> {
         }
     }
 
-    fn trace_by_location(&mut self, instruction: &Instruction) -> Fallible<()> {
-        let (location, mut operands) =
-            (self.known_integer(instruction.operands[10])?, instruction.operands.to_vec());
+    /// An instruction whose last operand is the location of a variable, where `opcode` has the variable.
+    fn call_by_location(
+        &mut self,
+        instruction: &Instruction,
+        opcode: Opcode,
+        space: Space,
+    ) -> Fallible<()> {
+        let (mut operands, last) = (instruction.operands.to_vec(), instruction.operands.len() - 1);
+        let location = self.known_integer(operands[last])?;
         self.spend(self.variables.payloads.len())?;
-        let Some(payload) = self.variables.payloads.iter().find(|payload| payload.0 == location)
+        let Some(payload) =
+            self.variables.payloads.iter().find(|it| (it.0, it.1) == (space, location))
         else {
-            return Err(self.malformed(&format!("no ray payload has the location {location}")));
+            return Err(
+                self.malformed(&format!("no `{}` has the location {location}", space.keyword()))
+            );
         };
-        operands[10] = payload.1;
-        self.builtin(&Instruction {
-            opcode: Opcode::TraceRayKHR,
-            operands: &operands,
-            ..*instruction
-        })
+        operands[last] = payload.2;
+        self.builtin(&Instruction { opcode, operands: &operands, ..*instruction })
     }
 
     /// Whether an extended instruction is from a set whose name starts so.

@@ -14,12 +14,15 @@ impl Reader<'_> {
         use Opcode::*;
         let operands = instruction.operands;
         match instruction.opcode {
-            Nop | Line | NoLine | Label | Phi | SelectionMerge | LoopMerge => {}
+            Nop | Line | NoLine | Label | Phi | SelectionMerge | LoopMerge | AssumeTrueKHR => {}
             Undef => self.constant(instruction)?,
             Variable => self.local(instruction)?,
             FunctionCall => self.call(instruction)?,
             AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain => {
                 self.access_chain(instruction)?;
+            }
+            UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR | BufferPointerEXT => {
+                self.heap_access(instruction)?
             }
             Load => {
                 let mut place = self.accessed(operands[0], &operands[1..])?;
@@ -54,8 +57,8 @@ impl Reader<'_> {
             Image => self.define(
                 instruction,
                 match self.id(operands[0])? {
-                    Id::Deferred(combined) => {
-                        self.id(self.instructions[combined as usize].operands[0])?
+                    _ if let Some([texture, _]) = self.combination(operands[0])? => {
+                        self.id(texture)?
                     }
                     resource @ Id::Resource(_) => resource,
                     _ => return Err(self.expected(operands[0], "a sampled image")),
@@ -92,11 +95,20 @@ impl Reader<'_> {
         let operands = instruction.operands;
         let value = match instruction.opcode {
             _ if let Some(value) = self.extension(instruction)? => value,
-            CopyObject | CopyLogical => {
+            CopyObject | CopyLogical | ExpectKHR => {
                 let ty = self.ty(instruction.ty)?;
                 self.value_as(operands[0], ty)?
             }
             CompositeConstruct => self.composite(instruction)?,
+            CompositeConstructReplicateEXT => {
+                let ty = self.ty(instruction.ty)?;
+                let count = self.module.types.part_count(ty).unwrap_or(0) as usize;
+                self.spend(count)?;
+                self.composite(&Instruction {
+                    operands: &vec![operands[0]; count],
+                    ..*instruction
+                })?
+            }
             CompositeExtract => {
                 let mut value = self.value(operands[0])?;
                 for &position in &operands[1..] {
@@ -142,6 +154,9 @@ impl Reader<'_> {
 
     /// A composite from one value for each part, in SPIR-V's order.
     pub(super) fn construct(&mut self, ty: Type, parts: &[Value]) -> Fallible<Value> {
+        if parts.is_empty() && self.is_empty_struct(ty) {
+            return self.zero(ty);
+        }
         if self.module.types.part_count(ty) != Some(parts.len() as u32) {
             let name = self.module.type_name(ty);
             return Err(self.malformed(&format!("`{name}` does not have {} parts", parts.len())));

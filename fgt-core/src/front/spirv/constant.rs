@@ -19,11 +19,22 @@ impl Reader<'_> {
                 let zero = self.zero(ty)?;
                 self.define(instruction, Id::Value(zero));
             }
-            ConstantComposite | SpecConstantComposite if self.is_cooperative(instruction.ty) => {
+            ConstantComposite
+            | SpecConstantComposite
+            | ConstantCompositeReplicateEXT
+            | SpecConstantCompositeReplicateEXT
+                if self.is_cooperative(instruction.ty) =>
+            {
                 self.define(instruction, Id::Deferred(instruction.position));
             }
             ConstantComposite | SpecConstantComposite => {
                 self.operation(&Instruction { opcode: CompositeConstruct, ..*instruction })?;
+            }
+            ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT => {
+                self.operation(&Instruction {
+                    opcode: CompositeConstructReplicateEXT,
+                    ..*instruction
+                })?;
             }
             SpecConstantOp => self.derive_constant(instruction)?,
             _ => self.scalar_constant(instruction)?,

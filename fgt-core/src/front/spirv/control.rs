@@ -141,6 +141,10 @@ impl Reader<'_> {
         for instruction in &self.instructions[block.start..block.end] {
             self.span = instruction.span;
             self.instruction(instruction)?;
+            // These end the invocation without ending their block.
+            if let Opcode::IgnoreIntersectionNV | Opcode::TerminateRayNV = instruction.opcode {
+                return self.end_region(Op::Unreachable, &[]);
+            }
         }
         self.terminator(here, &self.instructions[block.end])
     }

@@ -20,6 +20,8 @@ pub struct Decorations {
     pub offset: Option<u32>,
     /// Of an array's elements, or of a member's matrix columns; 0 if none is given.
     pub stride: u32,
+    /// The id of the constant that is the stride, in a descriptor heap.
+    pub stride_id: u32,
     pub row_major: bool,
     pub is_block: bool,
     pub is_buffer_block: bool,
@@ -154,6 +156,7 @@ impl Reader<'_> {
                 None => return Err(self.unsupported_value("built-in", None, number)),
                 builtin => all.builtin = builtin,
             },
+            (ArrayStrideIdEXT, &[id]) => all.stride_id = id,
             (RowMajor, _) => all.row_major = true,
             (Block, _) => all.is_block = true,
             (BufferBlock, _) => all.is_buffer_block = true,

@@ -85,7 +85,9 @@ impl Reader<'_> {
         self.interface = Default::default();
         let mut initialized = self.variables.initialized.clone();
         for &id in listed {
-            if let Root::Interface(position) = self.place(id)?.root {
+            if !self.describes_heap(self.definition(id)?)
+                && let Root::Interface(position) = self.place(id)?.root
+            {
                 self.list_varying(position)?;
                 initialized.extend(self.definition(id)?.operands.get(1).map(|&value| (id, value)));
             }

@@ -32,7 +32,7 @@ impl Reader<'_> {
     pub(super) fn deferred_value(&mut self, position: u32) -> Fallible<Option<Value>> {
         let instruction = &self.instructions[position as usize];
         let opcode = match instruction.opcode {
-            Opcode::ConstantComposite | Opcode::SpecConstantComposite => Opcode::CompositeConstruct,
+            _ if self.is_cooperative(instruction.ty) => Opcode::CompositeConstruct,
             opcode @ Opcode::ConvertUToAccelerationStructureKHR => opcode,
             _ => return Ok(None),
         };
@@ -169,7 +169,9 @@ impl Reader<'_> {
             SDiv | UDiv => (FDiv, Some(instruction.opcode == SDiv)),
             SConvert | ConvertSToF => (CompositeConstruct, Some(true)),
             UConvert | ConvertUToF => (CompositeConstruct, Some(false)),
-            FConvert | ConvertFToS | ConvertFToU => (CompositeConstruct, None),
+            FConvert | ConvertFToS | ConvertFToU | CompositeConstructReplicateEXT => {
+                (CompositeConstruct, None)
+            }
             opcode => (opcode, None),
         };
         let (ty, mut values) = (self.ty(instruction.ty)?, Vec::new());

@@ -23,8 +23,10 @@ pub struct Variables {
     samplers: Vec<Option<GlobalId>>,
     /// The ids of the variables whose first values each entry point must store, and of those values.
     pub initialized: Vec<(u32, u32)>,
-    /// The location and the id of each outgoing payload, by which `OpTraceNV` names it.
-    pub payloads: Vec<(u32, u32)>,
+    /// The space, the location and the id of each variable that NVIDIA's instructions name by location.
+    pub payloads: Vec<(Space, u32, u32)>,
+    /// Each view of a descriptor heap, with the id of the type that it is for.
+    pub views: Vec<(u32, GlobalId)>,
 }
 
 impl Reader<'_> {
@@ -68,8 +70,8 @@ impl Reader<'_> {
         if given.is_relaxed() && !space.is_laid_out() {
             global.qualifiers.flags = global.qualifiers.flags.with(Flags::RELAXED);
         }
-        if let (Space::RayPayload, Some(location)) = (space, given.qualifiers.location) {
-            self.variables.payloads.push((location, instruction.id));
+        if let Some(location) = given.qualifiers.location {
+            self.variables.payloads.push((space, location, instruction.id));
         }
         if let Some(&value) = instruction.operands.get(1) {
             match self.value_as(value, ty)? {
@@ -129,7 +131,7 @@ impl Reader<'_> {
     }
 
     /// Those of the `given` qualifiers that mean something for a resource of the type `inner`.
-    fn resource_qualifiers(
+    pub(super) fn resource_qualifiers(
         &self,
         global: &Global,
         inner: &Instruction,

@@ -128,10 +128,16 @@ impl Reader<'_> {
         Err(self.unsupported("this access to this type of image"))
     }
 
+    /// The texture and the sampler of an operand that is an `OpSampledImage`.
+    pub(super) fn combination(&self, id: u32) -> Fallible<Option<[u32; 2]>> {
+        let Id::Deferred(position) = self.id(id)? else { return Ok(None) };
+        let Instruction { opcode, operands, .. } = self.instructions[position as usize];
+        Ok(operands.try_into().ok().filter(|_| opcode == Opcode::SampledImage))
+    }
+
     /// An image or a combined sampler.
     fn image_operand(&mut self, id: u32, compares: Option<bool>) -> Fallible<Value> {
-        let Id::Deferred(position) = self.id(id)? else { return self.resource(id, compares) };
-        let operands = self.instructions[position as usize].operands;
+        let Some(operands) = self.combination(id)? else { return self.resource(id, compares) };
         let parts = [self.resource(operands[0], None)?, self.resource(operands[1], compares)?];
         let TypeKind::Image(image) = *self.module.types.kind(self.type_of(parts[0])) else {
             return Err(self.unsupported("a second sampler for a combined sampler's image"));

@@ -63,7 +63,8 @@ impl Reader<'_> {
 
     /// Declares an input or output that the entry point lists.
     pub(super) fn list_varying(&mut self, position: u32) -> Fallible<()> {
-        self.declare_varying(position).map(drop)
+        let ty = self.pointee(self.instructions[position as usize].ty)?.1;
+        if self.is_empty_struct(ty) { Ok(()) } else { self.declare_varying(position).map(drop) }
     }
 
     fn declare_varying(&mut self, position: u32) -> Fallible<Varying> {
@@ -88,7 +89,7 @@ impl Reader<'_> {
             global.qualifiers = inherit(first.qualifiers, given.qualifiers);
             let is_arrayed = dimensions > 0 && self.entry().is_arrayed(&global);
             let is_block = self.decorations.of(inner).is_block || first.builtin.is_some();
-            if is_block && dimensions == is_arrayed as u32 {
+            if is_block && !inner.operands.is_empty() && dimensions == is_arrayed as u32 {
                 varying.member_index = Some(dimensions);
                 self.split_block(inner, &global, given.qualifiers, is_arrayed)?;
             } else {
@@ -211,7 +212,7 @@ impl Reader<'_> {
             stages.contains(stage) && (means(false) || means(true))
         };
         let Some(variable) = Variable::all().find(fits) else {
-            let what = format!("the built-in `{builtin:?}` in a {} shader", stage.name());
+            let what = format!("the built-in `{builtin:?}` in this stage");
             return Err(self.unsupported(&what).related(global.span, "declared here"));
         };
 

@@ -76,15 +76,23 @@ impl Reader<'_> {
     pub(super) fn complete_addresses(&mut self) -> Fallible<()> {
         while let Some((ty, id)) = self.layouts.pending.pop() {
             let pointee = self.pointee(id)?.0;
-            let (layout, footprint) = self.infer_layout(pointee, Space::Physical)?;
+            let (mut layout, footprint) = self.infer_layout(pointee, Space::Physical)?;
+            // The host lays out the vectors behind an address by that address's stride.
+            let given = self.decorations.of(self.definition(id)?).stride;
+            let mut stride = (footprint.size as u32).next_multiple_of(footprint.alignment);
+            if pointee.opcode == Opcode::TypeVector
+                && given as u64 == footprint.size
+                && given != stride
+            {
+                (layout, stride) = (Layout::Scalar, given);
+            }
             let block = if pointee.opcode == Opcode::TypeStruct {
                 self.block(pointee, Space::Physical)?
             } else {
                 let (span, mut array) = (pointee.span, self.twin(pointee, layout, Role::Plain)?);
                 let types = &mut self.module.types;
                 if pointee.opcode != Opcode::TypeRuntimeArray {
-                    let stride =
-                        Some((footprint.size as u32).next_multiple_of(footprint.alignment));
+                    let stride = Some(stride);
                     array = types
                         .array(Array { element: array, length: Length::Runtime, stride }, span)?;
                 }
@@ -156,7 +164,7 @@ impl Reader<'_> {
             is_relaxed: false,
         };
         let (part, count, stride) = match (ty.opcode, logical.scalar()) {
-            (Opcode::TypeStruct, _) => {
+            (Opcode::TypeStruct, _) if !ty.operands.is_empty() => {
                 let known = self.known(ty, layout)?;
                 return Ok(self.layouts.structs[known].footprint);
             }

@@ -17,6 +17,7 @@ mod entry;
 mod extension;
 mod function;
 mod global;
+mod heap;
 mod image;
 mod interface;
 mod layout;
@@ -146,7 +147,10 @@ impl<'a> Reader<'a> {
                 | SpecConstantTrue
                 | SpecConstantFalse
                 | SpecConstantComposite
-                | SpecConstantOp => self.constant(instruction)?,
+                | SpecConstantOp
+                | ConstantCompositeReplicateEXT
+                | SpecConstantCompositeReplicateEXT => self.constant(instruction)?,
+                _ if self.describes_heap(instruction) => {}
                 _ => self.declare_type(instruction)?,
             }
         }

@@ -13,6 +13,9 @@ use crate::base::intern::Symbol;
 use crate::ir::Value;
 use crate::types::{Array, Dimension, Image, Length, Member, Scalar, Struct, Type, TypeKind};
 
+/// The one member that an empty struct is given.
+const PLACEHOLDER: &str = "empty_struct_member";
+
 #[derive(Default)]
 pub struct Aggregates {
     /// The `Type::index` of each struct, by its names and members.
@@ -76,6 +79,9 @@ impl<'a> Reader<'a> {
             (Opcode::TypeVector, _, 2..=4) if part.is_scalar() => Ok(part.with_rows(count)),
             (Opcode::TypeMatrix, Some(scalar), 2..=4) if part.is_vector() && part.is_float() => {
                 Ok(Type::numeric(scalar, count, part.rows()))
+            }
+            (Opcode::TypeVector, _, 5..) => {
+                Err(self.unsupported("a vector of more than 4 components"))
             }
             _ => Err(self.malformed("a vector has 2 to 4 scalars, and a matrix as many columns")),
         }
@@ -160,6 +166,14 @@ impl<'a> Reader<'a> {
             hash = mix(mix(hash, name.0 as u64), ty.index() as u64);
             members.push(Member { relaxed, ..Member::new(Some(name), ty, self.span) });
         }
+        if members.is_empty() {
+            // The IR has no empty structs.
+            members.push(Member::new(
+                Some(self.module.names.intern(PLACEHOLDER)),
+                Type::U32,
+                self.span,
+            ));
+        }
         if offsets.len() == members.len() && !offsets.is_sorted() {
             return self.reordered_struct(name, &members, offsets);
         }
@@ -210,6 +224,12 @@ impl<'a> Reader<'a> {
                 Err(self.malformed(&format!("`{name}` has no part {position}")))
             }
         }
+    }
+
+    pub(super) fn is_empty_struct(&self, ty: Type) -> bool {
+        let name =
+            self.module.types.as_struct(ty).and_then(|definition| definition.members[0].name);
+        name.is_some_and(|name| self.module.names.text(name) == PLACEHOLDER)
     }
 
     /// The type of the values that have the type `id`.

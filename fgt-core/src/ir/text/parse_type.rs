@@ -226,6 +226,9 @@ impl<'a> Parser<'a> {
                 _ => return Err(wrong_kind(label, "a block of this layout")),
             }
         }
+        // SPIR-V brings its own layouts, which may be looser than the defaults.
+        let is_given = self.module.language == crate::config::Language::Spirv;
+        self.module.types.relaxed_offsets |= is_given;
         // Laying a type out again makes twins, which the module has no use for.
         let (types, probe) = (&self.module.types, &mut self.module.types.clone());
         for ty in (Type::FIRST_IN_TABLE..types.index_bound()).map(|index| types.at(index)) {
@@ -233,7 +236,9 @@ impl<'a> Parser<'a> {
                 types.kind(ty)
             {
                 probe.lay_out(ty, *layout, false, *span)?;
-                members.iter().try_for_each(|member| check_member(probe, member, *layout))?;
+                members
+                    .iter()
+                    .try_for_each(|member| check_member(probe, member, *layout, is_given))?;
             }
         }
         Ok(())
@@ -241,8 +246,16 @@ impl<'a> Parser<'a> {
 }
 
 /// Checks what `Types::lay_out` would replace instead of checking.
-fn check_member(types: &mut Types, member: &Member, layout: Layout) -> Fallible<()> {
-    let stride = types.lay_out(member.ty, layout, member.row_major, member.span)?.matrix_stride;
+fn check_member(
+    types: &mut Types,
+    member: &Member,
+    layout: Layout,
+    may_be_wider: bool,
+) -> Fallible<()> {
+    let placed = types.lay_out(member.ty, layout, member.row_major, member.span)?;
+    let stride = placed.matrix_stride;
+    let is_wider =
+        member.matrix_stride > stride && member.matrix_stride.is_multiple_of(placed.alignment);
     let mut inner = member.ty;
     while let Some(array) = types.as_array(inner) {
         inner = array.element;
@@ -251,7 +264,7 @@ fn check_member(types: &mut Types, member: &Member, layout: Layout) -> Fallible<
         format!("this field is laid out by other rules than {}", layout.name())
     } else if stride == 0 && (member.matrix_stride != 0 || member.row_major) {
         "only a matrix has a `matrix_stride` or is `row_major`".into()
-    } else if member.matrix_stride != stride {
+    } else if member.matrix_stride != stride && !(may_be_wider && is_wider) {
         format!("under {} this field has `matrix_stride({stride})`", layout.name())
     } else {
         return Ok(());
