@@ -148,7 +148,22 @@ impl Program {
         let disk = FileSystem::new(root());
         let amended = (options.target == Target::Wgpu).then(|| add_sampler_bindings(&self.text));
         let text = amended.as_ref().unwrap_or(&self.text);
-        (variant.compile)(Source::text(&self.path, text).loader(&disk), options)
+        let mut modules =
+            (variant.compile)(Source::text(&self.path, text).loader(&disk), options.clone())?;
+        // In GLSL, the earlier stages of a fragment shader's program are files of their own.
+        let name =
+            fgt_core::FileName::of(&self.path).filter(|name| name.stage == Some(Stage::Fragment));
+        for stage in [Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry] {
+            let path = name
+                .as_ref()
+                .and_then(|name| name.sibling(stage))
+                .map(|it| self.path.with_file_name(it));
+            if let Some(path) = path.filter(|path| root().join(path).exists()) {
+                modules
+                    .extend((variant.compile)(Source::file(path).loader(&disk), options.clone())?);
+            }
+        }
+        Ok(modules)
     }
 
     fn options_for(&self, runner: &Runner) -> Options {

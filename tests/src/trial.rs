@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Mutex;
 
+use fgt_core::{FileName, Stage};
 use libtest_mimic::{Arguments, Completion, Trial};
 
 use crate::Result;
@@ -122,6 +123,20 @@ pub fn files(folder: impl AsRef<Path>, extension: &str) -> Vec<PathBuf> {
         }
     }
     found.sort();
+    found
+}
+
+/// The shaders in and below a folder, in any language that is text. Of the files of one program, such as
+/// `sky.vert` and `sky.frag`, only the fragment shader's is listed.
+pub fn sources(folder: &str) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for extension in ["fgt", "vs", "fs"].into_iter().chain(Stage::ALL.map(Stage::extension)) {
+        found.extend(files(folder, extension));
+    }
+    found.retain(|path| {
+        let fragment = FileName::of(path).and_then(|name| name.sibling(Stage::Fragment));
+        fragment.map(|name| path.with_file_name(name)).is_none_or(|it| it == *path || !it.exists())
+    });
     found
 }
 

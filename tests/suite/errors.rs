@@ -6,7 +6,7 @@ use fgt_core::{Code, FileSystem, Source};
 use fgt_tests::{Program, Result, Trial, bless, directive, files, name_of, root, trial};
 
 pub fn trials() -> Vec<Trial> {
-    let snapshots = files("tests/errors", "fgt").into_iter();
+    let snapshots = fgt_tests::sources("tests/errors").into_iter();
     let mut trials: Vec<_> = snapshots.map(|it| trial(name_of(&it), move || check(&it))).collect();
     trials.push(trial("errors::every_code_has_a_snapshot", every_code_has_a_snapshot));
     trials

@@ -7,6 +7,7 @@ mod declarations;
 mod docs;
 mod errors;
 mod examples;
+mod glsl;
 mod harness;
 mod ir_text;
 mod layers;
@@ -36,6 +37,7 @@ fn main() -> std::process::ExitCode {
         truncated::trials(),
         uniformity::trials(),
         examples::trials(),
+        glsl::trials(),
         harness::trials(),
         long_inputs::trials(),
         passes::trials(),

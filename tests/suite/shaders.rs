@@ -1,10 +1,10 @@
 //! Each file under tests/shaders/, or each of its cases, is a test.
 
-use fgt_tests::{Program, Trial, directive, files, name_of, trial};
+use fgt_tests::{Program, Trial, directive, name_of, trial};
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
-    for path in files("tests/shaders", "fgt") {
+    for path in fgt_tests::sources("tests/shaders") {
         let name = name_of(&path);
         let cases = Program::file(&path).and_then(|mut program| {
             program.options.deny_warnings = true;

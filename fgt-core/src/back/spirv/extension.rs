@@ -104,6 +104,13 @@ impl Writer<'_> {
             value
         };
         let Value::Global(global) = texture(self.function, sampler) else { return };
+        if self.module.types.as_array(self.module.global(global).ty).is_some() {
+            self.fail(crate::error!(
+                InvalidArgument,
+                self.span,
+                "a texture for image processing cannot be in an array"
+            ));
+        }
         let id = self.global(global);
         if self.dedicated.contains(&(id, decoration)) {
             return;

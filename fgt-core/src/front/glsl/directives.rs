@@ -31,7 +31,7 @@ const EXTENSIONS: [(&str, &str); 8] = [
         blend_func_extended clip_cull_distance shader_texture_lod shader_io_blocks gpu_shader5 \
         geometry_shader geometry_point_size tessellation_shader tessellation_point_size \
         texture_buffer texture_cube_map_array integer_dot_product shader_realtime_clock \
-         shader_quad_control descriptor_heap spec_constant_composites",
+         shader_quad_control descriptor_heap spec_constant_composites draw_buffers",
     ),
     (
         "GL_KHR_",
@@ -51,7 +51,7 @@ const EXTENSIONS: [(&str, &str); 8] = [
         shader_stencil_export post_depth_coverage shader_image_load_store shader_image_size \
         shader_texture_image_samples shader_texture_lod texture_cube_map_array texture_gather \
         texture_multisample texture_query_levels texture_query_lod texture_rectangle \
-        sparse_texture2 sparse_texture_clamp shader_clock fragment_shader_interlock",
+        sparse_texture2 sparse_texture_clamp shader_clock fragment_shader_interlock fragment_layer_viewport",
     ),
     (
         "GL_OES_",
