@@ -24,6 +24,8 @@ pub struct Pipeline<'a> {
     reflection: Reflection,
     timings: Vec<Phase>,
     phase_start: Instant,
+    #[cfg(feature = "glsl")]
+    is_glsl: bool,
     /// The path and the words of a module that was read from SPIR-V.
     #[cfg(feature = "spirv-in")]
     binary: Option<(std::path::PathBuf, Vec<u32>)>,
@@ -45,6 +47,8 @@ impl<'a> Pipeline<'a> {
             reflection: Reflection::empty(target),
             timings: Vec::with_capacity(8),
             phase_start: Instant::now(),
+            #[cfg(feature = "glsl")]
+            is_glsl: false,
             #[cfg(feature = "spirv-in")]
             binary: None,
         }
@@ -85,6 +89,7 @@ impl<'a> Pipeline<'a> {
 
     #[cfg(feature = "glsl")]
     fn read_glsl(&mut self, source: &Source, stage: Option<crate::Stage>) -> Option<Module> {
+        self.is_glsl = true;
         // A macro may be tested for without ever being used, so no define counts as unused.
         self.files.defines = self.options.define.iter().map(|define| define.0.clone()).collect();
         let (mut files, mut names) = (self.open(source)?, Interner::default());
@@ -174,8 +179,6 @@ impl<'a> Pipeline<'a> {
         module: Option<Module>,
         zero_outputs: bool,
     ) -> Result<Compilation, Failure> {
-        #[cfg(feature = "glsl")]
-        let is_glsl = module.as_ref().is_some_and(|module| module.language == Language::Glsl);
         let mut shaders = Vec::new();
         if let Some(module) = module.filter(|_| self.report.errors == 0)
             && let Err(error) = self.write(module, zero_outputs, &mut shaders)
@@ -187,7 +190,7 @@ impl<'a> Pipeline<'a> {
             front::spirv::locate(words, path, &mut self.report.list, &mut self.sources);
         }
         #[cfg(feature = "glsl")]
-        if is_glsl {
+        if self.is_glsl {
             front::glsl::respell(&mut self.report.list, &self.sources);
         }
         let Pipeline { mut report, sources, files, reflection, timings, options, .. } = self;

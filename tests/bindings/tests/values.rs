@@ -186,3 +186,14 @@ fn other_crates_give_the_same_bytes() {
     );
     assert_eq!(node.wide[0], [1.0, 4.0]);
 }
+
+#[test]
+fn a_glsl_uniform_defaults_to_its_initial_value() {
+    use fgt_bindings_test::shaders::lit::{Lamp, LooseUniforms};
+    let lamps = [Lamp::new([1.0, -2.0], 3), Lamp::new([0.0; 2], 4)];
+    let turn = [[1.0, 2.0], [3.0, 4.0]];
+    assert_eq!(
+        LooseUniforms::default(),
+        LooseUniforms::new(0.0, lamps, turn, true, [Lamp::ZERO; 2])
+    );
+}

@@ -12,9 +12,10 @@ pub fn respell(diagnostics: &mut [Diagnostic], sources: &SourceMap) {
         let labels = related.iter_mut().chain([primary]).map(|label| &mut label.message);
         for text in labels.chain(notes).chain(help).chain([message]) {
             // The signatures of a built-in function are followed by a list of types.
-let has_types = text.starts_with("it takes `");
-let quote = |(position, part): (usize, &str)| match position % 2 {
-                0 if !has_types => part.to_owned(), _ => quoted(part, sources),
+            let has_types = text.starts_with("it takes `");
+            let quote = |(position, part): (usize, &str)| match position % 2 {
+                0 if !has_types => part.to_owned(),
+                _ => quoted(part, sources),
             };
             *text = text
                 .split('`')

@@ -142,6 +142,9 @@ impl Printer<'_> {
                 let constant = module.constants.get(id);
                 types.push(constant.ty);
                 match &constant.kind {
+                    &ConstantKind::Scalar(bits) => {
+                        self.constants[id.0 as usize] = Some(literal(constant.ty, bits))
+                    }
                     ConstantKind::Composite(parts) | ConstantKind::Derived(_, parts) => {
                         constants.extend(parts);
                     }
@@ -268,10 +271,7 @@ impl Printer<'_> {
                 parts.iter().map(|&part| self.constant(part)).collect::<Vec<_>>().join(", ")
             };
             let (name, doc, modifiers, value) = match &constant.kind {
-                &ConstantKind::Scalar(bits) => {
-                    self.constants[id.0 as usize] = Some(literal(constant.ty, bits));
-                    continue;
-                }
+                ConstantKind::Scalar(_) => continue,
                 &ConstantKind::Text(text) => {
                     self.constants[id.0 as usize] = Some(quote(module.names.text(text)));
                     continue;
