@@ -136,9 +136,10 @@ impl Printer<'_> {
                     parts(&module.types, ty.pointee(), &mut types, &mut constants);
                 }
             } else if let Some(id) = constants.pop() {
-                if self.constants[id.0 as usize].replace(String::new()).is_some() {
+                if self.constants[id.0 as usize].is_some() {
                     continue;
                 }
+                self.constants[id.0 as usize] = Some(String::new());
                 let constant = module.constants.get(id);
                 types.push(constant.ty);
                 match &constant.kind {

@@ -63,13 +63,12 @@ impl Checker<'_> {
                 _ => {}
             }
         }
-        if left.ty.0 != right.ty.0 && !operator.is_shift() {
-            if left.ty.component().0 != right.ty.component().0
-                && let Some(scalar) = common_scalar(left.ty, right.ty)
-            {
-                left = self.builder.convert(left, left.ty.with_scalar(scalar), span)?;
-                right = self.builder.convert(right, right.ty.with_scalar(scalar), span)?;
-            }
+        if left.ty.component().0 != right.ty.component().0
+            && !operator.is_shift()
+            && let Some(scalar) = common_scalar(left.ty, right.ty)
+        {
+            left = self.builder.convert(left, left.ty.with_scalar(scalar), span)?;
+            right = self.builder.convert(right, right.ty.with_scalar(scalar), span)?;
         }
         let help = match operator {
             Add | Subtract | Multiply | Divide | ShiftLeft | ShiftRight | And | Or => "",
