@@ -37,7 +37,7 @@ fn facts(interface: &Interface, only_used: bool) -> Facts {
     facts
 }
 
-/// The type and default of each specialization constant.
+/// The size and default of each specialization constant.
 fn constants(interface: &Interface) -> BTreeMap<u32, String> {
     let module = &interface.module;
     let constants = module.raw.types_global_values.iter().filter_map(|it| {
@@ -45,8 +45,8 @@ fn constants(interface: &Interface) -> BTreeMap<u32, String> {
         Some((
             id,
             format!(
-                "{} {:?}",
-                module.components(it.result_type?)?.0,
+                "{} bits of {:?}",
+                module.components(it.result_type?)?.0.bits,
                 module.constant(it.result_id?)?
             ),
         ))

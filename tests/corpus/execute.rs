@@ -70,10 +70,11 @@ pub struct Values {
 }
 
 pub fn can_run(interface: &Interface) -> bool {
-    matches!(
-        interface.model,
-        ExecutionModel::Vertex | ExecutionModel::Fragment | ExecutionModel::GLCompute
-    )
+    interface.module.is_in_order
+        && matches!(
+            interface.model,
+            ExecutionModel::Vertex | ExecutionModel::Fragment | ExecutionModel::GLCompute
+        )
 }
 
 /// Runs `shader` on the inputs that suit `layout`.

@@ -15,7 +15,7 @@ use rspirv::dr::Instruction;
 use rspirv::spirv::{Capability, Decoration, Dim, ImageFormat, Op, StorageClass};
 
 use crate::interface::{Interface, Resource, plain};
-use crate::module::{Scalar, Subject, Type, number};
+use crate::module::{Module, Scalar, Subject, Type, number};
 
 /// The width and height of every image, and of the framebuffer.
 pub const SIDE: u32 = 8;
@@ -44,8 +44,8 @@ pub struct Inputs<'a> {
     pub spare: u32,
     /// The buffer that every address of a type points to.
     pointees: HashMap<Option<u32>, Place>,
-    /// Whether 64-bit integers may be addresses.
-    has_addresses: bool,
+    /// See [`converted`].
+    converted: HashMap<Option<u32>, u32>,
 }
 
 #[derive(Default)]
@@ -57,11 +57,10 @@ struct Contents {
 impl<'a> Inputs<'a> {
     pub fn new(interface: &'a Interface, round: u64) -> Result<Inputs<'a>> {
         let spare = interface.resources.iter().map(|it| it.binding + 1).max().unwrap_or(0);
-        let mut code = interface.module.raw.all_inst_iter();
-        let has_addresses = code.any(|it| it.class.opcode == Op::ConvertUToPtr);
+        let converted = converted(&interface.module);
         let (random, job, writable, pointees) = Default::default();
         let mut inputs =
-            Inputs { interface, round, random, job, writable, spare, pointees, has_addresses };
+            Inputs { interface, round, random, job, writable, spare, pointees, converted };
         for resource in interface.resources.iter().filter(|it| interface.is_used(it.variable)) {
             inputs.add(resource)?;
         }
@@ -166,8 +165,8 @@ impl<'a> Inputs<'a> {
         let decoration = |subject, which| module.decoration(subject, which).unwrap_or(0) as usize;
         let size = |ty| module.components(ty).map_or(4, |it| it.0.bits as usize / 8);
         let (element, count, stride, step) = match module.ty(ty) {
-            Type::Scalar(Scalar { kind: 'u', bits: 64 }) if self.has_addresses => {
-                return self.address(contents, None, at);
+            Type::Scalar(Scalar { kind: 'u', bits: 64 }) if !self.converted.is_empty() => {
+                return self.address(contents, self.converted.get(&member.1).copied(), at);
             }
             Type::Scalar(scalar) => return self.put(contents, scalar, at),
             Type::Pointer(pointee) => return self.address(contents, Some(pointee), at),
@@ -310,6 +309,28 @@ impl<'a> Inputs<'a> {
         };
         Ok((usage, Memory::Image(image)))
     }
+}
+
+/// The type that the module takes a 64-bit integer for the address of, by the position of the member that
+/// it reads the integer from, where that is plain to see.
+fn converted(module: &Module) -> HashMap<Option<u32>, u32> {
+    let code = || module.raw.all_inst_iter();
+    let source = |of: &Instruction| code().find(|it| it.result_id == Some(number(&of.operands[0])));
+    let conversions =
+        code().filter(|it| it.class.opcode == Op::ConvertUToPtr).filter_map(|conversion| {
+            let Type::Pointer(pointee) = module.ty(conversion.result_type?) else { return None };
+            let value = source(conversion)?;
+            let member = match value.class.opcode {
+                Op::CompositeExtract => value.operands.last().map(number),
+                Op::Load => {
+                    let index = source(value)?.operands[1..].last().map(number);
+                    index.filter(|&id| module.is_global(id)).and_then(|id| module.constant(id))
+                }
+                _ => None,
+            };
+            Some((member, pointee))
+        });
+    conversions.collect()
 }
 
 /// The declared format if the harness has it, or else the widest; and the type of its components.

@@ -169,7 +169,13 @@ impl Judge<'_> {
             {
                 Err(reason) => return Ok(Kind::DriverFailed.because(reason)),
                 Ok(Some(difference)) => {
-                    return Ok(Kind::OtherValues.because(format!("round {round}: {difference}")));
+                    let again = || execute::run(&theirs, &theirs, round, glslang);
+                    return Ok(match flatten(steps.guard("reference-again", again)) {
+                        Ok(again) if compare::values(expected, &again).is_none() => {
+                            Kind::OtherValues.because(format!("round {round}: {difference}"))
+                        }
+                        _ => Kind::CannotRun.because("it differs from one run to the next"),
+                    });
                 }
                 Ok(None) if expected.is_telling => kind = Kind::Same,
                 Ok(None) => {}

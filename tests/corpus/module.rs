@@ -37,6 +37,8 @@ pub type Subject = (u32, Option<u32>);
 
 pub struct Module {
     pub raw: dr::Module,
+    /// Whether `raw` can be written out again.
+    pub is_in_order: bool,
     /// The position of each id in `raw.types_global_values`.
     globals: HashMap<u32, usize>,
     decorations: HashMap<(Subject, Decoration), u32>,
@@ -57,11 +59,11 @@ pub fn number(operand: &Operand) -> u32 {
     }
 }
 
-/// rspirv's loader has no place for `OpExecutionModeId`.
+/// rspirv's loader has no place for `OpExecutionModeId`, or for what descriptor heaps declare.
 #[derive(Default)]
 struct Loader {
     inner: dr::Loader,
-    modes: Vec<Instruction>,
+    unplaced: Vec<Instruction>,
 }
 
 impl Consumer for Loader {
@@ -78,10 +80,9 @@ impl Consumer for Loader {
     }
 
     fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
-        if instruction.class.opcode != Op::ExecutionModeId {
-            return self.inner.consume_instruction(instruction);
+        if let ParseAction::Error(_) = self.inner.consume_instruction(instruction.clone()) {
+            self.unplaced.push(instruction);
         }
-        self.modes.push(instruction);
         ParseAction::Continue
     }
 }
@@ -91,7 +92,11 @@ impl Module {
         let mut loader = Loader::default();
         parse_words(words, &mut loader).map_err(|error| error.to_string())?;
         let mut raw = loader.inner.module();
-        raw.execution_modes.extend(loader.modes);
+        let (modes, others): (Vec<_>, _) =
+            loader.unplaced.into_iter().partition(|it| it.class.opcode == Op::ExecutionModeId);
+        let is_in_order = others.is_empty();
+        raw.execution_modes.extend(modes);
+        raw.types_global_values.extend(others);
         let ids = raw.types_global_values.iter().enumerate();
         let globals = ids.filter_map(|(at, it)| Some((it.result_id?, at))).collect();
         let (mut decorations, mut names) = (HashMap::new(), HashMap::new());
@@ -127,7 +132,11 @@ impl Module {
             }
         }
         let compared = compared(&raw);
-        Ok(Module { raw, globals, decorations, names, used, compared })
+        Ok(Module { raw, is_in_order, globals, decorations, names, used, compared })
+    }
+
+    pub fn is_global(&self, id: u32) -> bool {
+        self.globals.contains_key(&id)
     }
 
     pub fn global(&self, id: u32) -> &Instruction {

@@ -49,7 +49,7 @@ fn run(flags: &[&str], folder: &Path) -> Result<(Option<i32>, String)> {
 pub fn trials() -> Vec<Trial> {
     let agrees = trial("corpus::agrees_with_glslang", || {
         Shaderc::new(Target::Vulkan13, false)?;
-        let (status, text) = run(&[], &root().join("benches/shaders"))?;
+        let (status, text) = run(&[], &root().join("tests/corpus/shaders"))?;
         assert_eq!(status, Some(0), "{text}");
         assert!(text.lines().last().is_some_and(|line| line.ends_with(" same values")), "{text}");
         Ok(())
