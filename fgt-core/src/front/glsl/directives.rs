@@ -162,6 +162,17 @@ impl Directives {
                 Err(error!(Directive, behaviour.span, "`all` can only be `warn` or `disable`"))
             }
             "require" if !has_extension(text) => Err(unsupported()),
+            // Much of it reads like `GL_EXT_mesh_shader`, whose modules its pipelines cannot run.
+            "enable"
+                if text == "GL_NV_mesh_shader"
+                    && matches!(self.stage, Some(Stage::Task | Stage::Mesh)) =>
+            {
+                Err(unsupported().help("use `GL_EXT_mesh_shader`"))
+            }
+            "require" | "enable" if text == "GL_EXT_descriptor_heap" => {
+                self.pragmas.push(Pragma::DescriptorHeap);
+                Ok(())
+            }
             "enable" if !has_extension(text) => {
                 report.add(
                     unsupported()

@@ -30,11 +30,12 @@ pub enum External {
     Pragma(Pragma),
 }
 
-/// What a `#pragma` asks of the whole unit.
+/// What a `#pragma` or an `#extension` asks of the whole unit.
 #[derive(Clone, Copy)]
 pub enum Pragma {
     VulkanMemoryModel,
     InvariantOutputs,
+    DescriptorHeap,
 }
 
 pub struct Declaration {

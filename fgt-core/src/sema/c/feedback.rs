@@ -43,7 +43,16 @@ impl Checker<'_> {
                 Some(offset) => {
                     captured.push((*given.xfb_buffer.get_or_insert(0), offset, position))
                 }
-                None => given.xfb_buffer = None,
+                // A buffer with a stride is written, with gaps, even if it captures nothing.
+                None => {
+                    given.xfb_stride = self
+                        .c
+                        .strides
+                        .iter()
+                        .find(|known| Some(known.0) == given.xfb_buffer)
+                        .map(|known| known.1);
+                    given.xfb_buffer = given.xfb_stride.and(given.xfb_buffer);
+                }
             }
         }
         captured.sort_unstable();

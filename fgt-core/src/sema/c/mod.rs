@@ -63,6 +63,8 @@ pub struct State<'a> {
     strides: Vec<(u32, u32, Span)>,
     precision: precision::State,
     has_invariant_outputs: bool,
+    /// Whether an array of descriptors with no length and no binding is a view of a heap.
+    has_heaps: bool,
     /// By `Symbol`, how the unit indexes what has that name. It is filled when first needed.
     indexing: Vec<types::Indexing>,
     functions: Vec<function::Declared<'a>>,
@@ -136,6 +138,7 @@ impl<'a> Checker<'a> {
     fn declarations(&mut self, unit: &'a Unit) {
         (self.c.unit, self.c.defaults) = (Some(unit), layout::Defaults::default());
         self.c.indexing.clear();
+        self.c.has_heaps = false;
         for (position, external) in unit.externals.iter().enumerate() {
             self.file = position;
             let checked = match external {
@@ -149,6 +152,7 @@ impl<'a> Checker<'a> {
                         Pragma::VulkanMemoryModel => {
                             self.builder.module.vulkan_memory_model |= unit.is_own
                         }
+                        Pragma::DescriptorHeap => self.c.has_heaps = true,
                         Pragma::InvariantOutputs => self.c.has_invariant_outputs = true,
                     }
                     Ok(())
