@@ -379,6 +379,12 @@ impl<'a> Parser<'a> {
         let flags = flag(Flags::PATCH, variable.is_patch())
             .with(flag(Flags::PER_PRIMITIVE, variable.is_per_primitive()))
             .with(flag(Flags::INVARIANT, given.flags.has(Flags::INVARIANT)));
+        // SPIR-V can also say how a built-in is interpolated, and how precise it is.
+        let flags = if self.module.language == crate::config::Language::Spirv {
+            flags.with(given.flags)
+        } else {
+            flags
+        };
         let Qualifiers { stream, xfb_buffer, xfb_offset, xfb_stride, .. } = given;
         if given
             != (Qualifiers {
