@@ -4,6 +4,7 @@
 //! until a pass changes calls or accesses.
 
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::builtin::Access;
 use crate::error;
@@ -152,7 +153,7 @@ impl Uses {
                     touches = rest;
                 }
             }
-            ids.sort_unstable();
+            sort(&mut ids);
             let mut globals = Vec::with_capacity(ids.len());
             for &id in &ids {
                 let usage = Usage(usages[id as usize] & !LISTED);

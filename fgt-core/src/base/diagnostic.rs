@@ -72,6 +72,12 @@ impl Diagnostic {
         })
     }
 
+    /// Formats the message here, so that each use of [`error!`](crate::error) compiles to less.
+    #[doc(hidden)]
+    pub fn formatted(code: Code, span: Span, message: std::fmt::Arguments) -> Box<Diagnostic> {
+        Diagnostic::error(code, span, std::fmt::format(message))
+    }
+
     /// Makes this a warning.
     pub fn warning(mut self: Box<Self>) -> Box<Self> {
         self.severity = Severity::Warning;
@@ -129,7 +135,7 @@ pub type Fallible<T> = Result<T, Box<Diagnostic>>;
 #[macro_export]
 macro_rules! error {
     ($code:ident, $span:expr, $($format:tt)+) => {
-        $crate::Diagnostic::error($crate::Code::$code, $span, format!($($format)+))
+        $crate::Diagnostic::formatted($crate::Code::$code, $span, format_args!($($format)+))
     };
 }
 

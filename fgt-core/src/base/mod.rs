@@ -7,6 +7,7 @@ pub mod intern;
 pub mod limit;
 pub mod loader;
 pub mod rust_text;
+pub mod sort;
 pub mod source;
 pub mod spelling;
 pub mod stage;

@@ -4,6 +4,7 @@ use super::ast::{Block, ExprId, ExprKind, MatchArm, Operator};
 use super::literal::{Literal, Operation};
 use super::scope::Meaning;
 use super::{Checker, Operand, Outcome, REPORTED, fail};
+use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::Rvalue;
@@ -404,7 +405,7 @@ impl Checker<'_> {
             }
             cases.push(values);
         }
-        seen.sort_unstable();
+        sort(&mut seen);
         if let Some(pair) = seen.windows(2).find(|pair| pair[0] >> 32 == pair[1] >> 32) {
             let [first, second] = [pair[0], pair[1]].map(|key| self.span(ExprId(key as u32)));
             return fail(

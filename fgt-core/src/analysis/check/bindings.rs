@@ -3,6 +3,7 @@
 use super::Checker;
 use super::declarations::RAY_TRACING;
 use crate::base::limit::DIAGNOSTICS;
+use crate::base::sort::sort;
 use crate::base::stage::Stage;
 use crate::error;
 use crate::ir::{Flags, Global};
@@ -100,7 +101,7 @@ impl<'a> Checker<'a> {
         mut claims: Vec<u128>,
         allowed: fn(&Checker<'a>, u128, u128) -> bool,
     ) -> Vec<(u128, u128)> {
-        claims.sort_unstable();
+        sort(&mut claims);
         let (claims, mut clashes, mut start) = (claims.as_slice(), Vec::new(), 0);
         for (at, &claim) in claims.iter().enumerate() {
             if claim >> 64 != claims[start] >> 64 {

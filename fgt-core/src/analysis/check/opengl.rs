@@ -3,6 +3,7 @@
 //! Only what a stage uses counts, so that an `if` on a constant can make one file serve both APIs.
 
 use super::Checker;
+use crate::base::sort::sort;
 use crate::error;
 use crate::ir::{Flags, Global};
 use crate::types::{Dimension, Layout, Length, Space, TypeKind};
@@ -58,7 +59,7 @@ impl Checker<'_> {
                 return;
             }
         }
-        bound.sort_unstable();
+        sort(&mut bound);
         for pair in bound.windows(2) {
             let [array, next] =
                 [pair[0], pair[1]].map(|key| &self.module.globals[key as u32 as usize]);

@@ -4,6 +4,13 @@ use std::path::Path;
 
 const GRAMMAR: &str = include_str!("grammar.pest");
 
+const PAIR: &str = "\
+type State<'i> = Box<pest::ParserState<'i, Rule>>;
+type Outcome<'i> = pest::ParseResult<State<'i>>;
+fn pair<'i>(state: State<'i>, rule: Rule, body: fn(State<'i>) -> Outcome<'i>) -> Outcome<'i> {
+    state.rule(rule, body)
+}";
+
 fn generate() -> String {
     // pest writes its tightest code for atomic rules, with no calls to skip white space. The
     // grammar has none to skip, so every rule is generated as atomic and then unwrapped again.
@@ -22,11 +29,16 @@ fn generate() -> String {
             letters += &format!("    pub const {name}: u8 = b'{}';\n", &body[2..3]);
         }
     }
+    // With a pointer for its closure, pest's large `rule` is compiled once and not for each rule.
+    code = code.replace(
+        "state . rule (Rule ::",
+        "crate :: front :: fgt :: generated :: pair (state , Rule ::",
+    );
     let code = code.replace(" # [inline]", "\n# [inline]");
     format!(
         "// Generated from grammar.pest by generator.rs. Do not edit.\n\
          #![allow(dead_code, unused_parens, unused_braces, clippy::all)]\n\n\
-         pub mod letter {{\n{letters}}}\n\npub struct Grammar;\n\n{code}\n"
+         pub mod letter {{\n{letters}}}\n\npub struct Grammar;\n\n{PAIR}\n\n{code}\n"
     )
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Builder, Rvalue, foreign};
 use crate::base::diagnostic::Fallible;
+use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{ConstId, ConstantKind, Value};
@@ -130,7 +131,7 @@ impl Builder {
         for (position, member) in definition.members.iter().enumerate() {
             names.extend(member.name.map(|name| (name.0 as u64) << 32 | position as u64));
         }
-        names.sort_unstable();
+        sort(&mut names);
         if let Some(pair) = names.windows(2).find(|pair| pair[0] >> 32 == pair[1] >> 32) {
             let [first, second] =
                 [pair[0], pair[1]].map(|key| &definition.members[key as u32 as usize]);

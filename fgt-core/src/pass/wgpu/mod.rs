@@ -15,6 +15,7 @@ use super::edit::Editor;
 use super::relayout::relayout;
 use crate::analysis::Uses;
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{FunctionId, Global, GlobalId, Module, Value};
@@ -28,7 +29,7 @@ pub fn legalize(module: &mut Module) -> Fallible<()> {
         globals.extend(entry.globals.iter().map(|used| used.global.0));
     }
     for ids in [&mut functions, &mut globals] {
-        ids.sort_unstable();
+        sort(ids);
         ids.dedup();
     }
     refuse::check(module, &uses, &functions, &globals)?;

@@ -8,6 +8,7 @@ use spirv::BuiltIn;
 
 use super::store_zero;
 use crate::analysis::Uses;
+use crate::base::sort::sort;
 use crate::builtin::Lowering;
 use crate::ir::{BinaryOp, Flags, Function, FunctionId, GlobalId, Inst, Mode, Module, Op, Value};
 use crate::pass::edit::{Editor, may_have};
@@ -113,7 +114,7 @@ fn accompanying(module: &Module, functions: &[FunctionId], outputs: &[GlobalId])
             if inst.op.control().is_none() && !inst.op.is_terminator() {
                 continue;
             }
-            stores.sort_unstable();
+            sort(&mut stores);
             for element in stores.chunk_by(|one, other| one >> 64 == other >> 64) {
                 let bit = |store: &u128| (*store as u32 >> 1) as usize;
                 let whole = element.iter().filter(|&store| store & 1 == 1 && bit(store) < 64);
@@ -159,7 +160,7 @@ fn unshare(module: &mut Module, functions: &mut [FunctionId]) {
         module.functions.push(module.function(*id).clone());
         *id = FunctionId(module.functions.len() as u32 - 1);
     }
-    copies.sort_unstable();
+    sort(&mut copies);
     for id in functions {
         for inst in &mut module.functions[id.0 as usize].insts {
             if let Op::Call(callee) = &mut inst.op

@@ -1,5 +1,6 @@
 //! Transform feedback, and what else holds for all of a stage's outputs.
 
+use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::error;
@@ -55,7 +56,7 @@ impl Checker<'_> {
                 }
             }
         }
-        captured.sort_unstable();
+        sort(&mut captured);
         captured
             .chunk_by(|first, second| first.0 == second.0)
             .try_for_each(|buffer| self.fill_buffer(buffer))

@@ -6,6 +6,7 @@
 use spirv::{GlslStd450Op as Std, Op as Opcode};
 
 use super::ast::{Qualifiers, Unit};
+use crate::base::sort::sort;
 use crate::builtin::{Form, Lowering};
 use crate::ir::{BinaryOp, Callee, Flags, Function, Inst, Module, Op, Value};
 use crate::sema::Checker;
@@ -58,7 +59,7 @@ impl Checker<'_> {
         if !is_mixed || self.report.errors > 0 {
             return;
         }
-        exact_constants.sort_unstable();
+        sort(&mut exact_constants);
         let mut exact_uses = Vec::new();
         for expr in &self.exprs[unit.exprs.start as usize..unit.exprs.end as usize] {
             if let ExprKind::Name(name) = expr.kind
@@ -68,7 +69,7 @@ impl Checker<'_> {
                 exact_uses.push(name.span.start);
             }
         }
-        exact_uses.sort_unstable();
+        sort(&mut exact_uses);
         let mut functions = std::mem::take(&mut self.builder.module.functions);
         for function in &mut functions {
             // The builder makes each instruction after its operands.

@@ -1,6 +1,7 @@
 //! C's `switch`, whose cases fall through, and its `break`.
 
 use super::ast::{CStatement, Case};
+use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Lvalue, Operator, Rvalue};
@@ -152,7 +153,7 @@ impl Checker<'_> {
             }
             labels.push(values);
         }
-        seen.sort_unstable();
+        sort(&mut seen);
         if let Some(pair) = seen.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             let [first, second] = [pair[0], pair[1]].map(|(_, start, end)| Span { start, end });
             return fail(
