@@ -58,7 +58,9 @@ impl HashIndex {
     }
 
     fn grow(&mut self) {
-        let larger = vec![(0, 0); (self.slots.len() * 4).max(128)].into_boxed_slice();
+        // A small index grows fast to save time, and a large one slowly to save memory.
+        let factor = if self.slots.len() < 8192 { 4 } else { 2 };
+        let larger = vec![(0, 0); (self.slots.len() * factor).max(128)].into_boxed_slice();
         let old = std::mem::replace(&mut self.slots, larger);
         let mut rest = &*old;
         while let [slot, after @ ..] = rest {

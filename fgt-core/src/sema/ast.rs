@@ -225,6 +225,7 @@ pub struct Expr {
     pub span: Span,
 }
 
+/// Expressions are much of a compile's peak memory, so what would make this larger than a call is boxed.
 pub enum ExprKind {
     Bool(bool),
     /// With the type that its suffix fixes. `1f32` is a `Float`.
@@ -239,11 +240,11 @@ pub enum ExprKind {
     Field(ExprId, Name),
     Index(ExprId, ExprId),
     /// A call of a function or of a type's constructor.
-    Call(Name, Vec<Argument>),
+    Call(Name, Arguments),
     /// `receiver.name(arguments)`
-    Method(ExprId, Name, Vec<Argument>),
+    Method(ExprId, Name, Box<Arguments>),
     /// `Ptr<T>(arguments)`
-    Construct(Box<TypeExpr>, Vec<Argument>),
+    Construct(Box<TypeExpr>, Arguments),
     /// `[a, b, c]`
     Array(Vec<ExprId>),
     /// `[value; count]`
@@ -253,6 +254,8 @@ pub enum ExprKind {
     #[cfg(feature = "c-family")]
     C(super::c::ast::CExpr),
 }
+
+pub type Arguments = Box<[Argument]>;
 
 /// `value` or `label: value`
 #[derive(Clone, Copy)]

@@ -189,7 +189,7 @@ impl Checker<'_> {
                 self.mark_written(target);
             }
             let ExprKind::Call(callee, arguments) = &expr.kind else { continue };
-            let (arguments, mut position) = (arguments.as_slice(), 0);
+            let (arguments, mut position) = (&**arguments, 0);
             while position < arguments.len() {
                 if self.may_take_place(*callee, position) {
                     self.mark_written(arguments[position].value);

@@ -87,7 +87,7 @@ impl Builder<'_> {
                 }
                 let name = self.name();
                 match self.peek() {
-                    b'(' => ExprKind::Method(node.id, name, self.arguments(&mut tallest)),
+                    b'(' => ExprKind::Method(node.id, name, Box::new(self.arguments(&mut tallest))),
                     _ => ExprKind::Field(node.id, name),
                 }
             } else if self.eat(b'[') {
@@ -141,13 +141,13 @@ impl Builder<'_> {
         self.add(kind, first, tallest)
     }
 
-    fn arguments(&mut self, tallest: &mut u32) -> Vec<Argument> {
+    fn arguments(&mut self, tallest: &mut u32) -> Arguments {
         let mut arguments = Vec::new();
         self.at += 1;
         while !self.eat(b')') {
             arguments.push(self.argument(tallest));
         }
-        arguments
+        arguments.into_boxed_slice()
     }
 
     /// Reads an argument and the comma after it.

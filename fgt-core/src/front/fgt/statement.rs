@@ -14,6 +14,7 @@ impl Builder<'_> {
             self.statement(&mut statements, &mut items);
         }
         self.at = close as usize + 1;
+        statements.shrink_to_fit();
         Block { statements, span: self.span_from(first) }
     }
 
@@ -85,7 +86,7 @@ impl Builder<'_> {
     }
 
     fn if_statement(&mut self) -> StatementKind {
-        let mut arms = Vec::new();
+        let mut arms = Vec::with_capacity(1);
         while self.eat(IF) {
             arms.push((self.expression(), self.block(None)));
             if !self.eat(ELSE) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::ir::Hint;
-use crate::sema::ast::{Argument, Block, ExprId, Modifier, Name, Operator, Statement};
+use crate::sema::ast::{Arguments, Block, ExprId, Modifier, Name, Operator, Statement};
 use crate::types::{Number, Scalar};
 
 /// One stage's source, with its includes.
@@ -194,7 +194,7 @@ pub struct Case {
 }
 
 pub enum CExpr {
-    Number(Scalar, Number),
+    Number(Scalar, Box<Number>),
     Assign(ExprId, Option<Operator>, ExprId),
     /// `++` or `--`, and whether the value is the one from before.
     Step(ExprId, Operator, bool),
@@ -208,5 +208,5 @@ pub enum CExpr {
     /// `{ a, b }`, which only an initialiser can be.
     List(Vec<ExprId>),
     /// `float[3](a, b, c)`
-    Construct(Box<TypeSpec>, Vec<Argument>),
+    Construct(Box<TypeSpec>, Arguments),
 }

@@ -17,7 +17,7 @@ type Group<'a> = (Name, &'a [(crate::base::intern::Symbol, Operand)], Option<u32
 impl Checker<'_> {
     pub(in crate::sema) fn c_expression(&mut self, expr: &CExpr, span: Span) -> Outcome<Operand> {
         let value = match expr {
-            &CExpr::Number(scalar, number) => self.builder.filled(Type::of(scalar), number),
+            CExpr::Number(scalar, number) => self.builder.filled(Type::of(*scalar), **number),
             &CExpr::Assign(target, operator, value) => {
                 self.assignment(target, operator, value, span)?
             }

@@ -222,7 +222,9 @@ impl Checker<'_> {
                 };
                 let indexing = &mut self.c.indexing[array.symbol.0 as usize];
                 match self.exprs[index.0 as usize].kind {
-                    ExprKind::C(CExpr::Number(_, Number::Int(position @ 0..=0xFFFF))) => {
+                    ExprKind::C(CExpr::Number(_, ref number))
+                        if let Number::Int(position @ 0..=0xFFFF) = **number =>
+                    {
                         indexing.length = indexing.length.max(position as u32 + 1)
                     }
                     _ => indexing.is_computed = true,

@@ -157,7 +157,7 @@ impl Parser<'_> {
             let expr = match kind {
                 Kind::Dot => match self.name("a field or a swizzle")? {
                     name if self.is(Kind::OpenParen) => {
-                        ExprKind::Method(base, name, self.arguments(&mut height)?)
+                        ExprKind::Method(base, name, Box::new(self.arguments(&mut height)?))
                     }
                     name => ExprKind::Field(base, name),
                 },
@@ -180,7 +180,7 @@ impl Parser<'_> {
         self.expect(close).map(|()| inner)
     }
 
-    fn arguments(&mut self, height: &mut u16) -> Fallible<Vec<Argument>> {
+    fn arguments(&mut self, height: &mut u16) -> Fallible<Box<[Argument]>> {
         self.expect(Kind::OpenParen)?;
         self.nest()?;
         let mut arguments = Vec::new();
@@ -194,7 +194,7 @@ impl Parser<'_> {
         }
         self.depth -= 1;
         self.expect(Kind::CloseParen)?;
-        Ok(arguments)
+        Ok(arguments.into_boxed_slice())
     }
 
     fn primary(&mut self) -> Fallible<ExprId> {
@@ -224,7 +224,7 @@ impl Parser<'_> {
             (Kind::Name, keyword, _) if !keyword.is_reserved() => ExprKind::Name(name),
             (Kind::Number, ..) => {
                 let (scalar, number) = literal::number(self.names.text(symbol), span)?;
-                ExprKind::C(CExpr::Number(scalar, number))
+                ExprKind::C(CExpr::Number(scalar, Box::new(number)))
             }
             (Kind::String, ..) => {
                 ExprKind::String(self.names.intern(&literal::string(self.names.text(symbol))))

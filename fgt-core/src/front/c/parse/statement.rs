@@ -130,7 +130,11 @@ impl Parser<'_> {
             }
             Keyword::Call if self.look(1).is(Kind::Semicolon) => {
                 let name = self.name("a statement")?;
-                StatementKind::Call(self.push(ExprKind::Call(name, Vec::new()), name.span, 0)?)
+                StatementKind::Call(self.push(
+                    ExprKind::Call(name, Box::default()),
+                    name.span,
+                    0,
+                )?)
             }
             Keyword::Precision => return self.precision().map(|_| None),
             _ if self.eat(Kind::Semicolon) => return Ok(None),
