@@ -18,9 +18,16 @@ pub fn identifier(name: &str) -> String {
     match text.as_str() {
         "" | "_" => "__".to_owned(),
         "self" | "Self" | "super" | "crate" => text + "_",
-        word if KEYWORDS.contains(&format!(" {word} ")) => format!("r#{word}"),
+        word if is_keyword(word) => format!("r#{word}"),
         _ => text,
     }
+}
+
+fn is_keyword(word: &str) -> bool {
+    // The search is slow at opt-level 0, and most names need none.
+    word.len() <= 8
+        && word.bytes().all(|byte| byte.is_ascii_lowercase())
+        && KEYWORDS.contains(&format!(" {word} "))
 }
 
 /// An expression of type `&[u32]`. Unlike transmuted bytes it is safe, and right on any target.

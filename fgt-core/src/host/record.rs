@@ -92,7 +92,12 @@ impl<'a> Reader<'a> {
     }
 
     pub fn text(&mut self) -> Option<String> {
-        Some(str::from_utf8(self.bytes()?).ok()?.to_owned())
+        // Spelled out, since a large cache has tens of thousands and this runs at opt-level 0.
+        match self.bytes() {
+            Some([]) => Some(String::new()),
+            Some(bytes) if let Ok(text) = str::from_utf8(bytes) => Some(text.to_owned()),
+            _ => None,
+        }
     }
 
     pub fn texts(&mut self) -> Option<Vec<String>> {

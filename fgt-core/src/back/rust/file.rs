@@ -154,6 +154,7 @@ fn merge(items: &[&Item]) -> (Vec<Option<u32>>, Vec<[usize; 2]>) {
 fn layout(items: &[&Item], stages: &[Option<u32>]) -> String {
     let (mut slots, mut users) = (Interner::default(), Vec::<(usize, u32)>::new());
     let (mut drawn, compute) = (Interner::default(), Stages::of(&[Stage::Compute]).bits());
+    let has_compute = stages.contains(&Some(compute));
     for is_compute in [false, true] {
         for (position, item) in items.iter().enumerate() {
             let (Section::Binding, Some(stages)) = (item.section, stages[position]) else {
@@ -162,11 +163,13 @@ fn layout(items: &[&Item], stages: &[Option<u32>]) -> String {
             if (stages == compute) != is_compute {
                 continue;
             }
-            let number = item.origin.split(", kind").next().unwrap_or("");
-            if !is_compute {
-                drawn.intern(number);
-            } else if drawn.find(number).is_some() && slots.find(&item.origin).is_none() {
-                continue;
+            if has_compute {
+                let number = item.origin.split(", kind").next().unwrap_or("");
+                if !is_compute {
+                    drawn.intern(number);
+                } else if drawn.find(number).is_some() && slots.find(&item.origin).is_none() {
+                    continue;
+                }
             }
             match users.get_mut(slots.intern(&item.origin).0 as usize) {
                 Some(first) => first.1 |= stages,
