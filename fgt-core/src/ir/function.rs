@@ -208,6 +208,15 @@ impl Function {
         ControlId(self.controls.len() as u32 - 1)
     }
 
+    /// Gives back spare room. All functions are alive at the peak of memory, and most are too small
+    /// for that room to be untouched pages.
+    pub fn shrink(&mut self) {
+        self.insts.shrink_to_fit();
+        self.operands.shrink_to_fit();
+        self.regions.shrink_to_fit();
+        self.controls.shrink_to_fit();
+    }
+
     /// The index of the first `Access` in a chain, which picks a part of the whole variable.
     pub fn first_index(&self, mut pointer: Value) -> Option<Value> {
         let mut index = None;

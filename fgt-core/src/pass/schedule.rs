@@ -56,17 +56,20 @@ pub fn must_inline(module: &Module, function: &Function) -> bool {
 
 /// Runs `passes` and the inlining that is required, and removes the functions that nothing calls.
 pub fn run(module: &mut Module, passes: Passes) -> Fallible<()> {
-    let uses = Uses::new(module)?;
+    let mut uses = Uses::new(module)?;
     let calls = count_calls(module, &uses);
     let tables = Tables::new(module, &uses);
+    let order = std::mem::take(&mut uses.order);
+    drop(uses);
     let functions = std::mem::take(&mut module.functions);
-    let (mut surveys, mut budget) = (Vec::new(), limit::INLINED_INSTRUCTIONS);
+    let (mut surveys, mut budget) =
+        (Vec::with_capacity(functions.len()), limit::INLINED_INSTRUCTIONS);
     for function in &functions {
         surveys.push(Survey::default());
         budget += function.insts.len() as u64;
     }
     let mut schedule = Schedule { module, functions, surveys, tables, passes, budget };
-    let outcome = schedule.improve_all(&uses.order, &calls);
+    let outcome = schedule.improve_all(&order, &calls);
     if outcome.is_ok() && passes.has(Pass::Privates) {
         schedule.promote_privates()?;
     }
@@ -138,6 +141,7 @@ impl Schedule<'_> {
         if is_required || is_inlining && calls == 1 {
             let outcome =
                 single_exit(&mut self.functions[at], &mut self.module.constants, is_required);
+            self.functions[at].shrink();
             self.survey(id, is_inlining);
             self.surveys[at].policy = match outcome {
                 Outcome::TooDeep => Policy::Never,

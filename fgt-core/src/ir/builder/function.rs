@@ -226,11 +226,7 @@ impl Builder {
             self.prologue.append(body);
             std::mem::swap(body, &mut self.prologue);
         }
-        // All functions are alive at the peak of memory, and most are small, so their spare room is real.
-        self.function.insts.shrink_to_fit();
-        self.function.operands.shrink_to_fit();
-        self.function.regions.shrink_to_fit();
-        self.function.controls.shrink_to_fit();
+        self.function.shrink();
         self.abandon_function();
         Ok(())
     }

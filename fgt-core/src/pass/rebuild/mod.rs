@@ -139,6 +139,7 @@ pub fn rebuild(
     out.insts.reserve(size + size / 4);
     out.operands.reserve(size * 2);
     tables.cells.truncate(tables.first_inst);
+    tables.cells.reserve(size + size / 4);
     tables.clock += 1;
     let began = tables.clock;
     let mut rebuilder = Rebuilder {

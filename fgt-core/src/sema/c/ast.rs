@@ -198,7 +198,7 @@ pub enum CExpr {
     Assign(ExprId, Option<Operator>, ExprId),
     /// `++` or `--`, and whether the value is the one from before.
     Step(ExprId, Operator, bool),
-    Comma(Vec<ExprId>),
+    Comma(Box<[ExprId]>),
     /// `+x`
     Plus(ExprId),
     /// `!x`
@@ -206,7 +206,7 @@ pub enum CExpr {
     /// `~x`
     Complement(ExprId),
     /// `{ a, b }`, which only an initialiser can be.
-    List(Vec<ExprId>),
+    List(Box<[ExprId]>),
     /// `float[3](a, b, c)`
-    Construct(Box<TypeSpec>, Arguments),
+    Construct(Box<TypeSpec>, Box<Arguments>),
 }

@@ -215,7 +215,7 @@ impl Parser<'_> {
         }
         self.depth -= 1;
         self.expect(Kind::CloseBrace)?;
-        self.push(ExprKind::C(CExpr::List(parts)), first, height)
+        self.push(ExprKind::C(CExpr::List(parts.into())), first, height)
     }
 
     fn interface(&mut self, qualifiers: Qualifiers) -> Fallible<Interface> {

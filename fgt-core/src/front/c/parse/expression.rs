@@ -43,7 +43,7 @@ impl Parser<'_> {
             parts.push(self.assignment()?);
         }
         let height = parts.iter().fold(0, |height, &part| self.taller(height, part));
-        self.push(ExprKind::C(CExpr::Comma(parts)), first, height)
+        self.push(ExprKind::C(CExpr::Comma(parts.into())), first, height)
     }
 
     pub(super) fn assignment(&mut self) -> Fallible<ExprId> {
@@ -250,7 +250,7 @@ impl Parser<'_> {
             .chain(ty.arguments.iter().copied())
             .fold(0, |height, length| self.taller(height, length));
         let arguments = self.arguments(&mut height)?;
-        self.push(ExprKind::C(CExpr::Construct(Box::new(ty), arguments)), first, height)
+        self.push(ExprKind::C(CExpr::Construct(Box::new(ty), Box::new(arguments))), first, height)
     }
 }
 
