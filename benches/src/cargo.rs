@@ -26,31 +26,40 @@ const NAGA_MAIN: &str = r#"
 const WORDS: &[u32] = include!(concat!(env!("OUT_DIR"), "/words.rs"));
 fn main() { println!("{}", WORDS.len()); }"#;
 
-pub fn rows() -> [Row; 2] {
-    [cold_build(), inline_shaders()]
+pub fn rows() -> [Row; 3] {
+    let plain = Comparison {
+        work: "cold build with fgt-macro and fgt-build",
+        beside: "naga in build.rs",
+        goal: 0.65,
+    };
+    let glsl = Comparison {
+        work: "the same with `glsl` on",
+        beside: "naga with `glsl-in` too",
+        goal: 0.8,
+    };
+    [cold_build(plain, "", ""), cold_build(glsl, "'glsl'", "'glsl-in'"), inline_shaders()]
 }
 
-fn cold_build() -> Row {
+/// The features are those that each side adds.
+fn cold_build(comparison: Comparison, our_features: &str, their_features: &str) -> Row {
     let ours = make_crate(
         "cold-fgt",
-        &(dependency("dependencies", "fgt-macro") + &dependency("build-dependencies", "fgt-build")),
+        &(dependency("dependencies", "fgt-macro", our_features)
+            + &dependency("build-dependencies", "fgt-build", our_features)),
         &[("build.rs", FGT_BUILD), ("src/main.rs", FGT_MAIN), ("shaders/tiny.fgt", TINY[0])],
     );
     let theirs = make_crate(
         "cold-naga",
-        "[build-dependencies]\nnaga = { version = '31', features = ['wgsl-in', 'spv-out'] }",
+        &format!(
+            "[build-dependencies.naga]\nversion = '31'\nfeatures = ['wgsl-in', 'spv-out', {their_features}]"
+        ),
         &[("build.rs", NAGA_BUILD), ("src/main.rs", NAGA_MAIN), ("tiny.wgsl", TINY[1])],
     );
     let cold = |root: &Path| {
         remove_folder(&root.join("target"));
         cargo(root, &["build", "--offline"])
     };
-    Comparison {
-        work: "cold build with fgt-macro and fgt-build",
-        beside: "naga in build.rs",
-        goal: 0.65,
-    }
-    .times(|| cold(&ours), || cold(&theirs))
+    comparison.times(|| cold(&ours), || cold(&theirs))
 }
 
 fn inline_shaders() -> Row {
@@ -73,7 +82,7 @@ fn inline_shaders() -> Row {
             cargo(&root, &["check", "--offline"])
         }
     };
-    let ours = check("inline", &dependency("dependencies", "fgt-macro"), inline);
+    let ours = check("inline", &dependency("dependencies", "fgt-macro", ""), inline);
     Comparison {
         work: "`cargo check`, 50 inline shaders",
         beside: "their words pasted in",
@@ -82,8 +91,8 @@ fn inline_shaders() -> Row {
     .times(ours, check("pasted", "", pasted))
 }
 
-fn dependency(section: &str, name: &str) -> String {
-    format!("[{section}]\n{name}.path = {:?}\n", repository().join(name))
+fn dependency(section: &str, name: &str, features: &str) -> String {
+    format!("[{section}.{name}]\npath = {:?}\nfeatures = [{features}]\n", repository().join(name))
 }
 
 /// Writes a crate that uses the repository's versions of its dependencies, and fetches those.
@@ -102,7 +111,8 @@ fn make_crate(name: &str, dependencies: &str, sources: &[(&str, &str)]) -> PathB
 fn cargo(root: &Path, arguments: &[&str]) -> f64 {
     let mut command = Command::new(env!("CARGO"));
     command.args(arguments).current_dir(root).env("CARGO_TARGET_DIR", root.join("target"));
-    // Cargo builds a crate from a registry without incremental state, but one from a path with it.
-    command.env("CARGO_INCREMENTAL", "0").env("RUSTC_WRAPPER", "");
+    // Cargo builds a crate from a registry, unlike one from a path, with no incremental state or lints.
+    command.env("CARGO_INCREMENTAL", "0").env("RUSTFLAGS", "--cap-lints allow");
+    command.env("RUSTC_WRAPPER", "");
     seconds(|| drop(measure::run(&mut command)))
 }

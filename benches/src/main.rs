@@ -1,16 +1,19 @@
 //! Times fgt beside naga, and beside itself on smaller input. docs/performance.md has the method.
 //!
-//!     scripts/with-tools cargo run --release -p fgt-benches [-- speed glsl optimiser memory growth folder cargo]
+//!     scripts/with-tools cargo run --release -p fgt-benches [-- [--write] SUITE...]
 //!
 //! The program builds itself a second time as Cargo builds macros and build scripts, and runs each
-//! copy as a child. A child prints rows; the parent joins them into one table.
+//! copy as a child. A child prints rows; the parent joins them into a table for each suite.
+//! With `--write` it also puts the tables and the chart into docs/performance.md.
 
 mod cargo;
+mod chart;
 mod compilers;
 mod inputs;
+mod interfaces;
 mod measure;
 mod optimiser;
-
+mod page;
 mod suites;
 mod table;
 
@@ -19,7 +22,8 @@ use std::process::{Command, ExitCode};
 
 use table::Table;
 
-const SUITES: [&str; 7] = ["speed", "glsl", "optimiser", "memory", "growth", "folder", "cargo"];
+const SUITES: &[&str] =
+    &["speed", "glsl", "interfaces", "optimiser", "memory", "growth", "folder", "cargo"];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -34,37 +38,50 @@ fn main() -> ExitCode {
                 compilers::compile_file(Path::new(path));
             }
         }
-        _ if cfg!(debug_assertions) || !arguments.iter().all(|name| SUITES.contains(name)) => {
-            eprintln!("usage: cargo run --release -p fgt-benches [-- {}]", SUITES.join(" "));
-            return ExitCode::from(2);
-        }
-        [] => compare(&SUITES),
-        _ => compare(&arguments),
+        _ => return compare(arguments),
     }
     ExitCode::SUCCESS
 }
 
-fn compare(suites: &[&str]) {
-    let mut table = Table::default();
-    for &suite in suites {
-        eprintln!("Measuring: {suite}");
-        if suite == "cargo" {
-            cargo::rows().into_iter().for_each(|row| table.add(0, row));
-            continue;
-        }
-        for (column, program) in [unoptimised_program(), this_program()].iter().enumerate() {
-            let rows = measure::run(Command::new(program).args(["--suite", suite]));
-            rows.lines().for_each(|line| table.add(column, table::Row::parse(line)));
-        }
+fn compare(mut suites: Vec<&str>) -> ExitCode {
+    let writes_page = suites.extract_if(.., |name| *name == "--write").count() > 0;
+    if cfg!(debug_assertions) || !suites.iter().all(|name| SUITES.contains(name)) {
+        eprintln!("usage: cargo run --release -p fgt-benches [-- --write {}]", SUITES.join(" "));
+        return ExitCode::from(2);
     }
-    print!("{table}");
+    let mut tables = Vec::new();
+    for &suite in if suites.is_empty() { SUITES } else { &suites } {
+        let table = measure_suite(suite);
+        println!("## {suite}\n\n{table}");
+        tables.push((suite, table));
+    }
+    page::write_chart(&tables, writes_page);
+    if writes_page {
+        page::write_tables(&tables);
+    }
+    ExitCode::SUCCESS
 }
 
-fn unoptimised_program() -> PathBuf {
-    let arguments = ["build", "--quiet", "--package", "fgt-benches", "--profile", "build-script"];
+fn measure_suite(suite: &str) -> Table {
+    let mut table = Table::default();
+    if suite == "cargo" {
+        cargo::rows().into_iter().for_each(|row| table.add(0, row));
+        return table;
+    }
+    let unoptimised = build("fgt-benches", "build-script").join("fgt-benches");
+    for (column, program) in [unoptimised, this_program()].iter().enumerate() {
+        let rows = measure::run(Command::new(program).args(["--suite", suite]));
+        rows.lines().for_each(|line| table.add(column, table::Row::parse(line)));
+    }
+    table
+}
+
+/// Builds a package of the workspace, and gives the folder of its programs.
+fn build(package: &str, profile: &str) -> PathBuf {
     let mut build = Command::new(env!("CARGO"));
-    measure::run(build.args(arguments).arg("--target-dir").arg(target()).current_dir(repository()));
-    target().join("build-script/fgt-benches")
+    build.args(["build", "--quiet", "--package", package, "--profile", profile]);
+    measure::run(build.arg("--target-dir").arg(target()).current_dir(repository()));
+    target().join(profile)
 }
 
 fn this_program() -> PathBuf {

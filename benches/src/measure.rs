@@ -22,6 +22,11 @@ fn cpu_seconds() -> f64 {
     panic!("the benchmarks run only on Linux")
 }
 
+/// As many as Cargo allows a build script by default.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 pub fn seconds(work: impl FnOnce()) -> f64 {
     let start = cpu_seconds();
     work();

@@ -7,6 +7,7 @@ use fgt_tests::{Action, Job, Module, Runner};
 use crate::compilers::{fgt, shaderc};
 use crate::inputs;
 use crate::measure::{Comparison, batched, seconds};
+use crate::table::NO_GOAL;
 
 struct Twins {
     name: &'static str,
@@ -49,9 +50,11 @@ fn stripped(source: &str) -> Vec<u32> {
 
 pub fn run() {
     let (shaderc, all) = (shaderc(true), all());
+    // libshaderc is always an optimised build.
+    let goal = if cfg!(debug_assertions) { NO_GOAL } else { 0.1 };
     for Twins { name, stage, fgt: ours, glsl } in &all {
         let work = &format!("{name} shader, optimised");
-        Comparison { work, beside: "warm libshaderc -O", goal: 0.1 }
+        Comparison { work, beside: "warm libshaderc -O", goal }
             .times(batched(|| fgt(ours.as_str(), true)), batched(|| drop(shaderc(glsl, *stage))))
             .print();
     }

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 
 use fgt_core::{Source, Stage};
 
 use crate::compilers::{compile_file, fgt, fgt_folder, naga, naga_fragment, shaderc};
 use crate::inputs::{self, DIRECTIONS, PBR, TINY};
 use crate::measure::{self, Comparison, batched, seconds};
+use crate::table::NO_GOAL;
 use crate::{remove_folder, this_program, write_folder};
 
 const NAGA: &str = "naga, WGSL";
@@ -17,6 +19,7 @@ pub fn run(name: &str) {
         "speed" => speed(),
         "glsl" => glsl(),
         "optimiser" => crate::optimiser::run(),
+        "interfaces" => crate::interfaces::run(),
         "memory" => memory(),
         "growth" => growth(),
         "folder" => folder(),
@@ -86,7 +89,8 @@ pub fn print_cost(path: &Path) {
 /// This program, in the environment that Cargo gives the build script of the crate at `root`.
 fn build_script(root: &Path) -> Command {
     let mut command = Command::new(this_program());
-    command.env("CARGO_MANIFEST_DIR", root).env("OUT_DIR", root.join("out")).env("NUM_JOBS", "2");
+    command.env("CARGO_MANIFEST_DIR", root).env("OUT_DIR", root.join("out"));
+    command.env("NUM_JOBS", measure::cores().to_string());
     command
 }
 
@@ -141,4 +145,15 @@ fn folder() {
     }
     .times(after_edit, || time_build_script(without_outputs(&root)))
     .print();
+
+    // With every core busy from start to end, the ratio would be 1 over their number.
+    let elapsed = || {
+        let (root, start) = (without_outputs(&root), Instant::now());
+        time_build_script(root);
+        start.elapsed().as_secs_f64()
+    };
+    let work = &format!("elapsed time of that cold run, on {} cores", measure::cores());
+    Comparison { work, beside: "its CPU time", goal: NO_GOAL }
+        .times(elapsed, || time_build_script(without_outputs(&root)))
+        .print();
 }

@@ -1,6 +1,11 @@
-//! The results, as one Markdown table with a column for each profile.
+//! The results of a suite, as a Markdown table with a column for each profile.
 
 use std::fmt;
+
+/// The goal of a row that is only for information.
+pub const NO_GOAL: f64 = f64::INFINITY;
+
+pub const PROFILES: [&str; 2] = ["Opt-level 0", "Release"];
 
 pub struct Row {
     pub work: String,
@@ -26,34 +31,63 @@ impl Row {
         let (work, beside, figures) = (work.into(), beside.into(), figures.into());
         Row { work, beside, goal: number(goal), ratio: number(ratio), figures }
     }
+
+    fn cell(&self) -> String {
+        let missed = if self.ratio <= self.goal { "" } else { " **missed**" };
+        let digits = if self.ratio < 0.1 { 3 } else { 2 };
+        format!("{:.digits$}{missed} ({})", self.ratio, self.figures)
+    }
 }
 
-const HEADINGS: [&str; 5] = ["Work", "Beside", "Goal", "Opt-level 0", "Release"];
+/// One comparison, in each of `PROFILES` that it was made in.
+#[derive(Default)]
+pub struct Line(pub [Option<Row>; 2]);
+
+impl Line {
+    /// The row with the strictest goal.
+    pub fn row(&self) -> &Row {
+        self.0.iter().flatten().min_by(|a, b| a.goal.total_cmp(&b.goal)).expect("a line has a row")
+    }
+
+    fn cells(&self) -> [String; 5] {
+        let Row { work, beside, goal, .. } = self.row();
+        let goal = match &self.0 {
+            _ if *goal == NO_GOAL => String::new(),
+            [Some(unoptimised), _] if unoptimised.goal == NO_GOAL => format!("{goal} in release"),
+            _ => goal.to_string(),
+        };
+        let [first, second] = self.0.each_ref().map(|row| row.as_ref().map(Row::cell));
+        [work.clone(), beside.clone(), goal, first.unwrap_or_default(), second.unwrap_or_default()]
+    }
+}
 
 #[derive(Default)]
 pub struct Table {
-    lines: Vec<[String; 5]>,
+    pub lines: Vec<Line>,
 }
 
 impl Table {
-    /// Column 0 is opt-level 0, and column 1 release.
+    /// `column` is a position in `PROFILES`.
     pub fn add(&mut self, column: usize, row: Row) {
-        let known = self.lines.iter().position(|line| line[0] == row.work && line[1] == row.beside);
-        let at = known.unwrap_or_else(|| {
-            self.lines.push([row.work, row.beside, row.goal.to_string(), "".into(), "".into()]);
-            self.lines.len() - 1
-        });
-        let missed = if row.ratio <= row.goal { "" } else { " missed" };
-        self.lines[at][3 + column] = format!("{:.2}{missed} ({})", row.ratio, row.figures);
+        let is_same = |line: &Line| line.row().work == row.work && line.row().beside == row.beside;
+        let line = match self.lines.iter().position(is_same) {
+            Some(at) => &mut self.lines[at],
+            None => self.lines.push_mut(Line::default()),
+        };
+        line.0[column] = Some(row);
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let mut lines = vec![HEADINGS.map(String::from), HEADINGS.map(|_| "---".to_owned())];
-        lines.extend_from_slice(&self.lines);
+        let headings = ["Work", "Beside", "Goal", PROFILES[0], PROFILES[1]];
+        let mut lines = vec![headings.map(String::from), headings.map(|_| "---".to_owned())];
+        lines.extend(self.lines.iter().map(Line::cells));
         for line in &lines {
             for (column, cell) in line.iter().enumerate() {
+                if lines[2..].iter().all(|line| line[column].is_empty()) {
+                    continue;
+                }
                 let width =
                     lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
                 write!(out, "| {cell:width$} ")?;
