@@ -66,6 +66,8 @@ fn stage_files_share_a_module() {
         .write("s/lib/unused.glsl", "float half_of(float x) { return x * HALF; }")
         .write("s/sky.vs", corners("a, b"))
         .write("s/sky.fs", sky)
+        .write("s/box_vs.glsl", corners("a, b"))
+        .write("s/vertex_box.glsl", corners("b, a"))
         .printing(items, &printed);
     let expected = || ["s/mesh.vert", "s/sky.fs"].map(|path| project.expected(path, &[]));
     let first = project.run();
@@ -77,7 +79,15 @@ fn stage_files_share_a_module() {
         "[[4, 4, 16], [0, 4, 1]]",
     ];
     assert_eq!(first.printed[2..], merged);
-    let files = ["mesh.comp", "mesh.frag", "mesh.vert", "sky.frag", "sky.vert"];
+    let files = [
+        "box_vs.vert",
+        "mesh.comp",
+        "mesh.frag",
+        "mesh.vert",
+        "sky.frag",
+        "sky.vert",
+        "vertex_box.vert",
+    ];
     assert_eq!(first.modules(), files.map(|name| format!("shaders/{name}.spv")));
     assert!(project.run().was_fresh);
 

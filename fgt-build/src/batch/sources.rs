@@ -28,21 +28,16 @@ impl Input {
     }
 }
 
-/// Whether the file named `module` is what some compiler makes of the source named `source`.
-fn is_output_of(module: &str, source: &str) -> bool {
-    let (Some(output), Some(input)) =
-        (FileName::of(module.as_ref()), FileName::of(source.as_ref()))
-    else {
-        return false;
-    };
+/// Whether a `.spv` file is what some compiler makes of a source. Each comes with its whole name.
+fn is_output_of((module, output): (&str, &FileName), (source, input): &(&str, FileName)) -> bool {
     let extends =
         |start: &str| module.strip_prefix(start).is_some_and(|rest| rest.starts_with('.'));
-    match (input.language, input.stage, output.stage) {
+    match (input.stage, output.stage) {
         _ if extends(source) => true,
-        (_, Some(own), Some(stage)) => own == stage && input.stem == output.stem,
+        (Some(own), Some(stage)) => own == stage && input.stem == output.stem,
         // glslang names its output for the stage alone.
-        (_, Some(own), None) => output.stem == input.stem || output.stem == own.extension(),
-        (_, None, _) => extends(input.stem) || output.stem == input.stem,
+        (Some(own), None) => output.stem == input.stem || output.stem == own.extension(),
+        (None, _) => extends(input.stem) || output.stem == input.stem,
     }
 }
 
@@ -110,19 +105,34 @@ impl Search<'_> {
             }
         }
         self.open.push(real);
-        for (name, path, is_folder) in &entries {
-            match FileName::of(name.as_ref()) {
-                Some(file) if !is_folder => {
-                    let is_source = |other: &(String, PathBuf, bool)| {
-                        !other.2 && !other.0.ends_with(".spv") && is_output_of(name, &other.0)
-                    };
-                    if file.language != Language::Spirv || !entries.iter().any(is_source) {
-                        let stem = [prefix, file.stem].concat();
-                        self.inputs.push(Input { path: path.clone(), stem, is_named: false });
-                    }
+        let mut files = Vec::new();
+        for (name, _, is_folder) in &entries {
+            files.push(
+                FileName::of(name.as_ref()).filter(|_| !is_folder).map(|file| (&**name, file)),
+            );
+        }
+        for ((name, path, _), file) in entries.iter().zip(&files) {
+            let Some((_, file)) = file else {
+                self.enter(path, &format!("{prefix}{name}/"));
+                continue;
+            };
+            let mut sources = files.iter().flatten().filter(|it| it.1.language != Language::Spirv);
+            let mut stem = file.stem;
+            if file.language == Language::Spirv {
+                if sources.any(|source| is_output_of((name, file), source)) {
+                    continue;
                 }
-                _ => self.enter(path, &format!("{prefix}{name}/")),
+            } else if let Some(whole) = name.strip_suffix(".glsl").filter(|it| !it.contains('.'))
+                && sources.any(|it| it.1.stage == file.stage && it.1.stem == stem && it.0 != name)
+            {
+                // `sky_fs.glsl` and `fragment_sky.glsl` are two programs.
+                stem = whole;
             }
+            self.inputs.push(Input {
+                path: path.clone(),
+                stem: [prefix, stem].concat(),
+                is_named: false,
+            });
         }
         self.open.pop();
         Ok(())
