@@ -12,6 +12,10 @@ pub const fn mix(hash: u64, word: u64) -> u64 {
 /// Hashes a name. It is `const` so that tables of names are built by rustc, not at start-up.
 pub const fn hash_bytes(mut bytes: &[u8]) -> u64 {
     let mut hash = 0x243F_6A88_85A3_08D3;
+    while let [a, b, c, d, rest @ ..] = bytes {
+        hash = mix(hash, *a as u64 | (*b as u64) << 8 | (*c as u64) << 16 | (*d as u64) << 24);
+        bytes = rest;
+    }
     while let [byte, rest @ ..] = bytes {
         hash = mix(hash, *byte as u64);
         bytes = rest;
