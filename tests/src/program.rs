@@ -8,7 +8,7 @@ use fgt_core::{
     Stage, Target, steps,
 };
 
-use crate::trial::within;
+use crate::trial::{note_refusal, within};
 use crate::{Action, Job, Outputs, Result, Runner, khronos, root, unless_missing};
 
 /// Stands in when a draw has only a fragment shader.
@@ -181,11 +181,20 @@ impl Program {
         self.skip.iter().any(|name| runner.name.starts_with(name))
     }
 
-    /// The runners of wgpu, unless it skips them or that target lacks a feature that it uses.
+    /// The runners of wgpu, unless it skips them or that target lacks a feature that it uses, which
+    /// the end of the run names.
     pub fn wgpu_runners(&self) -> impl Iterator<Item = &'static Runner> {
         let is_refused = |runner| {
             let compiled = self.try_compile(&Variant::PLAIN, self.options_for(runner));
-            self.options.target != Target::Wgpu && compiled.is_err_and(|it| is_unsupported(&it))
+            match compiled {
+                Err(failure) if self.options.target != Target::Wgpu && is_unsupported(&failure) => {
+                    let mut errors =
+                        failure.diagnostics.list.iter().filter(|it| it.severity == Severity::Error);
+                    errors.next().into_iter().for_each(|error| note_refusal(&error.message));
+                    true
+                }
+                _ => false,
+            }
         };
         Runner::WGPU.iter().filter(move |runner| !self.skips(runner) && !is_refused(runner))
     }

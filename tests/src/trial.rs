@@ -40,10 +40,20 @@ impl std::error::Error for Missing {}
 thread_local! {
     /// What the running test has had to do without.
     static LACKED: RefCell<BTreeSet<String>> = const { RefCell::new(BTreeSet::new()) };
+    /// The name of the running test.
+    static RUNNING: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
 /// How many tests did without each thing.
 static SKIPPED: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());
+
+/// The tests that did not run on wgpu, by the reason that its target gave.
+static REFUSED: Mutex<BTreeMap<String, BTreeSet<String>>> = Mutex::new(BTreeMap::new());
+
+pub(crate) fn note_refusal(reason: &str) {
+    let test = RUNNING.with_borrow(String::clone);
+    REFUSED.lock().unwrap().entry(reason.to_owned()).or_default().insert(test);
+}
 
 fn is_set(variable: &str) -> bool {
     std::env::var_os(variable)
@@ -71,7 +81,9 @@ pub(crate) fn within<T>(context: &str, result: Result<T>) -> Result<T> {
 
 /// Makes a test. It fails by returning an error or by panicking.
 pub fn trial(name: impl Into<String>, test: impl FnOnce() -> Result + Send + 'static) -> Trial {
-    Trial::ignorable_test(name, || {
+    let name: String = name.into();
+    Trial::ignorable_test(name.clone(), || {
+        RUNNING.set(name);
         LACKED.take();
         unless_missing(test())?;
         let lacked = Vec::from_iter(LACKED.take());
@@ -89,6 +101,10 @@ pub fn trial(name: impl Into<String>, test: impl FnOnce() -> Result + Send + 'st
 /// Runs the tests that the command line selects, and names what was skipped.
 pub fn main(trials: Vec<Trial>) -> ExitCode {
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
+    for (reason, tests) in REFUSED.lock().unwrap().iter() {
+        let tests = Vec::from_iter(tests.iter().map(String::as_str)).join(", ");
+        eprintln!("not run on wgpu, because {reason}: {tests}");
+    }
     let skipped = SKIPPED.lock().unwrap();
     for (thing, count) in skipped.iter() {
         eprintln!("{count} tests were skipped, wholly or in part, for lack of {thing}");

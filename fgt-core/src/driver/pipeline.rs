@@ -237,7 +237,10 @@ impl<'a> Pipeline<'a> {
         if zero_outputs && module.language == Language::Fgt {
             pass::zero_outputs(&mut module, &uses);
         }
-        pass::run(&mut module, options)?;
+        pass::run(&mut module, options, &mut self.report)?;
+        if self.report.errors > 0 {
+            return Ok(());
+        }
         self.end_phase(if options.optimize { "optimise" } else { "legalise" });
         ir::validate(&module)?;
         self.end_phase("validate");

@@ -57,7 +57,8 @@ pub fn optimize(path: &Path, ir: &[u8], passes: &[Pass], options: &Options) -> R
     print(pipeline, module, &|module, _| {
         // This refuses recursion, which no pass expects.
         Uses::new(module)?;
-        pass::run_chosen(module, &widest, passes)
+        // The widest target refuses nothing.
+        pass::run_chosen(module, &widest, passes, &mut Default::default())
     })
 }
 

@@ -15,7 +15,7 @@ mod zero_outputs;
 
 pub use zero_outputs::zero_outputs;
 
-use crate::base::diagnostic::Fallible;
+use crate::base::diagnostic::{Fallible, Report};
 use crate::config::{Options, Target, named};
 use crate::ir::Module;
 
@@ -86,13 +86,18 @@ impl Passes {
     }
 }
 
-/// Readies a checked module for a back end.
-pub fn run(module: &mut Module, options: &Options) -> Fallible<()> {
-    run_chosen(module, options, if options.optimize { Pass::ALL } else { &[] })
+/// Readies a checked module for a back end, unless it reports what the target refuses.
+pub fn run(module: &mut Module, options: &Options, report: &mut Report) -> Fallible<()> {
+    run_chosen(module, options, if options.optimize { Pass::ALL } else { &[] }, report)
 }
 
 /// As `run`, with these parts of the optimiser whatever `options.optimize` says.
-pub fn run_chosen(module: &mut Module, options: &Options, passes: &[Pass]) -> Fallible<()> {
+pub fn run_chosen(
+    module: &mut Module,
+    options: &Options,
+    passes: &[Pass],
+    report: &mut Report,
+) -> Fallible<()> {
     if module.functions.iter().any(|function| schedule::must_inline(module, function)) {
         schedule::run(module, Passes::of(&[]))?;
     }
@@ -102,7 +107,10 @@ pub fn run_chosen(module: &mut Module, options: &Options, passes: &[Pass]) -> Fa
     }
     if matches!(options.target, Target::Wgpu) {
         // After the optimiser, which would bring back much of what this takes out.
-        wgpu::legalize(module)?;
+        wgpu::legalize(module, report)?;
+        if report.errors > 0 {
+            return Ok(());
+        }
     }
     non_uniform::non_uniform(module)
 }

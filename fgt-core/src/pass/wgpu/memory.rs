@@ -6,7 +6,7 @@
 
 use super::{Rewrite, add_global, lacks, rewrite_of};
 use crate::analysis::{Usage, Uses};
-use crate::base::diagnostic::Fallible;
+use crate::base::diagnostic::{Fallible, Report};
 use crate::ir::{BinaryOp, Flags, Global, Inst, InstId, Module, Op, Qualifiers, Value};
 use crate::pass::edit::Editor;
 use crate::types::{Array, Layout, Length, Member, Scalar, Space, Struct, Type, TypeKind, Types};
@@ -93,6 +93,7 @@ pub fn choose(
     uses: &Uses,
     globals: &[u32],
     plan: &mut [Rewrite],
+    report: &mut Report,
 ) -> Fallible<Vec<Type>> {
     for used in uses.entries.iter().flat_map(|entry| &entry.globals) {
         if used.usage.has(Usage::ATOMIC) {
@@ -114,8 +115,10 @@ pub fn choose(
         }
         if global.space.is_laid_out() && table[global.ty.index()].fits & bit(global.space) == 0 {
             let (bytes, global) = (table[global.ty.index()].end, global.clone());
-            let words = words_for(module, &global, bytes)?;
-            plan[id as usize] = Rewrite::Words(add_global(module, words));
+            match words_for(module, &global, bytes) {
+                Ok(words) => plan[id as usize] = Rewrite::Words(add_global(module, words)),
+                Err(refusal) => report.add(refusal),
+            }
         }
     }
     let foreign = (0..table.len()).filter(|&index| table[index].fits == 0);

@@ -14,14 +14,15 @@ mod refuse;
 use super::edit::Editor;
 use super::relayout::relayout;
 use crate::analysis::Uses;
-use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::diagnostic::{Diagnostic, Fallible, Report};
 use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{FunctionId, Global, GlobalId, Module, Value};
 use crate::types::{Array, Length, Type, TypeKind, Types};
 
-pub fn legalize(module: &mut Module) -> Fallible<()> {
+/// The module means nothing if refusals were reported.
+pub fn legalize(module: &mut Module, report: &mut Report) -> Fallible<()> {
     let uses = Uses::new(module)?;
     let (mut functions, mut globals) = (Vec::new(), Vec::new());
     for entry in &uses.entries {
@@ -32,7 +33,7 @@ pub fn legalize(module: &mut Module) -> Fallible<()> {
         sort(ids);
         ids.dedup();
     }
-    refuse::check(module, &uses, &functions, &globals)?;
+    refuse::check(module, &uses, &functions, &globals, report);
 
     #[cfg(feature = "ir-extensions")]
     if let Some(entry) =
@@ -53,18 +54,30 @@ pub fn legalize(module: &mut Module) -> Fallible<()> {
         ));
     }
 
+    if report.errors > 0 {
+        return Ok(());
+    }
     let mut plan = vec![Rewrite::None; module.globals.len()];
     images::split_samplers(module, &globals, &mut plan)?;
-    let foreign = memory::choose(module, &uses, &globals, &mut plan)?;
+    let foreign = memory::choose(module, &uses, &globals, &mut plan, report)?;
+    if report.errors > 0 {
+        return Ok(());
+    }
     interface::split(module, &uses, &globals, &mut plan);
     plan.resize(module.globals.len(), Rewrite::None);
     for &id in &functions {
         let mut editor = Editor::new(module, FunctionId(id));
         images::rewrite(&mut editor, &plan);
-        memory::rewrite(&mut editor, &plan)?;
+        if let Err(refusal) = memory::rewrite(&mut editor, &plan) {
+            report.add(refusal);
+            continue;
+        }
         maths::rewrite(&mut editor);
         control::rewrite(&mut editor);
         editor.finish();
+    }
+    if report.errors > 0 {
+        return Ok(());
     }
     interface::add_copies(module, &uses, &plan);
     relayout(module)?;

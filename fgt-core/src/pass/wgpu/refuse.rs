@@ -6,7 +6,7 @@ use spirv::{BuiltIn, GroupOperation, Op as Opcode};
 use super::maths::{any, is_not_finite};
 use super::{element_kind, has_specialized_length, lacks};
 use crate::analysis::Uses;
-use crate::base::diagnostic::Fallible;
+use crate::base::diagnostic::{Fallible, Report};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::builtin::{Form, Lowering, Slot};
@@ -20,9 +20,19 @@ fn located(span: Span, refusal: Refusal) -> Fallible<()> {
     refusal.map_or(Ok(()), |(what, help)| Err(lacks(span, what, help)))
 }
 
-pub fn check(module: &Module, uses: &Uses, functions: &[u32], globals: &[u32]) -> Fallible<()> {
+pub fn check(
+    module: &Module,
+    uses: &Uses,
+    functions: &[u32],
+    globals: &[u32],
+    report: &mut Report,
+) {
+    let mut note = |outcome: Fallible<()>| outcome.unwrap_or_else(|refusal| report.add(refusal));
     for (entry, used) in module.entry_points.iter().zip(&uses.entries) {
-        stage(module, entry)?;
+        if let refusal @ Err(_) = stage(module, entry) {
+            note(refusal);
+            continue;
+        }
         let (mut has_position, mut aliased) = (false, Vec::<&Global>::new());
         for used in &used.globals {
             let global = module.global(used.global);
@@ -32,7 +42,7 @@ pub fn check(module: &Module, uses: &Uses, functions: &[u32], globals: &[u32]) -
                     let help = "declare it once, and convert with `float_bits_to_uint` and its kin";
                     let error =
                         lacks(global.span, "two resources on one binding in one stage", help);
-                    return Err(error.related(other.span, "the other is declared here"));
+                    note(Err(error.related(other.span, "the other is declared here")));
                 }
                 aliased.push(global);
             }
@@ -41,20 +51,20 @@ pub fn check(module: &Module, uses: &Uses, functions: &[u32], globals: &[u32]) -
             has_position |= builtin == BuiltIn::Position;
             let span = if global.span.is_none() { entry.span } else { global.span };
             if let Some(help) = builtin_variable(builtin, entry.stage, variable.name()) {
-                return Err(lacks(span, &format!("`{}`", variable.name()), help));
+                note(Err(lacks(span, &format!("`{}`", variable.name()), help)));
             }
         }
         if entry.stage == Stage::Vertex && !has_position {
-            return Err(lacks(
+            note(Err(lacks(
                 entry.span,
                 "vertex shaders without a position",
                 "assign `gl_position`",
-            ));
+            )));
         }
     }
     for &id in globals {
         let global = &module.globals[id as usize];
-        located(global.span, variable(module, global))?;
+        note(located(global.span, variable(module, global)));
     }
     // By global: where a texture or sampler was first read, and whether that compared depths.
     let mut first_reads = vec![None; module.globals.len()];
@@ -62,8 +72,13 @@ pub fn check(module: &Module, uses: &Uses, functions: &[u32], globals: &[u32]) -
         let function = &module.functions[id as usize];
         for &call in &uses.functions[id as usize].builtins {
             if let inst @ &Inst { op: Op::Builtin(form), .. } = function.inst(call) {
-                builtin(module, function, inst, form)?;
-                depth_use(module, function, inst, form, &mut first_reads)?;
+                note(builtin(module, function, inst, form).and(depth_use(
+                    module,
+                    function,
+                    inst,
+                    form,
+                    &mut first_reads,
+                )));
             }
         }
         for operand in &function.operands {
@@ -80,11 +95,10 @@ pub fn check(module: &Module, uses: &Uses, functions: &[u32], globals: &[u32]) -
                 let is_refused = declared.id > 0xFFFF
                     || is_wide
                     || any(&module.constants, declared.default, &is_not_finite);
-                located(declared.span, is_refused.then_some(refusal))?;
+                note(located(declared.span, is_refused.then_some(refusal)));
             }
         }
     }
-    Ok(())
 }
 
 fn stage(module: &Module, entry: &EntryPoint) -> Fallible<()> {
