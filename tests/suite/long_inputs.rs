@@ -1,5 +1,6 @@
 //! Inputs as long as generators write them must not only compile, but compute the right values.
 
+use fgt_core::{Code, Options};
 use fgt_tests::{Job, Program, Result, Trial, Variant, trial};
 
 /// Mesa's CPU drivers skip what is nested more than 80 deep, whichever compiler wrote it, and they
@@ -19,7 +20,16 @@ const CHOICES: &[(&str, &str, &str)] = &[
 pub fn trials() -> Vec<Trial> {
     let choice =
         |&(name, body, arm)| trial(format!("long_inputs::{name}"), move || choice(body, arm));
-    CHOICES.iter().map(choice).chain([trial("long_inputs::sum", sum)]).collect()
+    CHOICES
+        .iter()
+        .map(choice)
+        .chain([
+            trial("long_inputs::sum", sum),
+            trial("long_inputs::deepest_fit_a_small_stack", deepest_fit_a_small_stack),
+            trial("long_inputs::shared_literals", shared_literals),
+            trial("long_inputs::constant_arms", constant_arms),
+        ])
+        .collect()
 }
 
 fn choice(body: &str, arm: &str) -> Result {
@@ -35,6 +45,59 @@ fn choice(body: &str, arm: &str) -> Result {
 fn sum() -> Result {
     let terms: Vec<_> = (1..=5000).map(|term| format!("(x ^ {term})")).collect();
     check(&program(&format!("return {}", terms.join(" + "))), |x| (1..=5000).map(|it| x ^ it).sum())
+}
+
+/// Ways to nest an `i32` in another, at `@`.
+const NESTS: &[&str] = &[
+    "i32(x > 0 || x < 9 && @ > 0)",
+    "i32(@)",
+    "1 + max(1, @)",
+    "1 + data[@]",
+    "data[@] + 1",
+    "Pair(@, 1).a",
+    "Pair(1 + @, 1).a",
+    "ivec2(@).x",
+    "if 0 < @ { x } else { 1 }",
+    "1 + if x > 0 { @ } else { 1 }",
+    "[@, 1][0]",
+    "1 << -(@)",
+];
+
+fn deepest_fit_a_small_stack() -> Result {
+    let compile = |nest: &str, depth: usize| {
+        let value = (0..depth).fold("x".to_owned(), |inner, _| nest.replace('@', &inner));
+        let source = format!(
+            "struct Pair {{ a: i32, b: i32 }} buffer data binding(0) : [i32]
+            compute_shader workgroup_size(1) {{ let x = data[0] data[0] = {value} }}"
+        );
+        fgt_core::compile(&source, &Options::default()).err().map(|it| it.diagnostics.list[0].code)
+    };
+    let search = move || {
+        for nest in NESTS {
+            let deepest = Vec::from_iter(1..200).partition_point(|&it| compile(nest, it).is_none());
+            assert!(deepest >= 30, "`{nest}` nests only {deepest} deep");
+            assert_eq!(compile(nest, deepest + 1), Some(Code::NestingTooDeep), "{nest}");
+        }
+    };
+    let thread = std::thread::Builder::new().stack_size(1 << 20).spawn(search)?;
+    thread.join().map_err(|_| "the search failed".into())
+}
+
+/// Each constant is written with the one before twice, and is first met in code that cannot run.
+fn shared_literals() -> Result {
+    let doubling: String =
+        (0..60).map(|at| format!("const A{} = A{at} | A{at} ", at + 1)).collect();
+    check(
+        &program(&format!("const A0 = !1 {doubling} if false {{ x = A60 }} return x & A60")),
+        |x| x & !1,
+    )
+}
+
+/// However long the chain, an arm that a constant rules out is not evaluated.
+fn constant_arms() -> Result {
+    let arms: String =
+        (0..40).map(|at| format!("if K == {at} {{ x * 60 / {at} }} else ")).collect();
+    check(&program(&format!("const K = 3 return {arms} {{ x / (K - 3) }}")), |x| x * 20)
 }
 
 /// Applies `fn f(x: i32) -> i32 { body }` to each element of a buffer.

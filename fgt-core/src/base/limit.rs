@@ -14,7 +14,8 @@ pub const FILES: usize = 4096;
 /// Brackets, blocks and prefix operators open at once.
 pub const NESTING: usize = 128;
 /// Height of an expression, where an operator chain or an `else if` chain counts as one level.
-pub const EXPRESSION_DEPTH: usize = 256;
+/// At opt-level 0 the checker needs up to 6 KiB of stack for each.
+pub const EXPRESSION_DEPTH: usize = 160;
 /// Regions open at once in the IR. SPIR-V allows 1,023.
 pub const REGION_DEPTH: usize = 400;
 /// Arrays and structs inside one another.

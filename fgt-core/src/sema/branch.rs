@@ -4,6 +4,7 @@ use super::ast::{Block, ExprId, ExprKind, MatchArm, Operator};
 use super::literal::{Literal, Operation};
 use super::scope::Meaning;
 use super::{Checker, Operand, Outcome, REPORTED, fail};
+use crate::base::limit::MEMBERS;
 use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::error;
@@ -88,9 +89,7 @@ impl Checker<'_> {
             return self.select_chain(arms, otherwise, span);
         }
         let is_flat = self.is_long(arms.len());
-        if is_flat {
-            self.begin_switch_on_arm(arms, span)?;
-        }
+        let live = if is_flat { self.begin_switch_on_arm(arms, span)? } else { Vec::new() };
         let mut values = Vec::with_capacity(arms.len() + 1);
         for (position, &(condition, value)) in arms.iter().enumerate() {
             if is_flat {
@@ -99,7 +98,7 @@ impl Checker<'_> {
                 let holds = self.condition(condition);
                 self.builder.begin_if(holds, span)?;
             }
-            values.push(self.arm(value, hint));
+            values.push(self.arm(value, hint, !is_flat || live[position]));
             if !is_flat {
                 self.builder.begin_else(span)?;
             }
@@ -107,7 +106,7 @@ impl Checker<'_> {
         if is_flat {
             self.builder.begin_case(&[], span)?;
         }
-        values.push(self.arm(otherwise, hint));
+        values.push(self.arm(otherwise, hint, !is_flat || live[arms.len()]));
         #[cfg(feature = "c-family")]
         if self.is_c() {
             self.convert_arms(&mut values);
@@ -138,26 +137,40 @@ impl Checker<'_> {
         result?.map(Operand::Value).ok_or(REPORTED)
     }
 
-    /// Finds which arm is taken with a flat chain, and begins a `switch` on its position.
-    fn begin_switch_on_arm(&mut self, arms: &[(ExprId, ExprId)], span: Span) -> Outcome<()> {
-        let last = self.builder.u32(arms.len() as u32);
+    /// Finds which arm is taken with a flat chain, and begins a `switch` on its position. Returns
+    /// whether each arm, and last the `else`, can be taken at all.
+    fn begin_switch_on_arm(&mut self, arms: &[(ExprId, ExprId)], span: Span) -> Outcome<Vec<bool>> {
+        if arms.len() > MEMBERS {
+            return fail(
+                error!(InputTooLarge, span, "this `if` has more than {MEMBERS} arms")
+                    .help("assign a variable in each arm of an `if` statement"),
+            );
+        }
+        let (last, mut live) = (self.builder.u32(arms.len() as u32), Vec::new());
         let taken = self.builder.local(last, span)?;
         self.begin_flat_chain(span)?;
         for (position, &(condition, _)) in arms.iter().enumerate() {
             let (holds, position) = (self.condition(condition), self.builder.u32(position as u32));
             self.builder.begin_if(holds, span)?;
+            live.push(self.builder.is_reachable());
             self.builder.store(taken, position, span)?;
             self.builder.break_switch(span)?;
             self.builder.end_if(span)?;
         }
+        live.push(self.builder.is_reachable());
         self.builder.end_switch(span)?;
         let taken = self.builder.load(taken, span)?;
-        Ok(self.builder.begin_switch(taken, span)?)
+        self.builder.begin_switch(taken, span)?;
+        Ok(live)
     }
 
     /// The value of an arm. What must be computed is computed now, inside the arm's block.
-    fn arm(&mut self, expr: ExprId, hint: Option<Type>) -> Option<(Operand, Span)> {
+    /// Unless it `is_live` it is only checked, and a zero stands for it.
+    fn arm(&mut self, expr: ExprId, hint: Option<Type>, is_live: bool) -> Option<(Operand, Span)> {
         let span = self.span(expr);
+        if !is_live {
+            return self.dead_arm(expr, hint);
+        }
         let value = self.hinted(expr, hint).and_then(|operand| match operand {
             Operand::Literal(literal) if self.is_constant(literal) => Ok(operand),
             Operand::Literal(literal)
@@ -168,6 +181,17 @@ impl Checker<'_> {
             _ => self.value_of(operand, span).map(Operand::Value),
         });
         Some((self.recover(value)?, span))
+    }
+
+    fn dead_arm(&mut self, expr: ExprId, hint: Option<Type>) -> Option<(Operand, Span)> {
+        let span = self.span(expr);
+        let checked = self
+            .only_if(false, span, &mut |this| Ok(this.arm(expr, hint, true).ok_or(REPORTED)?.0));
+        let zero = checked.and_then(|operand| match operand.ty() {
+            Some(ty) => Ok(Operand::Value(self.builder.zero(ty, span)?)),
+            None => Ok(operand),
+        });
+        Some((self.recover(zero)?, span))
     }
 
     /// Gives the arms one type: that of the first that has one, else what the literals suit.

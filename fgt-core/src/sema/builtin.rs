@@ -277,7 +277,8 @@ impl Checker<'_> {
     }
 
     /// A function from scalars to their own type, called on literals alone, gives a literal. Floats
-    /// are computed as `f64` if the function has that form.
+    /// are computed as `f64` if the function has that form, and integers as `i64` unless their width
+    /// shows in the result.
     fn fold_literals(
         &mut self,
         resolved: &Resolved,
@@ -300,8 +301,19 @@ impl Checker<'_> {
                 self.builder.call_builtin(resolved.form.builtin, &passed, &[], span).ok()??;
             Literal::from_number(self.builder.number(result)?)
         };
-        let literal =
-            if ty == Type::F32 { fold_as(Type::F64) } else { None }.or_else(|| fold_as(ty));
+        let wide = match resolved.form.builtin.name() {
+            _ if ty == Type::F32 => Type::F64,
+            "abs" | "sign" | "min" | "max" | "clamp" => Type::I64,
+            _ => ty,
+        };
+        let mut literal = fold_as(wide).or_else(|| fold_as(ty));
+        for &operand in operands {
+            if let (Some(Literal::Int(_, division @ Span::NONE)), Operand::Literal(operand)) =
+                (&mut literal, operand)
+            {
+                *division = self.division(operand);
+            }
+        }
         self.builder.constants_only = before;
         literal
     }

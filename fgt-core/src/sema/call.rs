@@ -320,6 +320,7 @@ impl<'a> Checker<'a> {
                     (_, Operand::Place(place)) => {
                         if place.space != crate::types::Space::Handle {
                             self.builder.check_writable(&place, self.span(expr))?;
+                            self.check_unrepeated(callee, arguments.written, position)?;
                         }
                         Argument::Place(place)
                     }
@@ -334,6 +335,31 @@ impl<'a> Checker<'a> {
         #[cfg(feature = "c-family")]
         self.pass_handles(callee, arguments.written, &mut passed)?;
         Ok(self.builder.call(callee, &passed, span)?.map(Operand::Value))
+    }
+
+    /// The builder cannot tell that `a[i]` is `a[i]`, since it sees `i` read twice. The same text is
+    /// the same place, unless a call on the way may change what it names.
+    fn check_unrepeated(
+        &self,
+        callee: Callee,
+        written: &[Written],
+        position: usize,
+    ) -> Outcome<()> {
+        in_c_family!(self => Ok(()));
+        let (parameters, this) =
+            (&self.builder.function_type(callee)?.parameters, written[position].value);
+        for (earlier, parameter) in written[..position].iter().zip(parameters) {
+            let (first, second) = (self.span(earlier.value), self.span(this));
+            if matches!(parameter, Parameter::Inout(ty) if self.builder.module.types.is_data(*ty))
+                && self.sources.text(first) == self.sources.text(second)
+                && !self.sources.text(first.to(second)).contains('(')
+            {
+                return fail(
+                    crate::ir::builder::aliased_inout(second).related(first, "first passed here"),
+                );
+            }
+        }
+        Ok(())
     }
 
     fn method(
@@ -402,7 +428,9 @@ impl<'a> Checker<'a> {
             Literal::Float(_) | Literal::Int(..) if scalar.is_float() => {
                 return self.materialize(literal, ty, span);
             }
+            // A conversion says that dividing as integers is meant.
             Literal::Deferred(_) if self.suits(literal, ty) => {
+                let literal = self.exact(literal);
                 return self.materialize(literal, ty, span);
             }
             Literal::Deferred(_) => return self.value_of(Operand::Literal(literal), span),

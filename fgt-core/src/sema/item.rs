@@ -271,7 +271,7 @@ impl<'a> Checker<'a> {
         }
         // Only a division written where a float is needed is an error.
         Ok(if let Operand::Literal(literal) = constant {
-            Operand::Literal(literal.exact())
+            Operand::Literal(self.exact(literal))
         } else {
             constant
         })

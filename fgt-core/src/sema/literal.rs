@@ -27,8 +27,11 @@ pub struct Deferred {
     /// Its length, if it is an array.
     length: Option<u32>,
     height: u32,
-    /// What a constant one came to when it was last given a type.
-    last: Option<Rvalue>,
+    /// A division of integers inside it, which may drop a remainder.
+    division: Span,
+    /// What a constant one came to for each type, in code that cannot run and in code that can.
+    /// Constants share their parts, so without this the time could double with each.
+    made: [Vec<Rvalue>; 2],
 }
 
 #[derive(Clone)]
@@ -53,11 +56,6 @@ impl Literal {
             Number::Bool(_) => None,
         }
     }
-
-    /// The same number, with any dropped remainder forgiven.
-    pub fn exact(self) -> Literal {
-        if let Literal::Int(value, _) = self { Literal::Int(value, Span::NONE) } else { self }
-    }
 }
 
 impl Checker<'_> {
@@ -67,6 +65,24 @@ impl Checker<'_> {
         } else {
             None
         }
+    }
+
+    /// The place of a division inside it that drops a remainder, or may.
+    pub(super) fn division(&self, literal: Literal) -> Span {
+        match literal {
+            Literal::Int(_, division) => division,
+            _ => self.deferred(literal).map_or(Span::NONE, |deferred| deferred.division),
+        }
+    }
+
+    /// The same number, with any dropped remainder forgiven.
+    pub(super) fn exact(&mut self, literal: Literal) -> Literal {
+        match literal {
+            Literal::Int(value, _) => return Literal::Int(value, Span::NONE),
+            Literal::Deferred(position) => self.deferred[position as usize].division = Span::NONE,
+            Literal::Float(_) => {}
+        }
+        literal
     }
 
     pub(super) fn is_float(&self, literal: Literal) -> bool {
@@ -158,7 +174,8 @@ impl Checker<'_> {
                 let (count, is_decimal) = digits.fold((0, true), |(count, all), byte| {
                     (count + 1, all && byte.is_ascii_digit())
                 });
-                fail(if count > 0 && is_decimal && text.len() < 80 {
+                let has_bits = text.contains(['<', '>', '&', '|', '^', '!']);
+                fail(if count > 0 && is_decimal && !has_bits && text.len() < 80 {
                     error.suggest(
                         "divide floats",
                         division,
@@ -211,25 +228,24 @@ impl Checker<'_> {
     }
 
     fn materialize_deferred(&mut self, position: usize, ty: Type) -> Outcome<Rvalue> {
-        let Deferred { is_constant, last, .. } = self.deferred[position];
-        if let Some(last) = last.filter(|last| last.ty == ty) {
-            return Ok(last);
+        let reachable = usize::from(self.builder.is_reachable());
+        let Deferred { is_constant, ref made, .. } = self.deferred[position];
+        if let Some(&made) = made[reachable].iter().find(|made| made.ty == ty) {
+            return Ok(made);
         }
         // A constant stays one, so that it is good in any block.
         let before = self.builder.constants_only;
         self.builder.constants_only |= is_constant;
         let value = self.perform_deferred(position, ty);
         self.builder.constants_only = before;
-        if let Ok(value @ Rvalue { value: Value::Const(_), .. }) = value
-            && self.builder.is_reachable()
-        {
-            self.deferred[position].last = Some(value);
+        if let Ok(value @ Rvalue { value: Value::Const(_), .. }) = value {
+            self.deferred[position].made[reachable].push(value);
         }
         value
     }
 
     fn perform_deferred(&mut self, position: usize, ty: Type) -> Outcome<Rvalue> {
-        let Deferred { span, is_float, length, .. } = self.deferred[position];
+        let Deferred { span, is_float, length, division, .. } = self.deferred[position];
         let element = self.builder.module.types.part(ty, 0).unwrap_or(ty);
         Ok(match self.deferred[position].operation.clone() {
             Operation::Select(condition, first, second) => {
@@ -239,6 +255,7 @@ impl Checker<'_> {
             }
             // Integers are computed as integers, and only then become a float.
             _ if ty.is_float() && !is_float && length.is_none() => {
+                self.float_value(Literal::Int(0, division))?;
                 let whole = self.materialize_deferred(position, Type::I32)?;
                 self.builder.convert(whole, ty, span)?
             }
@@ -289,7 +306,12 @@ impl Checker<'_> {
             Operation::Repeat(element, count) => (vec![element], None, Some(count)),
         };
         let (mut is_float, mut is_constant, mut height, mut has_array) = (false, true, 0, false);
+        let mut division =
+            if let Operation::Binary(Operator::Divide, ..) = operation { span } else { Span::NONE };
         for literal in parts {
+            if division.is_none() {
+                division = self.division(literal);
+            }
             is_float |= self.is_float(literal);
             is_constant &= self.is_constant(literal);
             has_array |= self.shape(literal).is_some();
@@ -310,7 +332,8 @@ impl Checker<'_> {
             is_constant,
             length,
             height,
-            last: None,
+            division,
+            made: [Vec::new(), Vec::new()],
         });
         if height >= TALLEST {
             return self.value_of(Operand::Literal(literal), span).map(Operand::Value);
@@ -350,6 +373,15 @@ impl Checker<'_> {
         match result {
             Some(truth) if op.is_comparison() => {
                 Ok(Operand::Value(self.builder.bool(truth.as_int() != 0)))
+            }
+            // Only a division by zero asks for an infinity.
+            Some(Number::Float(value))
+                if value.is_infinite()
+                    && self.builder.is_reachable()
+                    && self.float_value(left)?.is_finite()
+                    && self.float_value(right)?.is_normal() =>
+            {
+                fail(error!(LiteralOutOfRange, span, "this float is too large for any type"))
             }
             Some(Number::Float(value)) => Ok(Operand::Literal(Literal::Float(value))),
             Some(number) => {

@@ -348,8 +348,11 @@ impl Checker<'_> {
         let index = self.recover(index);
         match index {
             Some(index) => self.builder.name_value(index.value, header.variable.symbol),
-            // The body is still checked, as that of a loop.
-            None => drop(self.builder.begin_loop(&[], header.variable.span)?),
+            // The body is still checked, as that of a loop which ends, so that what follows can run.
+            None => {
+                self.builder.begin_loop(&[], header.variable.span)?;
+                self.builder.break_loop(header.variable.span)?;
+            }
         }
         self.loop_modifiers(&header.modifiers, &["step", "unroll", "dont_unroll"]);
         self.bind(

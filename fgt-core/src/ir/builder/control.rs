@@ -328,6 +328,7 @@ impl Builder {
         let stride = self.number(step).filter(|_| step.ty.is_integer()).map(Number::as_int);
         let (least, greatest) = scalar.range();
         match stride {
+            Some(_) if !self.cursor.reachable => {}
             Some(0) => return Err(error!(InvalidLoop, at, "a step of 0 would never end the loop")),
             Some(stride) if stride.abs() > greatest => {
                 return Err(self.out_of_range(start.ty, Number::Int(stride), at));

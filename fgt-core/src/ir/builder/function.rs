@@ -341,8 +341,7 @@ impl Builder {
         }
         let overlaps = earlier.iter().any(|earlier| self.overlap(&earlier.0, &place));
         if overlaps && is_strict {
-            return Err(error!(AliasedInout, at, "one place is passed to two `inout` parameters")
-                .note("the function would write both, and only one write could last"));
+            return Err(super::aliased_inout(at));
         }
         if place.is_whole_local()
             && place.ty == ty

@@ -482,6 +482,11 @@ pub(crate) fn not_constant(at: Span) -> Box<Diagnostic> {
     error!(NotConstant, at, "a constant is needed here").label("known only when the shader runs")
 }
 
+pub(crate) fn aliased_inout(at: Span) -> Box<Diagnostic> {
+    error!(AliasedInout, at, "one place is passed to two `inout` parameters")
+        .note("the function would write both, and only one write could last")
+}
+
 fn misuse(message: &str, at: Span) -> Box<Diagnostic> {
     error!(InvalidIr, at, "{message}")
 }
