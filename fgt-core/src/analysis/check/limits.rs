@@ -124,7 +124,14 @@ impl Checker<'_> {
         let (limits, span) = (&self.options.limits, global.span);
         let kind = match global.space {
             Space::Input | Space::Output => return self.interface_limits(entry, global, totals),
-            Space::Workgroup => return totals[MEMORY].add(self.footprint(global.ty).0, global),
+            Space::Workgroup => {
+                let size = self.footprint(global.ty).0;
+                if size == 0 {
+                    let error = error!(InvalidType, span, "an array needs at least one element");
+                    self.add(error.label("the default of its length is 0"));
+                }
+                return totals[MEMORY].add(size, global);
+            }
             Space::Storage => STORAGE_BUFFERS,
             Space::Uniform => {
                 let (limit, size) = (
