@@ -229,3 +229,14 @@ fn a_dependency_keeps_its_warnings_to_itself() {
     let capped = project.finish(project.command(&command));
     assert!(capped.succeeded && capped.messages.is_empty(), "{}", capped.rendered());
 }
+
+#[test]
+#[cfg(unix)]
+fn a_missing_validator_is_an_error() {
+    let project = Project::new("no_validator");
+    let hide = "unsafe { std::env::set_var(\"PATH\", \"nowhere\") }";
+    project.script(&format!("{hide}; Build::new().dir(\"s\").spirv_val(true).compile()"));
+    project.write("s/a.fgt", crate::project::storing("1"));
+    let run = project.printing("fgt_macro::include_shaders!();", &[]).fail();
+    snapshot("no_validator", &run.rendered());
+}

@@ -141,5 +141,5 @@ fn a_language_that_is_off_names_its_feature() {
     let project = Project::new("glsl_off");
     project.script("compile_dir(\"s\")").write("s/a.frag", FRAGMENT);
     let run = project.printing("fgt_macro::include_shaders!();", &[]).fail();
-    assert!(run.rendered().contains("reading `s/a.frag` needs the Cargo feature `glsl`"));
+    crate::project::snapshot("language_off", &run.rendered());
 }
