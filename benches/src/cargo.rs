@@ -8,7 +8,7 @@ use crate::measure::{self, Comparison, seconds};
 use crate::table::Row;
 use crate::{remove_folder, repository, write_folder};
 
-const FGT_BUILD: &str = r#"fn main() { fgt_build::compile_dir("shaders"); }"#;
+pub const FGT_BUILD: &str = r#"fn main() { fgt_build::compile_dir("shaders"); }"#;
 const FGT_MAIN: &str = r#"
 fgt_macro::include_shaders!();
 const INLINE: &[u32] = fgt_macro::fgt_shader!("shaders/tiny.fgt");
@@ -44,8 +44,7 @@ pub fn rows() -> [Row; 3] {
 fn cold_build(comparison: Comparison, our_features: &str, their_features: &str) -> Row {
     let ours = make_crate(
         "cold-fgt",
-        &(dependency("dependencies", "fgt-macro", our_features)
-            + &dependency("build-dependencies", "fgt-build", our_features)),
+        &fgt_dependencies(our_features),
         &[("build.rs", FGT_BUILD), ("src/main.rs", FGT_MAIN), ("shaders/tiny.fgt", TINY[0])],
     );
     let theirs = make_crate(
@@ -91,12 +90,17 @@ fn inline_shaders() -> Row {
     .times(ours, check("pasted", "", pasted))
 }
 
+pub fn fgt_dependencies(features: &str) -> String {
+    dependency("dependencies", "fgt-macro", features)
+        + &dependency("build-dependencies", "fgt-build", features)
+}
+
 fn dependency(section: &str, name: &str, features: &str) -> String {
     format!("[{section}.{name}]\npath = {:?}\nfeatures = [{features}]\n", repository().join(name))
 }
 
 /// Writes a crate that uses the repository's versions of its dependencies, and fetches those.
-fn make_crate(name: &str, dependencies: &str, sources: &[(&str, &str)]) -> PathBuf {
+pub fn make_crate(name: &str, dependencies: &str, sources: &[(&str, &str)]) -> PathBuf {
     let manifest =
         format!("[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n{dependencies}");
     let lock = std::fs::read_to_string(repository().join("Cargo.lock")).expect("a lock file");
@@ -109,10 +113,14 @@ fn make_crate(name: &str, dependencies: &str, sources: &[(&str, &str)]) -> PathB
 
 /// The CPU seconds of Cargo and all that it starts.
 fn cargo(root: &Path, arguments: &[&str]) -> f64 {
+    seconds(|| drop(measure::run(&mut cargo_command(root, arguments))))
+}
+
+pub fn cargo_command(root: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO"));
     command.args(arguments).current_dir(root).env("CARGO_TARGET_DIR", root.join("target"));
     // Cargo builds a crate from a registry, unlike one from a path, with no incremental state or lints.
     command.env("CARGO_INCREMENTAL", "0").env("RUSTFLAGS", "--cap-lints allow");
     command.env("RUSTC_WRAPPER", "");
-    seconds(|| drop(measure::run(&mut command)))
+    command
 }

@@ -6,6 +6,7 @@
 //! copy as a child. A child prints rows; the parent joins them into a table for each suite.
 //! With `--write` it also puts the tables and the chart into docs/performance.md.
 
+mod bindings;
 mod cargo;
 mod chart;
 mod compilers;
@@ -22,8 +23,17 @@ use std::process::{Command, ExitCode};
 
 use table::Table;
 
-const SUITES: &[&str] =
-    &["speed", "glsl", "interfaces", "optimiser", "memory", "growth", "folder", "cargo"];
+const SUITES: &[&str] = &[
+    "speed",
+    "glsl",
+    "interfaces",
+    "optimiser",
+    "memory",
+    "growth",
+    "folder",
+    "cargo",
+    "bindings",
+];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -64,8 +74,10 @@ fn compare(mut suites: Vec<&str>) -> ExitCode {
 
 fn measure_suite(suite: &str) -> Table {
     let mut table = Table::default();
-    if suite == "cargo" {
-        cargo::rows().into_iter().for_each(|row| table.add(0, row));
+    if suite == "cargo" || suite == "bindings" {
+        let rows =
+            if suite == "cargo" { Vec::from(cargo::rows()) } else { bindings::rows().into() };
+        rows.into_iter().for_each(|row| table.add(0, row));
         return table;
     }
     let unoptimised = build("fgt-benches", "build-script").join("fgt-benches");
