@@ -15,6 +15,9 @@ mod back;
 
 mod sema;
 
+#[cfg(feature = "autodiff")]
+mod autodiff;
+
 mod pass;
 
 mod analysis;

@@ -19,6 +19,8 @@ pub fn trials() -> Vec<Trial> {
         trial("examples::bindless", bindless),
         trial("examples::ray_traced", ray_traced),
         trial("examples::particles", particles),
+trial("examples::fitting_shape", || fitting("shape")),
+trial("examples::fitting_network", || fitting("network")),
     ]
 }
 

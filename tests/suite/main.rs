@@ -4,6 +4,7 @@ mod builder;
 mod builtins;
 mod corpus;
 mod declarations;
+mod derivatives;
 mod docs;
 mod errors;
 mod examples;
@@ -27,6 +28,7 @@ fn main() -> std::process::ExitCode {
         builder::trials(),
         builtins::trials(),
         corpus::trials(),
+        derivatives::trials(),
         docs::trials(),
         layers::trials(),
         ir_text::trials(),

@@ -71,6 +71,7 @@ codes! {
     MisplacedJump = 402 "`break`, `continue` or `return` cannot stand here.",
     InvalidMatch = 403 "The patterns of a `match` repeat or cannot be reached.",
     InvalidLoop = 404 "The range or step of a `for` loop cannot be used.",
+    NotDifferentiable = 410 "A derivative is asked of something that has none.",
 
     // Declarations and stages.
     InvalidModifier = 501 "The modifier is unknown, repeated or does not apply here.",

@@ -49,3 +49,6 @@ pub const SPIRV_IDS: u32 = 4_194_303;
 pub const SPIRV_STEPS: usize = 1 << 21;
 /// Diagnostics kept from one compile.
 pub const DIAGNOSTICS: usize = 200;
+/// Instructions that one order of derivatives makes, before they are optimised.
+#[cfg(feature = "autodiff")]
+pub const DERIVED_INSTRUCTIONS: usize = 1 << 22;

@@ -105,6 +105,8 @@ limits! {
     max_mesh_output_vertices = 256, 256;
     /// Primitives that a mesh workgroup makes.
     max_mesh_output_primitives = 1024, 256;
+    /// 1 if the device adds `f32` atomically in a buffer, so that `backward` needs no loop to.
+    float_atomics = 0, 0;
 }
 
 impl Default for Limits {

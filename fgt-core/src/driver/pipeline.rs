@@ -222,6 +222,8 @@ impl<'a> Pipeline<'a> {
         shaders: &mut Vec<Shader>,
     ) -> Fallible<()> {
         let options = self.options;
+        #[cfg(feature = "autodiff")]
+        crate::autodiff::expand(&mut module)?;
         let uses = Uses::new(&module)?;
         analysis::check(&module, &uses, options, &mut self.report);
         if zero_outputs {

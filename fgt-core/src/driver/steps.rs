@@ -38,6 +38,8 @@ pub fn parse(source: Source, options: &Options) -> Result<Ir, Failure> {
     let mut pipeline = Pipeline::new(options);
     let module = pipeline.read(&source);
     print(pipeline, module, &|module, pipeline| {
+        #[cfg(feature = "autodiff")]
+        crate::autodiff::expand(module)?;
         let uses = Uses::new(module)?;
         analysis::check(module, &uses, options, &mut pipeline.report);
         analysis::check_outputs(module, &uses, &mut pipeline.report);

@@ -92,6 +92,8 @@ pub struct Control {
     /// Each value that a `Switch` tells apart, with the position of its region.
     pub cases: Vec<(u32, u32)>,
     pub hint: Option<Hint>,
+    /// How many passes a loop is expected to have, or 0. It only sizes the tape of a derivative.
+    pub expected_passes: u32,
 }
 
 /// Advice to the driver about a loop.

@@ -126,6 +126,7 @@ flags! {
     RELAXED = 14 "relaxed" "16 bits are enough for it: GLSL's `mediump`.",
     DEVICE = 15 "device" "If it is `coherent`, then also for other queue families.",
     HEAP = 16 "heap" "It has no binding: it is a view of a whole descriptor heap.",
+    GRADIENT = 17 "gradient" "Derivatives add to it, by compare-exchange if need be.",
 }
 
 impl Flags {

@@ -6,6 +6,8 @@
 pub(crate) mod builder;
 mod builtin_rules;
 mod constant;
+#[cfg(feature = "autodiff")]
+pub(crate) mod derivative;
 mod entry;
 pub(crate) mod eval;
 mod function;
@@ -25,6 +27,8 @@ pub use builder::{
 pub use entry::Mode;
 pub use function::Hint;
 pub use global::{Flags, Qualifiers};
+#[cfg(feature = "autodiff")]
+pub use {builder::Differential, derivative::Derivative};
 
 pub(crate) use builtin_rules::check_builtin;
 pub(crate) use constant::{ConstId, Constant, ConstantKind, Constants, SpecConstant};
@@ -63,6 +67,8 @@ pub(crate) struct Module {
     /// In no particular order. Calls form no cycle.
     pub functions: Vec<Function>,
     pub entry_points: Vec<EntryPoint>,
+    #[cfg(feature = "autodiff")]
+    pub derivatives: derivative::Derivatives,
 }
 
 impl Module {

@@ -163,7 +163,7 @@ impl<'a> Editor<'a> {
     /// Calls a built-in function that writes no argument.
     pub fn call(&mut self, name: &str, operands: &[Value]) -> Value {
         let arguments: Vec<_> =
-            operands.iter().map(|&it| Argument::Typed(self.type_of(it))).collect();
+            operands.iter().map(|&it| Argument::Typed(self.type_of(it).pointee())).collect();
         let found = Builtin::find(name).and_then(|it| resolve(&self.module.types, it, &arguments));
         let found = found.expect("passes call built-in functions as the table has them");
         self.add(Op::Builtin(found.form), found.result, operands)

@@ -14,6 +14,8 @@ mod wgpu;
 mod zero_outputs;
 
 pub use zero_outputs::zero_outputs;
+#[cfg(feature = "autodiff")]
+pub use {edit::Editor, schedule::improve_from};
 
 use crate::base::diagnostic::{Fallible, Report};
 use crate::config::{Options, Target, named};
@@ -88,6 +90,10 @@ impl Passes {
 
 /// Readies a checked module for a back end, unless it reports what the target refuses.
 pub fn run(module: &mut Module, options: &Options, report: &mut Report) -> Fallible<()> {
+    #[cfg(feature = "autodiff")]
+    if options.limits.float_atomics == 0 {
+        wgpu::add_by_exchange(module)?;
+    }
     run_chosen(module, options, if options.optimize { Pass::ALL } else { &[] }, report)
 }
 

@@ -78,6 +78,36 @@ pub fn run(module: &mut Module, passes: Passes) -> Fallible<()> {
     Ok(())
 }
 
+/// Optimises `roots` and what they call among the functions from `first` on, and leaves the rest as
+/// they are. No `if` becomes a select, so that a derivative can still tell what was not computed.
+#[cfg(feature = "autodiff")]
+pub fn improve_from(module: &mut Module, first: usize, roots: &[FunctionId]) -> Fallible<()> {
+    let uses = Uses::new(module)?;
+    let mut calls = vec![0; module.functions.len()];
+    for root in roots {
+        calls[root.0 as usize] = ROOT;
+    }
+    let mut order = uses.order.clone();
+    order.retain(|id| id.0 as usize >= first);
+    for &caller in order.iter().rev() {
+        if calls[caller.0 as usize] == 0 {
+            continue;
+        }
+        for &(callee, _) in &uses.function(caller).calls {
+            let (count, stays) =
+                (&mut calls[callee.0 as usize], must_inline(module, module.function(callee)));
+            *count = if stays { ROOT } else { count.saturating_add(1) };
+        }
+    }
+    let passes = Passes::of(Pass::ALL).without(Pass::Select);
+    let (tables, functions) = (Tables::new(module, &uses), std::mem::take(&mut module.functions));
+    let surveys = functions.iter().map(|_| Survey::default()).collect();
+    let mut schedule = Schedule { module, functions, surveys, tables, passes, budget: 0 };
+    let outcome = schedule.improve_all(&order, &calls);
+    schedule.module.functions = schedule.functions;
+    outcome.map(drop)
+}
+
 /// For each function, the most places that call it within what one entry point reaches.
 fn count_calls(module: &Module, uses: &Uses) -> Vec<u64> {
     let mut most = vec![0; module.functions.len()];

@@ -71,6 +71,7 @@ pub struct Field {
 pub struct Function {
     pub parameters: Vec<Parameter>,
     pub result: Option<TypeExpr>,
+    pub modifiers: Vec<Modifier>,
     pub body: Block,
 }
 
@@ -171,7 +172,7 @@ pub enum StatementKind {
         operator: Option<Operator>,
         value: ExprId,
     },
-    /// Always a `Call` or a `Method`.
+    /// Always a `Call`, an `Apply` or a `Method`.
     Call(ExprId),
     /// The first arm and each `else if`, then the `else`.
     If {
@@ -241,6 +242,8 @@ pub enum ExprKind {
     Index(ExprId, ExprId),
     /// A call of a function or of a type's constructor.
     Call(Name, Arguments),
+    /// `grad(f)(arguments)`: a `Call`, whose result is called.
+    Apply(ExprId, Arguments),
     /// `receiver.name(arguments)`
     Method(ExprId, Name, Box<Arguments>),
     /// `Ptr<T>(arguments)`

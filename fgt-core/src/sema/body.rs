@@ -188,6 +188,11 @@ impl Checker<'_> {
             {
                 self.mark_written(target);
             }
+            if let ExprKind::Apply(_, arguments) = &expr.kind {
+                for argument in arguments {
+                    self.mark_written(argument.value);
+                }
+            }
             let ExprKind::Call(callee, arguments) = &expr.kind else { continue };
             let (arguments, mut position) = (&**arguments, 0);
             while position < arguments.len() {

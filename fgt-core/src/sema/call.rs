@@ -16,7 +16,7 @@ pub struct Arguments<'a> {
     /// A place only where some function of the name needs one.
     pub operands: Vec<Operand>,
     /// For each of those places that an overload may take by value, what it held at its turn.
-    snapshots: Vec<(usize, Rvalue)>,
+    pub snapshots: Vec<(usize, Rvalue)>,
 }
 
 impl<'a> Checker<'a> {
@@ -37,6 +37,7 @@ impl<'a> Checker<'a> {
             ExprKind::Call(name, _) => {
                 matches!(self.predefined(name.symbol), Predefined::Function(builtin) if builtin.has_effect())
             }
+            ExprKind::Apply(..) => true,
             _ => false,
         };
         if self.call(id)?.is_some() && !may_have_effect {
@@ -50,6 +51,9 @@ impl<'a> Checker<'a> {
         let expr = self.expr(id);
         match &expr.kind {
             ExprKind::Call(name, arguments) => self.named_call(*name, arguments, expr.span),
+            ExprKind::Apply(head, arguments) => {
+                self.call_result(*head, arguments, expr.span).map(Some)
+            }
             ExprKind::Method(receiver, name, arguments) => {
                 self.method(*receiver, *name, arguments, expr.span).map(Some)
             }
@@ -84,6 +88,9 @@ impl<'a> Checker<'a> {
             (Some((Meaning::Function(last), _)), _) => Some(last),
             (Some((_, Origin::Struct)), _) => {
                 return self.arguments(None, written, true).and(Err(REPORTED));
+            }
+            (None, Predefined::Nothing) if self.is_derivative_word(name) => {
+                return self.derivative_word(name, written, span).map(Some);
             }
             (_, Predefined::Precise) if let [only] = written => {
                 let before = self.builder.set_precise(true);
@@ -211,7 +218,7 @@ impl<'a> Checker<'a> {
             .any(|overload| matches!(overload.parameters.get(position), Some((false, _))))
     }
 
-    fn choose_overload(
+    pub(super) fn choose_overload(
         &self,
         name: Name,
         mut position: u32,
@@ -285,7 +292,7 @@ impl<'a> Checker<'a> {
         Some(cost)
     }
 
-    fn call_function(
+    pub(super) fn call_function(
         &mut self,
         callee: Callee,
         arguments: &Arguments,

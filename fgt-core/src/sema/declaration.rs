@@ -46,7 +46,7 @@ fn keyword_facts(keyword: Keyword) -> (Space, &'static [&'static [&'static str]]
             Space::Uniform,
             &[&BINDING, &LAYOUT, &MEMORY, &["sampler_binding", "input_attachment_index"]],
         ),
-        Keyword::Buffer => (Space::Storage, &[&BINDING, &LAYOUT, &MEMORY]),
+        Keyword::Buffer => (Space::Storage, &[&BINDING, &LAYOUT, &MEMORY, &["gradient"]]),
         Keyword::PushConstant => (Space::PushConstant, &[&LAYOUT, &["offset"]]),
         Keyword::ShaderRecord => (Space::ShaderRecord, &[&LAYOUT]),
         Keyword::Shared => (Space::Workgroup, &[]),
@@ -102,11 +102,16 @@ impl Checker<'_> {
                 return Ok(Meaning::UntypedOutput(position));
             }
         }
-        Ok(Meaning::Operand(super::Operand::Place(self.global(
-            item.name,
-            item.doc,
-            &declaration,
-        )?)))
+        let place = self.global(item.name, item.doc, &declaration)?;
+        #[cfg(feature = "autodiff")]
+        if let Some(modifier) =
+            written.modifiers.iter().find(|it| self.text(it.name.symbol) == "gradient")
+            && written.keyword == Keyword::Buffer
+        {
+            let linked = self.gradient(place, modifier);
+            self.recover(linked);
+        }
+        Ok(Meaning::Operand(super::Operand::Place(place)))
     }
 
     fn global(
@@ -255,6 +260,7 @@ impl Checker<'_> {
                 "input_attachment_index" => {
                     qualifiers.input_attachment_index = Some(self.modifier_number(modifier)?)
                 }
+                "gradient" => self.require_derivatives(modifier.name)?,
                 "offset" => declaration.offset = self.modifier_number(modifier)?,
                 _ => {
                     self.no_arguments(modifier)?;

@@ -21,9 +21,10 @@ impl Checker<'_> {
             }
             ExprKind::Binary(..) => self.binary_chain(id),
             ExprKind::Field(base, name) => self.field(*base, *name, expr.span),
-            ExprKind::Call(..) | ExprKind::Method(..) | ExprKind::Construct(..) => {
-                self.call_value(id)
-            }
+            ExprKind::Call(..)
+            | ExprKind::Method(..)
+            | ExprKind::Apply(..)
+            | ExprKind::Construct(..) => self.call_value(id),
             #[cfg(feature = "c-family")]
             ExprKind::C(inner) => self.c_expression(inner, expr.span),
             _ => self.rarer_operand(expr),

@@ -47,6 +47,8 @@ impl<'a> Checker<'a> {
         for (position, &(item, function)) in functions.iter().enumerate() {
             self.file = self.overloads[position].file;
             if let Some(callee) = self.overloads[position].callee {
+                let own = self.own_derivatives(callee, &function.modifiers);
+                self.recover(own);
                 self.function_body(callee, function, &item.exprs);
             }
         }

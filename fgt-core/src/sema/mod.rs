@@ -22,6 +22,9 @@ mod branch;
 mod builtin;
 mod call;
 mod declaration;
+mod derivative;
+#[cfg(feature = "autodiff")]
+mod differentiate;
 mod expression;
 mod item;
 mod literal;

@@ -333,7 +333,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<()> {
         self.builder.begin_loop(&[], span)?;
-        self.loop_modifiers(modifiers, &["unroll", "dont_unroll"]);
+        self.loop_modifiers(modifiers, &["unroll", "dont_unroll", "max_iterations"]);
         if let Some(condition) = condition {
             let holds = self.condition(condition);
             let tested = self.builder.break_unless(holds, self.span(condition));
@@ -354,7 +354,10 @@ impl Checker<'_> {
                 self.builder.break_loop(header.variable.span)?;
             }
         }
-        self.loop_modifiers(&header.modifiers, &["step", "unroll", "dont_unroll"]);
+        self.loop_modifiers(
+            &header.modifiers,
+            &["step", "unroll", "dont_unroll", "max_iterations"],
+        );
         self.bind(
             header.variable,
             index.map_or(Meaning::Poisoned, |index| Meaning::Operand(Operand::Value(index))),
@@ -417,6 +420,10 @@ impl Checker<'_> {
                 let hint = match self.text(modifier.name.symbol) {
                     name if !allowed.contains(&name) => {
                         return Err(self.unknown_modifier(modifier, "this loop", allowed));
+                    }
+                    "max_iterations" => {
+                        let passes = self.modifier_number(modifier)?;
+                        return Ok(self.builder.set_max_iterations(passes, modifier.span)?);
                     }
                     "unroll" => Hint::Unroll,
                     "dont_unroll" => Hint::DontUnroll,

@@ -172,7 +172,7 @@ impl Checker<'_> {
         let allowed = match space {
             Space::Input => INTERFACE.with(Flags::PER_VERTEX),
             Space::Output => INTERFACE,
-            Space::Storage => MEMORY.with(Flags::ALIASED),
+            Space::Storage => MEMORY.with(Flags::ALIASED).with(Flags::GRADIENT),
             Space::Handle if storage.is_some() => MEMORY.with(Flags::ALIASED),
             Space::Handle | Space::Uniform => Flags::ALIASED,
             _ => Flags::NONE,

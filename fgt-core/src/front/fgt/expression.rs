@@ -117,7 +117,16 @@ impl Builder<'_> {
         let mut tallest = 0;
         self.at += 1;
         let kind = match self.letters[first] {
-            LOCATION | CALLEE => ExprKind::Call(name, self.arguments(&mut tallest)),
+            LOCATION | CALLEE => {
+                let call = ExprKind::Call(name, self.arguments(&mut tallest));
+                if self.peek() == b'(' {
+                    let head = self.add(call, first, tallest);
+                    tallest = head.height;
+                    ExprKind::Apply(head.id, self.arguments(&mut tallest))
+                } else {
+                    call
+                }
+            }
             LITERAL => match self.literals[value as usize] {
                 Literal::Bool(value) => ExprKind::Bool(value),
                 Literal::Int(value, suffix) => ExprKind::Int(value, suffix),

@@ -84,7 +84,7 @@ impl Builder<'_> {
             self.eat(b',');
         }
         let result = if self.eat(ARROW) { Some(self.type_expr()) } else { None };
-        Function { parameters, result, body: self.block(None) }
+        Function { parameters, result, modifiers: self.modifiers(), body: self.block(None) }
     }
 
     fn fields(&mut self) -> Vec<Field> {

@@ -63,7 +63,8 @@ impl Builder<'_> {
             COMPOUND => Some(OPERATORS[self.tokens[self.at].value as usize].0),
             _ => {
                 let kind = &self.exprs[target.0 as usize].kind;
-                let is_call = matches!(kind, ExprKind::Call(..) | ExprKind::Method(..));
+                let is_call =
+                    matches!(kind, ExprKind::Call(..) | ExprKind::Method(..) | ExprKind::Apply(..));
                 if !is_call || !is_word(self.letters[first]) {
                     self.unused_value();
                 }

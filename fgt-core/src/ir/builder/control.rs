@@ -258,6 +258,14 @@ impl Builder {
         Ok(())
     }
 
+    /// Says how many passes the innermost open loop should have at most. That only sizes the tape of
+    /// a derivative: more are slower, and never wrong.
+    pub fn set_max_iterations(&mut self, passes: u32, at: Span) -> Fallible<()> {
+        let control = self.frames[self.innermost_loop("`max_iterations`", at)?].control;
+        self.function.control_mut(control).expected_passes = passes;
+        Ok(())
+    }
+
     /// Closes a loop's body and opens the block that runs before each further pass, also after
     /// `continue_loop`. It sees the carried values but none of the body's, and nothing may leave it.
     pub fn begin_continuing(&mut self, at: Span) -> Fallible<()> {
@@ -520,6 +528,7 @@ impl Builder {
             results: Vec::new(),
             cases: Vec::new(),
             hint: None,
+            expected_passes: 0,
         });
         self.push_frame(kind, control, at)?;
         let result = self.perform(op(control), Type::VOID, operands, at);

@@ -86,7 +86,7 @@ impl From<Lvalue> for Argument {
 
 pub(super) struct Declared {
     signature: FunctionType,
-    has_body: bool,
+    pub(super) has_body: bool,
     is_entry: bool,
 }
 

@@ -7,6 +7,8 @@ mod bit_width;
 mod builtin;
 mod composite;
 mod control;
+#[cfg(feature = "autodiff")]
+mod derivative;
 mod function;
 mod global;
 mod operator;
@@ -15,6 +17,8 @@ mod types;
 
 pub(crate) use builtin::fold_builtin;
 pub(crate) use composite::MOST_WRITTEN_OUT;
+#[cfg(feature = "autodiff")]
+pub use derivative::Differential;
 pub use function::{Argument, Callee, Entry, FunctionType, Parameter};
 pub use global::{Declaration, Descriptors};
 pub use operator::Operator;

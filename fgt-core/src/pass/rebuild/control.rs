@@ -158,7 +158,8 @@ impl<'a> Rebuilder<'a> {
         let (scope, merge) = self.close_scope();
         if regions.len() > 1 || !self.unwrap(regions[0], &scope, &merge) {
             let results = self.join(&scope, &merge);
-            let control = Control { regions, results, cases: cases.to_vec(), hint: None };
+            let control =
+                Control { regions, results, cases: cases.to_vec(), hint: None, expected_passes: 0 };
             self.append_control(Op::Switch, control, &[selector]);
         }
         !scope.edges.is_empty()
@@ -279,7 +280,7 @@ impl<'a> Rebuilder<'a> {
         let (scope, merge) = self.close_scope();
         if repeats || !self.unwrap(regions[0], &scope, &merge) {
             let (regions, results) = (regions.to_vec(), self.join(&scope, &merge));
-            let control = Control { regions, results, cases: Vec::new(), hint: source.hint };
+            let control = Control { regions, results, cases: Vec::new(), ..*source };
             self.append_control(Op::Loop, control, &initial);
         }
         !scope.edges.is_empty()

@@ -142,7 +142,7 @@ pub fn forget(module: &mut Module, foreign: &[Type]) {
 }
 
 /// The variable whose words stand for `global`.
-fn words_for(module: &mut Module, global: &Global, bytes: u32) -> Fallible<Global> {
+pub fn words_for(module: &mut Module, global: &Global, bytes: u32) -> Fallible<Global> {
     let (types, span) = (&mut module.types, global.span);
     let scalars = types.facts(global.ty).scalar_set;
     if Scalar::ALL.iter().any(|&scalar| scalar.bits() != 32 && scalars & 1 << scalar as u16 != 0) {
@@ -332,7 +332,7 @@ fn place(editor: &mut Editor, pointer: Value) -> Place {
 }
 
 /// A pointer into `words` for one to a scalar of the buffer that they stand for.
-fn word(editor: &mut Editor, pointer: Value, mut words: Value) -> Value {
+pub fn word(editor: &mut Editor, pointer: Value, mut words: Value) -> Value {
     let (place, space) = (place(editor, pointer), editor.type_of(words).space());
     let exact = place.more.map(|more| editor.with(BinaryOp::Add, more, place.words as i128));
     if space != Some(Space::Private) {

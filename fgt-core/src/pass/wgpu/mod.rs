@@ -5,11 +5,16 @@
 //! what to write. Only what the entry points reach is looked at.
 
 mod control;
+#[cfg(feature = "autodiff")]
+mod exchange;
 mod images;
 mod interface;
 mod maths;
 mod memory;
 mod refuse;
+
+#[cfg(feature = "autodiff")]
+pub use exchange::add_by_exchange;
 
 use super::edit::Editor;
 use super::relayout::relayout;

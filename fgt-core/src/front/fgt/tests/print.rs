@@ -173,6 +173,7 @@ impl Printer<'_> {
             ExprKind::Field(base, name) => format!("{}.{}", expr(base), self.name(name)),
             ExprKind::Index(base, index) => format!("{}[{}]", expr(base), expr(index)),
             ExprKind::Call(name, list) => format!("{}({})", self.name(name), arguments(list)),
+            ExprKind::Apply(head, list) => format!("{}({})", expr(head), arguments(list)),
             ExprKind::Method(base, name, list) => {
                 format!("{}.{}({})", expr(base), self.name(name), arguments(list))
             }
