@@ -10,6 +10,7 @@ mod bindings;
 mod cargo;
 mod chart;
 mod compilers;
+mod derivatives;
 mod inputs;
 mod interfaces;
 mod measure;
@@ -28,6 +29,7 @@ const SUITES: &[&str] = &[
     "glsl",
     "interfaces",
     "optimiser",
+    "derivatives",
     "memory",
     "growth",
     "folder",

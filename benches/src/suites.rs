@@ -20,6 +20,7 @@ pub fn run(name: &str) {
         "glsl" => glsl(),
         "optimiser" => crate::optimiser::run(),
         "interfaces" => crate::interfaces::run(),
+        "derivatives" => crate::derivatives::run(),
         "memory" => memory(),
         "growth" => growth(),
         "folder" => folder(),

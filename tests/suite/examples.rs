@@ -19,15 +19,16 @@ pub fn trials() -> Vec<Trial> {
         trial("examples::bindless", bindless),
         trial("examples::ray_traced", ray_traced),
         trial("examples::particles", particles),
-trial("examples::fitting_shape", || fitting("shape")),
-trial("examples::fitting_network", || fitting("network")),
+        trial("examples::fitting_shape", || fitting("shape")),
+        trial("examples::fitting_network", || fitting("network")),
     ]
 }
 
-/// Gives what the example printed.
+/// Gives what the example printed. After its package, `name` may choose a binary.
 fn run(name: &str, arguments: &[&std::ffi::OsStr]) -> Result<String> {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(root()).args(["run", "--quiet", "--locked", "--package", name, "--"]);
+    cargo.current_dir(root()).args(["run", "--quiet", "--locked", "--package"]);
+    cargo.args(name.split(' ')).arg("--");
     let output = cargo.args(arguments).output()?;
     if !output.status.success() {
         return Err(Missing::feature_or(String::from_utf8(output.stderr)?));
@@ -48,13 +49,17 @@ impl Picture {
 
 /// Runs an example that needs the driver of `runner`, and reads the PNG that it writes.
 fn draw(name: &str, runner: &Runner) -> Result<Picture> {
+    draw_and_print(name, runner).map(|both| both.0)
+}
+
+fn draw_and_print(name: &str, runner: &Runner) -> Result<(Picture, String)> {
     runner.run(&[], &Job::default())?;
     let file = tempfile::NamedTempFile::new()?;
-    run(name, &[file.path().as_os_str()])?;
+    let printed = run(name, &[file.path().as_os_str()])?;
     let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(file)?)).read_info()?;
     let mut bytes = vec![0; reader.output_buffer_size().ok_or("the picture is too large")?];
     let width = reader.next_frame(&mut bytes)?.width as usize;
-    Ok(Picture(bytes.as_chunks().0.chunks(width).map(<[_]>::to_vec).collect()))
+    Ok((Picture(bytes.as_chunks().0.chunks(width).map(<[_]>::to_vec).collect()), printed))
 }
 
 fn hello() -> Result {
@@ -148,5 +153,19 @@ fn particles() -> Result {
     // The disc starts round, and the companion pulls it to one side.
     assert!(light(0.82, 0.35, 2) > light(0.82, 0.35, 0));
     assert_eq!(light(0.17, 0.63, 2), 0);
+    Ok(())
+}
+
+/// The picture has three panels: the target, the start and the result.
+fn fitting(binary: &str) -> Result {
+    let (picture, printed) = draw_and_print(&format!("fitting --bin {binary}"), &Runner::VULKAN)?;
+    let losses: Vec<f32> =
+        printed.lines().filter_map(|line| line.split_once("loss ")?.1.parse().ok()).collect();
+    assert!(losses.len() == 6 && losses[5] < losses[0] / 20.0, "{printed}");
+    let distance = |panel: usize| -> u32 {
+        let pairs = picture.0.iter().flat_map(|row| row.iter().zip(&row[panel * 128..][..128]));
+        pairs.flat_map(|(a, b)| a.iter().zip(b)).map(|(a, b)| u32::from(a.abs_diff(*b))).sum()
+    };
+    assert!(distance(2) < distance(1) / 5, "{} and then {}", distance(1), distance(2));
     Ok(())
 }

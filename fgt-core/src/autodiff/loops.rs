@@ -20,6 +20,8 @@ const EXPECTED_SCALARS: u64 = 65536;
 const CHECKPOINT_SCALARS: u64 = 1024;
 const FEWEST_SLOTS: u64 = 8;
 const MOST_SLOTS: u64 = 64;
+/// The next order keeps whole stacks of checkpoints on its own tapes, so they are short.
+const MOST_NESTED_SLOTS: u64 = 12;
 
 /// What the copy of a loop leaves for the walk backwards.
 #[derive(Clone)]
@@ -94,6 +96,7 @@ impl Sweep<'_, '_> {
                 (whole, loads) = (memory.state.clone(), Vec::new());
                 // A loop of unknown length has one more pass, which only finds that it is over.
                 let slots = match of.expected {
+                    0 if self.out.is_nested => (CHECKPOINT_SCALARS / all).min(MOST_NESTED_SLOTS),
                     0 => (CHECKPOINT_SCALARS / all).min(MOST_SLOTS),
                     expected => (EXPECTED_SCALARS / all).min(expected as u64 + 1),
                 };

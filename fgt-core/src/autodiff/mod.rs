@@ -35,6 +35,7 @@ pub fn expand(module: &mut Module) -> Fallible<()> {
     if waiting.is_empty() {
         return Ok(());
     }
+    reach::drop_uncalled(module, &Uses::new(module)?, &mut waiting);
     while let [first, ..] = waiting[..] {
         let uses = Uses::new(module)?;
         let ready = reach::take_ready(module, &uses, &mut waiting);

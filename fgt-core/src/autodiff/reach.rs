@@ -39,6 +39,21 @@ fn needs(module: &Module, uses: &Uses, id: FunctionId) -> Vec<(FunctionId, Span)
     needs
 }
 
+/// Drops the requests that nothing needs, such as those in a branch that a constant turned off.
+pub fn drop_uncalled(module: &Module, uses: &Uses, waiting: &mut Vec<Request>) {
+    let mut is_needed = vec![false; module.functions.len()];
+    for &caller in &uses.order {
+        for (callee, _) in needs(module, uses, caller) {
+            is_needed[callee.0 as usize] = true;
+        }
+    }
+    // A derivative is declared after its function.
+    for request in waiting.iter().rev() {
+        is_needed[request.target.0 as usize] |= is_needed[request.stub.0 as usize];
+    }
+    waiting.retain(|request| is_needed[request.stub.0 as usize]);
+}
+
 /// Takes the requests that reach no other request.
 pub fn take_ready(module: &Module, uses: &Uses, waiting: &mut Vec<Request>) -> Vec<Request> {
     let mut callers = vec![Vec::new(); module.functions.len()];

@@ -5,7 +5,7 @@ use super::writer::Writer;
 use crate::base::diagnostic::Fallible;
 use crate::error;
 use crate::ir::derivative::Request;
-use crate::ir::{Derivative, FunctionId, Module, Op, Value};
+use crate::ir::{Derivative, Function, FunctionId, Module, Op, Value};
 use crate::types::Type;
 
 /// Gives the variant that it calls.
@@ -35,6 +35,8 @@ pub fn write(
             .help("declare one: `buffer weights binding(0) gradient(slopes) : [f32]`"));
     }
 
+    let &Function { name, result: answer_type, span, .. } = module.function(stub);
+    module.functions[stub.0 as usize] = Function::new(name, answer_type, span);
     let mut out = Writer::new(module, stub, variants.is_nested);
     let (mut given, mut seed) = (Vec::new(), None);
     for &ty in &types {
@@ -86,8 +88,7 @@ pub fn write(
     }
     let mut answer = found.filter(|_| !is_backward).map_or(value, |found| out.load(found));
     if kind == Derivative::ValueAndGrad {
-        let ty = out.function.result;
-        answer = out.add(Op::Construct, ty, &[value, answer]);
+        answer = out.add(Op::Construct, answer_type, &[value, answer]);
     }
     out.finish(Some(answer));
     Ok(variant)

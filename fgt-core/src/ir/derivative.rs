@@ -29,7 +29,7 @@ impl Derivative {
     }
 }
 
-/// A function that has been declared as a derivative, and has no body yet.
+/// A function that has been declared as a derivative, and does nothing yet.
 #[derive(Clone, Copy)]
 pub struct Request {
     pub kind: Derivative,

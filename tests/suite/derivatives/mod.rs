@@ -20,7 +20,7 @@ pub fn trials() -> Vec<Trial> {
         trials.push(trial(format!("derivatives::random::{group}"), move || {
             for seed in (0..Random::rounds(5) as u64).map(|round| round * 4 + group) {
                 let is_second_order = seed % 4 == 0;
-let source = programs::generate(seed, if is_second_order { 1 } else { 3 });
+                let source = programs::generate(seed, if is_second_order { 1 } else { 3 });
                 let variant = if seed % 3 == 0 { Variant::PLAIN } else { Variant::OPTIMIZED };
                 compare(&source, is_second_order, &[variant])
                     .map_err(|error| format!("seed {seed}: {error}\n{source}"))?;

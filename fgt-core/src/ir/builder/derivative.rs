@@ -5,7 +5,7 @@ use crate::base::diagnostic::Fallible;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::derivative::{Declared, Derivative, Request};
-use crate::ir::{Flags, Function, Op, Value};
+use crate::ir::{Flags, Function, FunctionId, Op, Value};
 use crate::types::{Space, Type};
 
 /// How to work with the derivatives of a type, for [`Builder::set_differential`].
@@ -44,9 +44,26 @@ impl Builder {
         let signature = self.derivative_type(kind, function, at)?;
         let name = self.module.names.text(self.outline(function).name);
         let stub = self.declare_function(&format!("{name}_{}", kind.name()), signature, at)?;
-        self.functions[stub.id.0 as usize].has_body = true;
+        self.give_body(stub.id, Op::Unreachable, at);
         self.module.derivatives.requests.push(Request { kind, target: function.id, stub: stub.id });
         Ok(stub)
+    }
+
+    /// Gives a function a body of one instruction. If that is `Return`, it returns its parameter.
+    fn give_body(&mut self, id: FunctionId, only: Op, at: Span) {
+        let (declared, function) =
+            (&mut self.functions[id.0 as usize], &mut self.module.functions[id.0 as usize]);
+        declared.has_body = true;
+        for parameter in &declared.signature.parameters {
+            let ty = match *parameter {
+                Parameter::Value(ty) => ty,
+                place => place.ty().pointer(Space::Function),
+            };
+            let parameter = function.add_inst(Op::Parameter, ty, &[], at);
+            function.parameters.push(parameter);
+        }
+        let result = (only == Op::Return).then(|| Value::Inst(function.parameters[0]));
+        function.append(Function::BODY, only, Type::VOID, result.as_slice(), at);
     }
 
     /// The function, for its name and place, also while it is being written.
@@ -123,11 +140,7 @@ impl Builder {
         }
         let signature = FunctionType { parameters: vec![Parameter::Value(ty)], result: ty };
         let id = self.declare_function("stop_gradient", signature, at)?.id;
-        self.functions[id.0 as usize].has_body = true;
-        let function = &mut self.module.functions[id.0 as usize];
-        let parameter = function.add_inst(Op::Parameter, ty, &[], at);
-        function.parameters.push(parameter);
-        function.append(Function::BODY, Op::Return, Type::VOID, &[Value::Inst(parameter)], at);
+        self.give_body(id, Op::Return, at);
         let derivatives = &mut self.module.derivatives;
         derivatives.stops.push((ty, id));
         derivatives.own.resize(self.functions.len(), None);

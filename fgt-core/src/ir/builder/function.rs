@@ -85,7 +85,7 @@ impl From<Lvalue> for Argument {
 }
 
 pub(super) struct Declared {
-    signature: FunctionType,
+    pub(super) signature: FunctionType,
     pub(super) has_body: bool,
     is_entry: bool,
 }
