@@ -104,6 +104,13 @@ impl Build {
         self
     }
 
+    /// Adds `amount` to the numbers of HLSL's registers of a class (`b`, `t`, `u` or `s`), in one
+    /// space or in all.
+    pub fn hlsl_shift(mut self, class: char, space: Option<u32>, amount: u32) -> Build {
+        self.options.hlsl_shift.push(fgt_core::Shift { class, space, amount });
+        self
+    }
+
     /// Adds a folder to search for imports, after the importing file's own.
     pub fn include(mut self, folder: impl AsRef<Path>) -> Build {
         self.options.include.push(folder.as_ref().to_owned());
@@ -126,6 +133,10 @@ impl Build {
         relaxed_offsets: bool;
         /// Whether storage buffers use the `StorageBuffer` class. By default, from SPIR-V 1.3 on.
         storage_buffer_class: bool;
+        /// The rules that place data in HLSL's buffers.
+        hlsl_layout: fgt_core::HlslLayout;
+        /// Whether HLSL's `half` and `min16` types have 16 bits, and not 32.
+        hlsl_16bit_types: bool;
         /// Turns warnings into errors.
         deny_warnings: bool;
         /// Also runs Khronos' `spirv-val`, found on `PATH`, on every module.

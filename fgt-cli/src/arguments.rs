@@ -48,6 +48,17 @@ pub fn compile_options() -> Vec<Arg> {
             .help("Lets an explicit offset align a vector as its scalar"),
         switch("storage_buffer_class", "storage-buffer-class")
             .help("Uses the StorageBuffer class [default: from SPIR-V 1.3 on]"),
+        Arg::new("hlsl_layout")
+            .long("hlsl-layout")
+            .value_name("RULES")
+            .help("HLSL's buffers: relaxed (default), directx, opengl or scalar"),
+        Arg::new("hlsl_shift")
+            .long("hlsl-shift")
+            .value_name("CLASS=N")
+            .action(ArgAction::Append)
+            .help("Adds N to HLSL's b, t, u or s registers; t1=N only in space 1"),
+        switch("hlsl_16bit_types", "hlsl-16bit-types")
+            .help("Gives HLSL's half and min16 types 16 bits"),
         switch("deny_warnings", "deny-warnings").help("Turns warnings into errors"),
         switch("spirv_val", "spirv-val").help("Also runs Khronos' spirv-val, found on PATH"),
     ];

@@ -38,6 +38,7 @@ codes! {
     Directive = 105 "A preprocessor directive, or the use of a macro, is malformed.",
     ErrorDirective = 106 "The source has reached an `#error` line.",
     UnsupportedExtension = 107 "The source asks for an extension that fgt does not have.",
+    UnsupportedHlsl = 108 "The source uses a part of HLSL that fgt does not have.",
 
     // Names.
     UnknownName = 201 "No visible item has this name.",

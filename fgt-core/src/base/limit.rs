@@ -47,6 +47,14 @@ pub const SPIRV_IDS: u32 = 4_194_303;
 /// Instructions read or made for a SPIR-V module, besides 16 for each of its words.
 #[cfg(feature = "spirv-in")]
 pub const SPIRV_STEPS: usize = 1 << 21;
+/// Instances of templates, and default arguments, that are being made at once.
+#[cfg(feature = "hlsl")]
+pub const TEMPLATE_DEPTH: u32 = 24;
+
+/// Steps, about one for each expression, spent on instances of templates and on flattening values.
+#[cfg(feature = "hlsl")]
+pub const INSTANTIATED: usize = 1 << 20;
+
 /// Diagnostics kept from one compile.
 pub const DIAGNOSTICS: usize = 200;
 /// Instructions that one order of derivatives makes, before they are optimised.

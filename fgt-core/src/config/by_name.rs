@@ -14,6 +14,9 @@ impl Options {
         "limits",
         "relaxed_offsets",
         "storage_buffer_class",
+        "hlsl_layout",
+        "hlsl_shift",
+        "hlsl_16bit_types",
         "deny_warnings",
         "spirv_val",
     ];
@@ -42,6 +45,13 @@ impl Options {
             },
             "relaxed_offsets" => self.relaxed_offsets = switch(value)?,
             "storage_buffer_class" => self.storage_buffer_class = Some(switch(value)?),
+            "hlsl_layout" => self.hlsl_layout = value.parse()?,
+            "hlsl_shift" => {
+                for shift in value.split([' ', ',']).filter(|shift| !shift.is_empty()) {
+                    self.hlsl_shift.push(shift.parse()?);
+                }
+            }
+            "hlsl_16bit_types" => self.hlsl_16bit_types = switch(value)?,
             "deny_warnings" => self.deny_warnings = switch(value)?,
             "spirv_val" => self.spirv_val = switch(value)?,
             _ => return Err(unknown("option", name, Options::NAMES)),

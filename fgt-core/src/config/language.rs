@@ -26,7 +26,7 @@ named!(Language, "language", Fgt = "fgt", Glsl = "glsl", Hlsl = "hlsl", Spirv = 
 impl Language {
     /// Whether either tessellation stage may give the modes of both.
     pub(crate) const fn shares_tessellation_modes(self) -> bool {
-        matches!(self, Language::Spirv)
+        matches!(self, Language::Spirv | Language::Hlsl)
     }
 
     /// The Cargo feature that reads it.

@@ -2,6 +2,7 @@
 
 mod by_name;
 pub(crate) mod capability;
+mod hlsl;
 mod language;
 mod limits;
 mod target;
@@ -9,6 +10,7 @@ mod target;
 use std::path::PathBuf;
 
 pub(crate) use by_name::switch;
+pub use hlsl::{HlslLayout, Shift};
 pub use language::{FileName, Language};
 pub use limits::Limits;
 pub use target::{SpirvVersion, Target};
@@ -35,6 +37,12 @@ pub struct Options {
     pub relaxed_offsets: bool,
     /// Whether storage buffers use the `StorageBuffer` class. By default, from SPIR-V 1.3 on.
     pub storage_buffer_class: Option<bool>,
+    /// The rules that place data in HLSL's buffers.
+    pub hlsl_layout: HlslLayout,
+    /// What to add to the numbers of HLSL's registers to make bindings. The last that applies wins.
+    pub hlsl_shift: Vec<Shift>,
+    /// Whether HLSL's `half` and `min16` types have 16 bits, and not 32.
+    pub hlsl_16bit_types: bool,
     /// Turns warnings into errors.
     pub deny_warnings: bool,
     /// Also runs Khronos' `spirv-val`, found on `PATH`, on every module.
@@ -53,6 +61,9 @@ impl Default for Options {
             limits: Limits::default(),
             relaxed_offsets: false,
             storage_buffer_class: None,
+            hlsl_layout: HlslLayout::Relaxed,
+            hlsl_shift: Vec::new(),
+            hlsl_16bit_types: false,
             deny_warnings: false,
             spirv_val: false,
         }

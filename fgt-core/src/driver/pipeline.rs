@@ -68,9 +68,12 @@ impl<'a> Pipeline<'a> {
             Language::Fgt => self.read_fgt(source),
             #[cfg(feature = "spirv-in")]
             Language::Spirv => self.read_spirv(source),
-            #[cfg(feature = "glsl")]
-            Language::Glsl => {
-                self.read_glsl(source, source.stage.or(name.and_then(|name| name.stage)))
+            #[cfg(feature = "c-family")]
+            Language::Glsl | Language::Hlsl
+                if [cfg!(feature = "glsl"), cfg!(feature = "hlsl")]
+                    [usize::from(language == Language::Hlsl)] =>
+            {
+                self.read_c(source, language, source.stage.or(name.and_then(|name| name.stage)))
             }
             _ => {
                 let (path, feature) = (source.path.display(), language.feature().unwrap_or(""));
@@ -87,24 +90,39 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    #[cfg(feature = "glsl")]
-    fn read_glsl(&mut self, source: &Source, stage: Option<crate::Stage>) -> Option<Module> {
-        self.is_glsl = true;
+    #[cfg(feature = "c-family")]
+    fn read_c(
+        &mut self,
+        source: &Source,
+        language: Language,
+        stage: Option<crate::Stage>,
+    ) -> Option<Module> {
+        #[cfg(feature = "glsl")]
+        {
+            self.is_glsl = language == Language::Glsl;
+        }
         // A macro may be tested for without ever being used, so no define counts as unused.
         self.files.defines = self.options.define.iter().map(|define| define.0.clone()).collect();
         let (mut files, mut names) = (self.open(source)?, Interner::default());
-        let (program, macro_uses) =
-            front::glsl::load(&mut files, stage, self.options, &mut names, &mut self.report);
+        let (program, macro_uses) = match language {
+            #[cfg(feature = "glsl")]
+            Language::Glsl => {
+                front::glsl::load(&mut files, stage, self.options, &mut names, &mut self.report)
+            }
+            #[cfg(feature = "hlsl")]
+            Language::Hlsl => front::hlsl::load(
+                &mut files,
+                stage,
+                source.entry,
+                self.options,
+                &mut names,
+                &mut self.report,
+            ),
+            _ => return None,
+        };
         self.close(files);
         let checked = (self.report.errors == 0).then(|| {
-            sema::check(
-                &program,
-                names,
-                &self.sources,
-                Language::Glsl,
-                self.options,
-                &mut self.report,
-            )
+            sema::check(&program, names, &self.sources, language, self.options, &mut self.report)
         });
         front::c::preprocess::note_macros(&macro_uses, &mut self.report.list);
         self.end_phase("check");

@@ -22,7 +22,7 @@ pub fn run(shader: &Shader, module: &Module, options: &Options) -> Fallible<()> 
         command.arg("--scalar-block-layout");
     }
     command.arg("--uniform-buffer-standard-layout");
-    if options.relaxed_offsets {
+    if options.relaxed_offsets || types.relaxed_offsets {
         command.arg("--relax-block-layout");
     }
     match pipe(&mut command, &shader.to_bytes()) {

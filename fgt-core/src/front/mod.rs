@@ -6,5 +6,7 @@ pub mod fgt;
 pub mod files;
 #[cfg(feature = "glsl")]
 pub mod glsl;
+#[cfg(feature = "hlsl")]
+pub mod hlsl;
 #[cfg(feature = "spirv-in")]
 pub mod spirv;

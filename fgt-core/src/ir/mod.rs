@@ -154,6 +154,10 @@ impl Module {
         if self.language == crate::config::Language::Glsl {
             return crate::types::in_glsl(&name);
         }
+        #[cfg(feature = "hlsl")]
+        if self.language == crate::config::Language::Hlsl {
+            return crate::types::in_hlsl(&name);
+        }
         name
     }
 }

@@ -23,6 +23,8 @@ pub struct Program {
     /// In the C family, these stand in for `files`.
     #[cfg(feature = "c-family")]
     pub units: Vec<super::c::ast::Unit>,
+    #[cfg(feature = "hlsl")]
+    pub hlsl: Option<super::c::hlsl::ast::Unit>,
 }
 
 pub struct File {

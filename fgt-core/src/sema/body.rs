@@ -142,7 +142,7 @@ impl Checker<'_> {
         }
     }
 
-    fn mark_written(&mut self, place: ExprId) {
+    pub(super) fn mark_written(&mut self, place: ExprId) {
         if let Some(name) = self.root_name(place) {
             self.facts(name.symbol).written_in = self.body.number;
         }

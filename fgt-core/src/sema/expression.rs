@@ -12,6 +12,7 @@ use crate::{Code, error};
 impl Checker<'_> {
     /// What an expression stands for. A place is not read yet.
     pub(super) fn operand(&mut self, id: ExprId) -> Outcome<Operand> {
+        in_hlsl!(self => self.hlsl_operand(id));
         let expr = self.expr(id);
         match &expr.kind {
             ExprKind::Name(name) => self.name(*name),
@@ -116,6 +117,7 @@ impl Checker<'_> {
 
     /// A value of type `ty`.
     pub(super) fn typed(&mut self, id: ExprId, ty: Type) -> Outcome<Rvalue> {
+        in_hlsl!(self => self.hlsl_typed(id, ty));
         let operand = self.hinted(id, Some(ty))?;
         #[cfg(feature = "c-family")]
         let operand = self.widened(operand, id, Some(ty));

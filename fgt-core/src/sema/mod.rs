@@ -13,6 +13,16 @@ macro_rules! in_c_family {
     };
 }
 
+/// The same for HLSL alone.
+macro_rules! in_hlsl {
+    ($checker:ident => $instead:expr) => {
+        #[cfg(feature = "hlsl")]
+        if let crate::config::Language::Hlsl = $checker.builder.module.language {
+            return $instead;
+        }
+    };
+}
+
 pub mod ast;
 #[cfg(feature = "c-family")]
 pub mod c;
@@ -93,12 +103,16 @@ pub fn check(
         body: body::Body::default(),
         #[cfg(feature = "c-family")]
         c: c::State::new(options.target),
+        #[cfg(feature = "hlsl")]
+        hlsl: Default::default(),
     };
     if !program.files.is_empty() {
         checker.program();
     }
     #[cfg(feature = "c-family")]
     checker.units();
+    #[cfg(feature = "hlsl")]
+    checker.hlsl_unit(options);
     Checked { module: checker.builder.module, used_defines: checker.used_defines }
 }
 
@@ -136,6 +150,8 @@ struct Checker<'a> {
     body: body::Body,
     #[cfg(feature = "c-family")]
     c: c::State<'a>,
+    #[cfg(feature = "hlsl")]
+    hlsl: Box<c::hlsl::State<'a>>,
 }
 
 /// An error on its way to the report, or `None` if it is already there.

@@ -123,7 +123,9 @@ impl Checker<'_> {
 
     /// Brings a name into the innermost scope, and returns the position of its binding.
     pub(super) fn bind(&mut self, name: Name, meaning: Meaning, origin: Origin) -> u32 {
-        if let [b'g', b'l', b'_', ..] = self.text(name.symbol).as_bytes() {
+        if let [b'g', b'l', b'_', ..] = self.text(name.symbol).as_bytes()
+            && self.builder.module.language != crate::config::Language::Hlsl
+        {
             let error = error!(ReservedName, name.span, "names that start with `gl_` are reserved");
             self.report.add(error.note("built-in variables need no declaration"));
         }

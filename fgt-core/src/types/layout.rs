@@ -38,13 +38,25 @@ impl Layout {
     }
 }
 
+/// How much closer than its `Layout` says a language puts the fields that have no offsets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "hlsl"), allow(dead_code, reason = "only HLSL packs"))]
+pub enum Packing {
+    Strict,
+    /// A vector is aligned as its scalar, unless it would then cross a multiple of 16 bytes.
+    Relaxed,
+    /// Also, under `Std140` a field can start in the padding of the one before, which makes the
+    /// layout `Scalar` to the device; under `Scalar` it cannot, as in C.
+    DirectX,
+}
+
 /// A type with its layout.
 #[derive(Clone, Copy)]
 pub struct Placed {
     pub ty: Type,
     /// With tail padding. A run-time array counts as empty.
     pub size: u32,
-    /// How much of that padding the next field can start in: some only under `Layout::Scalar`.
+    /// How much of that padding the next field can start in: see `Types::has_slack`.
     pub slack: u32,
     pub alignment: u32,
     /// Not 0 for a matrix or an array of them.
@@ -65,7 +77,12 @@ impl Types {
         span: Span,
     ) -> Fallible<Placed> {
         if let Some(scalar) = ty.scalar() {
-            return Ok(place_numeric(ty, scalar, layout, row_major));
+            let mut placed = place_numeric(ty, scalar, layout, row_major);
+            if self.packing == Packing::DirectX && ty.is_matrix() {
+                placed.slack = placed.matrix_stride
+                    - layout.vector(scalar, if row_major { ty.columns() } else { ty.rows() }).0;
+            }
+            return Ok(placed);
         }
         let rules = layout as u32 * 2 + row_major as u32;
         self.remembered(ty, rules, &mut |types| match types.kind(ty) {
@@ -150,6 +167,11 @@ impl Types {
         Ok(placed)
     }
 
+    /// Whether a field can start in the padding at the end of the one before.
+    fn has_slack(&self, layout: Layout) -> bool {
+        layout == if self.packing == Packing::DirectX { Layout::Std140 } else { Layout::Scalar }
+    }
+
     fn place_array(
         &mut self,
         array: Array,
@@ -178,9 +200,10 @@ impl Types {
                 ));
             }
         };
-        let slack = match layout {
-            Layout::Scalar if count > 0 => stride - element.size + element.slack,
-            _ => 0,
+        let slack = if count > 0 && self.has_slack(layout) {
+            stride - element.size + element.slack
+        } else {
+            0
         };
         let size = within_limit(stride as u64 * count as u64, span)?;
         let ty = self.array(Array { element: element.ty, stride: Some(stride), ..array }, span)?;
@@ -200,8 +223,20 @@ impl Types {
                 self.lay_out(member.ty, layout, row_major || member.row_major, member.span)?;
             let offset = match member.offset {
                 Some(offset) => self.check_offset(offset, end, placed, layout, member.span)?,
+                None if self.packing != Packing::Strict
+                    && placed.ty.is_vector()
+                    && layout != Layout::Scalar =>
+                {
+                    let closest = end.next_multiple_of(placed.size / placed.ty.rows());
+                    if closest % 16 + placed.size <= 16 {
+                        closest
+                    } else {
+                        end.next_multiple_of(16)
+                    }
+                }
                 None => end.next_multiple_of(placed.alignment),
             };
+            self.relaxed_offsets |= !offset.is_multiple_of(placed.alignment);
             end = within_limit(offset as u64 + placed.size as u64, member.span)? - placed.slack;
             alignment = alignment.max(placed.alignment);
             member.ty = placed.ty;
@@ -209,13 +244,14 @@ impl Types {
             member.matrix_stride = placed.matrix_stride;
             member.row_major = placed.matrix_stride != 0 && (row_major || member.row_major);
         }
-        definition.layout = Some(layout);
+        definition.layout =
+            Some(if self.packing == Packing::DirectX { Layout::Scalar } else { layout });
         let ty = match logical {
             Type::VOID => self.add_struct(definition)?,
             _ => self.add_twin(definition, logical)?,
         };
         let size = end.next_multiple_of(alignment);
-        let slack = if layout == Layout::Scalar { size - end } else { 0 };
+        let slack = if self.has_slack(layout) { size - end } else { 0 };
         Ok(Placed { ty, size, slack, alignment, matrix_stride: 0 })
     }
 
@@ -235,7 +271,9 @@ impl Types {
         let fits_relaxed = placed.ty.is_vector()
             && offset.is_multiple_of(placed.size / placed.ty.rows())
             && (offset.is_multiple_of(16) || offset % 16 + placed.size <= 16);
-        if offset.is_multiple_of(placed.alignment) || fits_relaxed && self.relaxed_offsets {
+        if offset.is_multiple_of(placed.alignment)
+            || fits_relaxed && (self.relaxed_offsets || self.packing != Packing::Strict)
+        {
             return Ok(offset);
         }
         let error = error!(

@@ -14,9 +14,11 @@ pub use handle::{Space, Type};
 pub use image::{Dimension, Format, Image};
 #[cfg(feature = "spirv-in")]
 pub use layout::MOST_BYTES;
-pub use layout::{Layout, Placed, place_numeric};
+pub use layout::{Layout, Packing, Placed, place_numeric};
 #[cfg(feature = "c-family")]
 pub use name::in_glsl;
+#[cfg(feature = "hlsl")]
+pub use name::in_hlsl;
 pub use scalar::{Number, Scalar};
 #[cfg(feature = "ir-extensions")]
 pub use table::Cooperative;

@@ -159,6 +159,16 @@ pub fn in_glsl(mut name: &str) -> String {
     base + &brackets
 }
 
+/// The same for HLSL, whose rows are the IR's columns.
+#[cfg(feature = "hlsl")]
+pub fn in_hlsl(name: &str) -> String {
+    let name = in_glsl(name);
+    let (base, brackets) = name.split_at(name.find('[').unwrap_or(name.len()));
+    let Some(ty) = Type::from_name(base).filter(|ty| !ty.is_scalar()) else { return name };
+    let rows = if ty.is_matrix() { format!("{}x", ty.columns()) } else { String::new() };
+    format!("{}{rows}{}{brackets}", in_glsl(&numeric_name(ty.component())), ty.rows())
+}
+
 fn numeric_name(ty: Type) -> String {
     let Some(scalar) = ty.scalar() else { return "()".into() };
     let (name, prefix) = SCALARS[scalar as usize - 1];

@@ -151,6 +151,7 @@ pub struct Types {
     pub(super) placed: (Vec<(Type, u32, Placed)>, HashIndex),
     /// Whether an explicit offset may align a vector as its scalar.
     pub relaxed_offsets: bool,
+    pub packing: super::Packing,
     /// By `ConstId`: the value of a specialized length unless the host changes it, or 0.
     pub default_lengths: Vec<u32>,
 }
@@ -160,7 +161,15 @@ impl Default for Types {
         static OWNERS: AtomicU32 = AtomicU32::new(1);
         let owner = OWNERS.fetch_add(1, Ordering::Relaxed);
         let (entries, index, placed) = Default::default();
-        Types { owner, entries, index, placed, relaxed_offsets: false, default_lengths: Vec::new() }
+        Types {
+            owner,
+            entries,
+            index,
+            placed,
+            relaxed_offsets: false,
+            packing: super::Packing::Strict,
+            default_lengths: Vec::new(),
+        }
     }
 }
 

@@ -64,8 +64,13 @@ pub fn check(module: &Module, uses: &Uses, options: &Options, report: &mut Repor
         checker.specialization_ids();
     }
     checker.accesses();
-    // The entry points of a SPIR-V module need not be for one pipeline.
-    if module.entry_points.len() > 1 && module.language != crate::config::Language::Spirv {
+    // The entry points of a SPIR-V module or an HLSL file need not be for one pipeline.
+    if module.entry_points.len() > 1
+        && !matches!(
+            module.language,
+            crate::config::Language::Spirv | crate::config::Language::Hlsl
+        )
+    {
         checker.link(&linkable);
     }
     if checker.has_barrier && checker.report.errors == 0 {

@@ -237,7 +237,9 @@ impl Gatherer<'_> {
                 self.need_layout(address.layout, Space::Physical, Stages::ALL);
             }
         }
-        if options.relaxed_offsets && options.target == Target::Vulkan10 {
+        if (options.relaxed_offsets || self.module.types.relaxed_offsets)
+            && options.target == Target::Vulkan10
+        {
             self.reflection.extensions.push("VK_KHR_relaxed_block_layout");
         }
         let pointees = self.describer.pointees();

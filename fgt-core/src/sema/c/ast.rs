@@ -174,6 +174,9 @@ pub enum CStatement {
     },
     /// A `break` whose innermost construct is a `switch`.
     BreakSwitch,
+    /// A position in the `locals` of an HLSL unit.
+    #[cfg(feature = "hlsl")]
+    Hlsl(usize),
 }
 
 pub struct Loop {
@@ -194,6 +197,8 @@ pub struct Case {
 }
 
 pub enum CExpr {
+    #[cfg(feature = "hlsl")]
+    Hlsl(super::hlsl::ast::HlslExpr),
     Number(Scalar, Box<Number>),
     Assign(ExprId, Option<Operator>, ExprId),
     /// `++` or `--`, and whether the value is the one from before.

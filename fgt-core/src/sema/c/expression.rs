@@ -40,6 +40,8 @@ impl Checker<'_> {
                 let value = self.operand_of(operand, "~", Type::is_integer)?;
                 self.builder.not(value, span)?
             }
+            #[cfg(feature = "hlsl")]
+            CExpr::Hlsl(_) => return Err(REPORTED),
             CExpr::List(_) => {
                 return fail(error!(
                     InvalidConstructor,

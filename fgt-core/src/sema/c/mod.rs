@@ -16,6 +16,8 @@ mod extension;
 mod feedback;
 mod function;
 mod global;
+#[cfg(feature = "hlsl")]
+pub mod hlsl;
 mod layout;
 mod link;
 mod precision;

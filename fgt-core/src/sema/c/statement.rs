@@ -30,6 +30,8 @@ impl Checker<'_> {
     ) -> Outcome<()> {
         match statement {
             CStatement::Declaration(declaration) => self.local_declaration(declaration),
+            #[cfg(feature = "hlsl")]
+            CStatement::Hlsl(position) => self.hlsl_locals(*position),
             CStatement::Expression(expr) => self.effects(*expr),
             CStatement::Loop(header) => self.c_loop(header, span),
             CStatement::Switch { selector, cases } => self.switch(*selector, cases, span),
@@ -39,6 +41,7 @@ impl Checker<'_> {
 
     /// Evaluates an expression that need not have a value.
     pub(super) fn effects(&mut self, id: ExprId) -> Outcome<()> {
+        in_hlsl!(self => self.hlsl_effects(id));
         let expr = self.expr(id);
         match &expr.kind {
             ExprKind::Call(..) => self.call(id).map(drop),

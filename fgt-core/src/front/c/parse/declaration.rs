@@ -53,6 +53,10 @@ impl Parser<'_> {
 
     /// Whether a declaration comes next, and not an expression.
     pub(super) fn is_at_declaration(&mut self) -> bool {
+        #[cfg(feature = "hlsl")]
+        if self.hlsl.is_on {
+            return self.is_at_hlsl_declaration();
+        }
         match self.keyword() {
             Keyword::Struct | Keyword::Layout => true,
             _ => {
@@ -198,7 +202,7 @@ impl Parser<'_> {
         Ok(Declarator { name, dimensions, value, exprs: first..self.exprs.len() as u32 })
     }
 
-    fn initializer(&mut self) -> Fallible<ExprId> {
+    pub(super) fn initializer(&mut self) -> Fallible<ExprId> {
         let first = self.peek().span;
         if !self.eat(Kind::OpenBrace) {
             return self.assignment();

@@ -119,7 +119,7 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    fn unary(&mut self) -> Fallible<ExprId> {
+    pub(super) fn unary(&mut self) -> Fallible<ExprId> {
         let Token { kind, span, .. } = *self.peek();
         if !matches!(
             kind,
@@ -155,6 +155,8 @@ impl Parser<'_> {
             }
             self.at += 1;
             let expr = match kind {
+                #[cfg(feature = "hlsl")]
+                Kind::Dot if let Some(method) = self.template_method(base, &mut height)? => method,
                 Kind::Dot => match self.name("a field or a swizzle")? {
                     name if self.is(Kind::OpenParen) => {
                         ExprKind::Method(base, name, Box::new(self.arguments(&mut height)?))
@@ -180,7 +182,7 @@ impl Parser<'_> {
         self.expect(close).map(|()| inner)
     }
 
-    fn arguments(&mut self, height: &mut u16) -> Fallible<Box<[Argument]>> {
+    pub(super) fn arguments(&mut self, height: &mut u16) -> Fallible<Box<[Argument]>> {
         self.expect(Kind::OpenParen)?;
         self.nest()?;
         let mut arguments = Vec::new();
@@ -198,6 +200,12 @@ impl Parser<'_> {
     }
 
     fn primary(&mut self) -> Fallible<ExprId> {
+        #[cfg(feature = "hlsl")]
+        if self.hlsl.is_on
+            && let Some(primary) = self.hlsl_primary()
+        {
+            return primary;
+        }
         let Token { kind, symbol, span, .. } = *self.peek();
         let (name, mut height) = (Name { symbol, span }, 0);
         let leaf = match (kind, self.keyword(), self.look(1).kind) {

@@ -4,6 +4,8 @@
 
 mod declaration;
 mod expression;
+#[cfg(feature = "hlsl")]
+mod hlsl;
 mod precision;
 mod statement;
 mod word;
@@ -16,6 +18,8 @@ use crate::base::source::{SourceMap, Span};
 use crate::error;
 use crate::sema::ast::{Expr, Name};
 use crate::sema::c::ast::External;
+#[cfg(feature = "hlsl")]
+pub use hlsl::parse_hlsl;
 use word::Keyword;
 
 pub struct Parser<'a> {
@@ -35,6 +39,8 @@ pub struct Parser<'a> {
     has_given_up: bool,
     function: statement::OpenFunction,
     precisions: precision::Defaults,
+    #[cfg(feature = "hlsl")]
+    hlsl: hlsl::State,
 }
 
 /// Reads a whole unit. Its expressions are added to `exprs`.
@@ -45,23 +51,7 @@ pub fn parse(
     sources: &SourceMap,
     report: &mut Report,
 ) -> Vec<External> {
-    exprs.reserve(tokens.len() / 2);
-    let (heights, keywords) = (vec![0; exprs.len()], vec![None; names.count()]);
-    let function = statement::OpenFunction::default();
-    let mut parser = Parser {
-        tokens,
-        at: 0,
-        exprs,
-        heights,
-        names,
-        sources,
-        report,
-        keywords,
-        depth: 0,
-        has_given_up: false,
-        precisions: precision::Defaults::default(),
-        function,
-    };
+    let mut parser = Parser::new(tokens, exprs, names, sources, report);
     let mut externals = Vec::new();
     while !parser.is(Kind::End) {
         let start = parser.at;
@@ -76,7 +66,35 @@ pub fn parse(
     externals
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(
+        tokens: &'a [Token],
+        exprs: &'a mut Vec<Expr>,
+        names: &'a mut Interner,
+        sources: &'a SourceMap,
+        report: &'a mut Report,
+    ) -> Self {
+        exprs.reserve(tokens.len() / 2);
+        let (heights, keywords) = (vec![0; exprs.len()], vec![None; names.count()]);
+        let function = statement::OpenFunction::default();
+        Parser {
+            tokens,
+            at: 0,
+            exprs,
+            heights,
+            names,
+            sources,
+            report,
+            keywords,
+            depth: 0,
+            has_given_up: false,
+            precisions: precision::Defaults::default(),
+            function,
+            #[cfg(feature = "hlsl")]
+            hlsl: hlsl::State::default(),
+        }
+    }
+
     #[inline(always)]
     fn peek(&self) -> &Token {
         &self.tokens[self.at]

@@ -72,6 +72,10 @@ impl Parser<'_> {
 
     /// Reads any `[[...]]`, and returns the advice about a loop among them.
     pub(super) fn attributes(&mut self) -> Fallible<Option<Hint>> {
+        #[cfg(feature = "hlsl")]
+        if self.hlsl.is_on {
+            return self.hlsl_hint();
+        }
         let mut hint = None;
         while self.is(Kind::OpenBracket) && self.look(1).is(Kind::OpenBracket) {
             let end = self.at + self.past_brackets(0);
@@ -148,6 +152,10 @@ impl Parser<'_> {
     }
 
     fn local_declaration(&mut self) -> Fallible<Option<StatementKind>> {
+        #[cfg(feature = "hlsl")]
+        if self.hlsl.is_on {
+            return self.hlsl_local();
+        }
         let qualifiers = self.qualifiers()?;
         if !qualifiers.span.is_none() && self.qualified_names()?.is_some() {
             return Ok(None);
@@ -185,6 +193,10 @@ impl Parser<'_> {
                 return Ok(StatementKind::If { arms, otherwise: None });
             };
             self.at += 1;
+            #[cfg(feature = "hlsl")]
+            if self.hlsl.is_on {
+                self.skip_to_if()?;
+            }
             let Keyword::If = self.keyword() else {
                 return Ok(StatementKind::If { arms, otherwise: Some(self.body()?) });
             };
@@ -240,6 +252,13 @@ impl Parser<'_> {
     /// A loop's condition. `bool b = f()` becomes a declaration before the loop, and an assignment.
     fn condition(&mut self, declared: &mut Option<Statement>) -> Fallible<ExprId> {
         if self.is_at_declaration() {
+            #[cfg(feature = "hlsl")]
+            if self.hlsl.is_on {
+                return Err(crate::sema::c::hlsl::unsupported(
+                    "a declaration in a condition",
+                    self.peek().span,
+                ));
+            }
             let (qualifiers, ty) = (self.qualifiers()?, self.type_spec("a type")?);
             let name = self.name("a name")?;
             self.at -= 1;

@@ -110,6 +110,11 @@ impl Parser<'_> {
         let &Token { kind: Kind::Name, symbol, .. } = self.peek() else { return Keyword::None };
         match &mut self.keywords.as_mut_slice()[symbol.0 as usize] {
             Some(known) => *known,
+            #[cfg(feature = "hlsl")]
+            slot if self.hlsl.is_on => {
+                let text = self.names.text(symbol).as_bytes();
+                *slot.insert(super::hlsl::keyword(text, keyword(text)))
+            }
             slot => *slot.insert(keyword(self.names.text(symbol).as_bytes())),
         }
     }

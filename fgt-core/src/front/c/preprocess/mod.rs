@@ -7,6 +7,7 @@ mod condition;
 mod directive;
 mod expand;
 
+#[cfg(feature = "glsl")]
 pub use directive::expected;
 
 use std::rc::Rc;
@@ -35,6 +36,9 @@ pub trait Dialect {
         names: &Interner,
         report: &mut Report,
     ) -> Fallible<bool>;
+
+    /// Says that the next token of the output is at this position.
+    fn reached(&mut self, _position: usize) {}
 
     /// The value of a predefined macro.
     fn predefined(&self, name: &str) -> Option<u32>;
@@ -152,6 +156,7 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
                 self.copy_plain_tokens(&mut output);
             }
             let token = self.next_expanded()?;
+            self.dialect.reached(output.len());
             output.push(token);
             self.is_first = false;
             if token.is(Kind::End) {

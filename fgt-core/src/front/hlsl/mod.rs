@@ -1,0 +1,140 @@
+//! The HLSL front end: a file and its includes to the syntax tree.
+
+use super::c::parse::parse_hlsl;
+use super::c::preprocess::{Dialect, MacroUses, Preprocessor};
+use super::c::token::Token;
+use super::files::Files;
+use crate::base::diagnostic::{Fallible, Report};
+use crate::base::intern::Interner;
+use crate::base::source::Span;
+use crate::base::stage::Stage;
+use crate::config::Options;
+use crate::error;
+use crate::sema::ast::Program;
+use crate::sema::c::hlsl::ast::Unit;
+
+/// The values of `__SHADER_TARGET_STAGE`, from 0.
+const STAGE_MACROS: [&str; 15] = [
+    "PIXEL",
+    "VERTEX",
+    "GEOMETRY",
+    "HULL",
+    "DOMAIN",
+    "COMPUTE",
+    "LIBRARY",
+    "",
+    "",
+    "",
+    "",
+    "",
+    "",
+    "MESH",
+    "AMPLIFICATION",
+];
+
+struct Directives {
+    stage: Option<Stage>,
+    has_16_bit_types: bool,
+    /// What the last `#pragma pack_matrix` said, until the next token is known.
+    pending: Option<bool>,
+    /// From which token on matrices are row-major, or are not.
+    orders: Vec<(usize, bool)>,
+}
+
+impl Dialect for Directives {
+    fn directive(
+        &mut self,
+        line: &[Token],
+        _: bool,
+        names: &Interner,
+        _: &mut Report,
+    ) -> Fallible<bool> {
+        let words: Vec<&str> = line.iter().map(|token| token.text(names)).collect();
+        self.pending = match words[..] {
+            ["pragma", "pack_matrix", "(", order @ ("row_major" | "column_major"), ")"] => {
+                Some(order == "row_major")
+            }
+            ["pragma", "pack_matrix", ..] => {
+                return Err(error!(
+                    Directive,
+                    line[1].span, "`pack_matrix` takes `(row_major)` or `(column_major)`"
+                ));
+            }
+            _ => return Ok(false),
+        };
+        Ok(true)
+    }
+
+    fn reached(&mut self, position: usize) {
+        if let Some(is_row_major) = self.pending.take() {
+            self.orders.push((position, is_row_major));
+        }
+    }
+
+    fn predefined(&self, name: &str) -> Option<u32> {
+        Some(match name {
+            "__HLSL_VERSION" => 2021,
+            "__spirv__" | "__hlsl_dx_compiler" => 1,
+            "__HLSL_ENABLE_16_BIT" if self.has_16_bit_types => 1,
+            "__SHADER_TARGET_MAJOR" => 6,
+            "__SHADER_TARGET_MINOR" => 5,
+            "__SHADER_TARGET_STAGE" => self.stage.map_or(6, |stage| {
+                [1, 3, 4, 2, 14, 13, 0, 5].get(stage as usize).map_or(6, |&number| number)
+            }),
+            _ => {
+                let stage =
+                    name.strip_prefix("__SHADER_STAGE_").filter(|stage| !stage.is_empty())?;
+                STAGE_MACROS.iter().position(|&known| known == stage)? as u32
+            }
+        })
+    }
+}
+
+/// Parses the first of `files`. One that is given no stage and no entry point, and has no `[shader]`
+/// or `[numthreads]`, is a header.
+pub fn load(
+    files: &mut Files,
+    stage: Option<Stage>,
+    entry: Option<&str>,
+    options: &Options,
+    names: &mut Interner,
+    report: &mut Report,
+) -> (Program, MacroUses) {
+    let (mut program, root) = (Program::default(), &files.sources.files()[0]);
+    let span = Span { start: root.start(), end: root.start() };
+    let mut attributes = root.text().split('[').skip(1).map(str::trim_start);
+    if stage.is_none()
+        && entry.is_none()
+        && !attributes.any(|rest| rest.starts_with("shader") || rest.starts_with("numthreads"))
+    {
+        return (program, Vec::new());
+    }
+    let mut directives = Directives {
+        stage,
+        has_16_bit_types: options.hlsl_16bit_types,
+        pending: None,
+        orders: Vec::new(),
+    };
+    let mut preprocessor = Preprocessor::new(&mut directives, files, names, report);
+    let defined =
+        options.define.iter().try_for_each(|(name, value)| preprocessor.define(name, value));
+    let tokens = defined.and_then(|()| preprocessor.run(0));
+    let macro_uses = preprocessor.macro_uses;
+    match tokens {
+        Ok(tokens) if report.errors == 0 => {
+            let (items, locals) = parse_hlsl(
+                &tokens,
+                directives.orders,
+                &mut program.exprs,
+                names,
+                &files.sources,
+                report,
+            );
+            program.hlsl =
+                Some(Unit { items, locals, stage, entry: entry.map(str::to_owned), span });
+        }
+        Ok(_) => {}
+        Err(error) => report.add(error),
+    }
+    (program, macro_uses)
+}

@@ -1,0 +1,558 @@
+//! Calls of users' functions, methods and operators, and constructors.
+
+use super::ast::{HlslExpr, TemplateParameter, word};
+use super::convert::distance;
+use super::types::Class;
+use super::{Given, Term};
+use crate::base::source::Span;
+use crate::error;
+use crate::ir::Argument;
+use crate::sema::ast::{Argument as Written, ExprId, ExprKind, Name};
+use crate::sema::c::ast::CExpr;
+use crate::sema::{Checker, Outcome, REPORTED, fail};
+use crate::types::{Number, Type};
+
+/// A call whose arguments have been evaluated.
+#[derive(Clone, Copy)]
+pub(super) struct Call<'c> {
+    pub name: Name,
+    pub receiver: Option<Term>,
+    pub template: &'c [Term],
+    pub arguments: &'c [Given],
+    pub span: Span,
+}
+
+impl<'a> Checker<'a> {
+    /// Whether some function of this name writes an argument.
+    pub(super) fn may_write(&mut self, name: Name) -> bool {
+        self.facts(name.symbol).has_inout || super::intrinsic::writes(self.text(name.symbol))
+    }
+
+    /// Evaluates arguments from left to right.
+    fn given(&mut self, written: &[Written], may_write: bool) -> Outcome<Vec<Given>> {
+        let mut given = Vec::with_capacity(written.len());
+        while given.len() < written.len() {
+            let id = written[given.len()].value;
+            let (target, span) = (self.term(id)?, self.span(id));
+            let term = match target {
+                // What may only be written is read, if at all, once the callee is known.
+                Term::Texel(..) if may_write => target,
+                Term::Place(place)
+                    if may_write
+                        && (!place.ty.is_numeric()
+                            || place.space != crate::types::Space::Function) =>
+                {
+                    target
+                }
+                _ => self.settled(target, span)?,
+            };
+            given.push(Given { term, target, span });
+        }
+        Ok(given)
+    }
+
+    pub(super) fn call_by_name(
+        &mut self,
+        name: Name,
+        written: &[Written],
+        span: Span,
+    ) -> Outcome<Term> {
+        let may_write = self.may_write(name);
+        let arguments = &self.given(written, may_write)?;
+        let callee = match self.declared(name.symbol) {
+            // A variable may have the name of an intrinsic function, or of the function that it calls.
+            Some(
+                variable @ (Term::Value(_) | Term::Place(_) | Term::Member(..) | Term::Loose(_)),
+            ) if !self.has_methods(variable) => self
+                .outer_named(name.symbol)
+                .filter(|term| matches!(term, Term::Functions(_) | Term::Type(_))),
+            other => other,
+        };
+        self.dispatch_call(callee, &Call { name, receiver: None, template: &[], arguments, span })
+    }
+
+    fn has_methods(&self, term: Term) -> bool {
+        self.description(self.type_of(term)).is_some_and(|described| described.has_methods)
+    }
+
+    pub(super) fn call_by_path(
+        &mut self,
+        path: ExprId,
+        written: &[Written],
+        span: Span,
+    ) -> Outcome<Term> {
+        let (name, template, is_global) = match &self.expr(path).kind {
+            ExprKind::C(CExpr::Hlsl(HlslExpr::Path(segments, is_rooted)))
+                if let Some(last) = segments.last() =>
+            {
+                (last.name, last.arguments.as_deref(), *is_rooted && segments.len() == 1)
+            }
+            ExprKind::Name(name) => (*name, None, false),
+            _ => return Err(REPORTED),
+        };
+        let callee = if is_global && self.member_named(0, name.symbol).is_none() {
+            None
+        } else {
+            Some(self.term(path)?)
+        };
+        let may_write = self.may_write(name);
+        let (template, arguments) =
+            (&self.template_arguments(template.unwrap_or(&[]))?, &self.given(written, may_write)?);
+        self.dispatch_call(callee, &Call { name, receiver: None, template, arguments, span })
+    }
+
+    fn dispatch_call(&mut self, callee: Option<Term>, call: &Call) -> Outcome<Term> {
+        let Call { name, arguments, span, .. } = *call;
+        let ty = match callee {
+            Some(Term::Functions(last)) => {
+                let (best, is_intrinsic) = (
+                    self.best_overload(last, call)?,
+                    super::intrinsic::exists(self.text(name.symbol)),
+                );
+                return match best {
+                    // An intrinsic function takes any shape as it is, so it is nearer than a splat.
+                    Some((1.., _)) | None
+                        if is_intrinsic && self.takes_as_they_are(call, best.is_none()) =>
+                    {
+                        self.intrinsic(call)
+                    }
+                    Some((_, best)) => self.invoke(best, call),
+                    None => Err(self.no_such_overload(last, call)),
+                };
+            }
+            Some(Term::Poisoned) => return Err(REPORTED),
+            Some(term) if let Some(ty) = self.as_type(term) => ty,
+            Some(term) => {
+                let term = self.used(term, name)?;
+                let result = self.overloaded("operator()", term, arguments, span)?;
+                return result.ok_or_else(|| {
+                    error!(
+                        WrongKindOfName,
+                        name.span,
+                        "`{}` is not a function",
+                        self.text(name.symbol)
+                    )
+                    .into()
+                });
+            }
+            None if let Some(ty) = self.numeric_type(name)? => ty,
+            None => return self.intrinsic(call),
+        };
+        Ok(Term::Value(match arguments {
+            // `float3(0)` is an error in DXC, but `T(x)` is also a cast.
+            [only]
+                if self.type_of(only.term).is_scalar()
+                    || ty.is_scalar()
+                    || self.type_of(only.term) == ty =>
+            {
+                self.cast(only.term, ty, span)?
+            }
+            _ if ty.is_numeric() => {
+                self.assembled(ty, arguments.iter().map(|argument| argument.term).collect(), span)?
+            }
+            _ => {
+                return fail(
+                    error!(
+                        InvalidConstructor,
+                        span,
+                        "{} has no constructor",
+                        self.builder.quote(ty)
+                    )
+                    .help("give a variable its fields in braces"),
+                );
+            }
+        }))
+    }
+
+    /// Whether the intrinsic function should serve, though the program has one of the same name.
+    fn takes_as_they_are(&self, call: &Call, is_last_resort: bool) -> bool {
+        let terms: Vec<Term> = call.arguments.iter().map(|argument| argument.term).collect();
+        let Some(ty) = self.meeting_type(&terms) else { return false };
+        is_last_resort
+            || super::intrinsic::arity(self.text(call.name.symbol)) == Some(terms.len())
+                && terms.iter().all(|&term| self.type_of(term) == ty)
+    }
+
+    pub(super) fn call_method(
+        &mut self,
+        receiver: ExprId,
+        name: Name,
+        template: &[ExprId],
+        written: &[Written],
+        span: Span,
+    ) -> Outcome<Term> {
+        let (receiver, template) = (self.term(receiver)?, &self.template_arguments(template)?);
+        let may_write =
+            self.may_write(name) || written.len() > 3 || self.text(name.symbol).starts_with("Get");
+        let arguments = &self.given(written, may_write)?;
+        self.dispatch_method(&Call { name, receiver: Some(receiver), template, arguments, span })
+    }
+
+    fn dispatch_method(&mut self, call: &Call) -> Outcome<Term> {
+        let receiver = call.receiver.ok_or(REPORTED)?;
+        let ty = self.type_of(receiver);
+        let described = self.description(ty);
+        let result = match (described.and_then(|it| it.object), described.and_then(|it| it.scope)) {
+            (Some((Class::Texture(image), element)), _) => {
+                self.texture_method(receiver, image, element, call)?
+            }
+            (Some((Class::Query(flags), _)), _) => self.query_method(receiver, flags, call)?,
+            (Some((class, element)), _) => self.buffer_method(receiver, class, element, call)?,
+            (_, Some(scope))
+                if let Some(Term::Functions(last)) = self.member_named(scope, call.name.symbol) =>
+            {
+                match self.best_overload(last, call)? {
+                    Some((_, best)) => Some(self.invoke(best, call)?),
+                    None => return Err(self.no_such_overload(last, call)),
+                }
+            }
+            _ => None,
+        };
+        let (name, count) = (self.text(call.name.symbol), call.arguments.len());
+        result.ok_or_else(|| {
+            error!(
+                UnknownField,
+                call.name.span,
+                "{} has no method `{name}` that takes {count} argument{}",
+                self.noun(receiver),
+                if count == 1 { "" } else { "s" }
+            )
+            .into()
+        })
+    }
+
+    /// Calls the operator of `receiver`'s struct, or one that stands by itself, if there is one.
+    pub(super) fn overloaded(
+        &mut self,
+        name: &str,
+        receiver: Term,
+        arguments: &[Given],
+        span: Span,
+    ) -> Outcome<Option<Term>> {
+        let Some(symbol) = self.builder.module.names.find(name) else { return Ok(None) };
+        let scope = self.description(self.type_of(receiver)).and_then(|described| described.scope);
+        let call = Call {
+            name: Name { symbol, span },
+            receiver: Some(receiver),
+            template: &[],
+            arguments,
+            span,
+        };
+        if scope.and_then(|scope| self.member_named(scope, symbol)).is_some() {
+            return self.dispatch_method(&call).map(Some);
+        }
+        let Some(callee) = self.outer_named(symbol) else { return Ok(None) };
+        let arguments = &[&[Given::new(receiver, span)], arguments].concat();
+        self.dispatch_call(Some(callee), &Call { receiver: None, arguments, ..call }).map(Some)
+    }
+
+    /// The overload that is nearest to the arguments, and how near.
+    fn best_overload(&mut self, last: u32, call: &Call) -> Outcome<Option<(u32, u32)>> {
+        let (mut next, mut best, mut rival, mut failure) =
+            (Some(last), None::<(u32, u32)>, None, None);
+        while let Some(mut position) = next {
+            let overload = &self.hlsl.functions[position as usize];
+            next = overload.previous;
+            let (parameters, is_template) =
+                (&overload.declaration.parameters, overload.is_template());
+            let has_defaults = parameters.get(call.arguments.len()..).is_some_and(|rest| {
+                rest.iter().all(|parameter| parameter.declarators[0].value.is_some())
+            });
+            let suits = is_template
+                || call.template.is_empty()
+                || super::types::same_arguments(&overload.arguments, call.template);
+            if !has_defaults || !suits || !self.has_seen(overload.positions.0) {
+                continue;
+            }
+            if is_template {
+                let arguments = self.deduce(position, call);
+                match self.specialize_function(position, arguments, call.name.span) {
+                    Ok(made) => position = made,
+                    Err(error) => {
+                        failure = Some(error);
+                        continue;
+                    }
+                }
+            } else if overload.signature.is_none() {
+                failure = Some(REPORTED);
+            }
+            match (
+                self.overload_cost(position, call).map(|cost| cost * 2 + u32::from(is_template)),
+                best,
+            ) {
+                (Some(cost), Some((least, _))) if cost == least => rival = Some(position),
+                (Some(cost), _) if best.is_none_or(|best| cost < best.0) => {
+                    (best, rival) = (Some((cost, position)), None)
+                }
+                _ => {}
+            }
+        }
+        let place = |position: u32| {
+            self.hlsl.functions[position as usize].declaration.head.declarators[0].name.span
+        };
+        match (best, rival, failure) {
+            (Some((_, first)), Some(second), _) => fail(
+                error!(
+                    AmbiguousCall,
+                    call.name.span,
+                    "this call of `{}` is ambiguous",
+                    self.text(call.name.symbol)
+                )
+                .related(place(second), "it could be this one")
+                .related(place(first), "or this one")
+                .help("cast an argument to the type that you mean"),
+            ),
+            (None, _, Some(failure)) => Err(failure),
+            _ => Ok(best.map(|(cost, position)| (cost / 2, position))),
+        }
+    }
+
+    fn overload_cost(&self, position: u32, call: &Call) -> Option<u32> {
+        let (overload, mut cost) = (&self.hlsl.functions[position as usize], 0);
+        for ((given, &ty), written) in call
+            .arguments
+            .iter()
+            .zip(&overload.signature.as_ref()?.0)
+            .zip(&overload.declaration.parameters)
+        {
+            let from = self.type_of(given.term);
+            let is_any_array = self.class_of(ty).is_some()
+                && from != self.innermost(from)
+                && ty != self.innermost(ty)
+                && self.innermost(from) == self.innermost(ty);
+            cost += if is_any_array {
+                0
+            } else if written.prefix.has(word::OUT) {
+                distance(ty, from)?
+            } else {
+                distance(from, ty)?
+            };
+        }
+        Some(cost)
+    }
+
+    /// The arguments of a function template: those written, and those that the call's arguments show.
+    fn deduce(&mut self, position: u32, call: &Call) -> Vec<Term> {
+        let function = self.hlsl.functions[position as usize].declaration;
+        let (parameters, mut arguments) =
+            (function.template.as_deref().unwrap_or(&[]), call.template.to_vec());
+        arguments.resize(parameters.len().max(arguments.len()), Term::Void);
+        // A literal decides only what nothing else does.
+        for takes_literals in [false, true] {
+            for (written, given) in function.parameters.iter().zip(call.arguments) {
+                if matches!(given.term, Term::Literal(_)) != takes_literals {
+                    continue;
+                }
+                let mut ty = self.type_of(given.term);
+                for dimension in &written.declarators[0].dimensions {
+                    let types = &self.builder.module.types;
+                    if let (Some(length), Some(count)) = (dimension.length, types.part_count(ty)) {
+                        self.match_pattern(
+                            length,
+                            Term::Literal(Number::Int(count.into())),
+                            parameters,
+                            &mut arguments,
+                        );
+                    }
+                    ty = types.as_array(ty).map_or(ty, |array| array.element);
+                }
+                self.match_pattern(written.ty, Term::Type(ty), parameters, &mut arguments);
+            }
+        }
+        arguments
+    }
+
+    fn match_pattern(
+        &self,
+        pattern: ExprId,
+        actual: Term,
+        parameters: &[TemplateParameter],
+        arguments: &mut [Term],
+    ) {
+        match (&self.expr(pattern).kind, actual) {
+            (ExprKind::Name(name), _) => {
+                if let Some(at) =
+                    parameters.iter().position(|parameter| parameter.name.symbol == name.symbol)
+                    && let Term::Void = arguments[at]
+                {
+                    arguments[at] = actual;
+                }
+            }
+            (ExprKind::C(CExpr::Hlsl(HlslExpr::Path(segments, _))), Term::Type(ty)) => {
+                let number = |count: u32| Term::Literal(Number::Int(count.into()));
+                let inner = match self.description(ty) {
+                    Some(described) => described.arguments.clone(),
+                    None if ty.is_matrix() => {
+                        vec![Term::Type(ty.component()), number(ty.columns()), number(ty.rows())]
+                    }
+                    None if ty.is_numeric() => vec![Term::Type(ty.component()), number(ty.rows())],
+                    None => Vec::new(),
+                };
+                for (&pattern, actual) in segments
+                    .last()
+                    .and_then(|last| last.arguments.as_deref())
+                    .unwrap_or(&[])
+                    .iter()
+                    .zip(inner)
+                {
+                    self.match_pattern(pattern, actual, parameters, arguments);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn no_such_overload(&self, last: u32, call: &Call) -> crate::sema::Failed {
+        let mut error = self.no_such_form(call);
+        let overloads =
+            std::iter::successors(Some(last), |&at| self.hlsl.functions[at as usize].previous);
+        for position in overloads.take(4) {
+            error = error.related(
+                self.hlsl.functions[position as usize].declaration.head.declarators[0].name.span,
+                "one is declared here",
+            );
+        }
+        error.into()
+    }
+
+    pub(super) fn no_such_form(&self, call: &Call) -> Box<crate::Diagnostic> {
+        let types: Vec<String> = call
+            .arguments
+            .iter()
+            .take(16)
+            .map(|given| self.builder.module.type_name(self.type_of(given.term)))
+            .collect();
+        error!(
+            NoMatchingCall,
+            call.span,
+            "no form of `{}` takes `({})`",
+            self.text(call.name.symbol),
+            types.join(", ")
+        )
+    }
+
+    fn default_argument(&mut self, scope: u32, value: ExprId, ty: Type) -> Outcome<Given> {
+        self.deeper(self.span(value))?;
+        let outer = self.enter_scope(scope);
+        let result = self.spend(16, self.span(value)).and_then(|()| self.initial(value, ty, &[]));
+        self.return_to(outer);
+        self.hlsl.template_depth -= 1;
+        Ok(Given::new(Term::Value(result?), self.span(value)))
+    }
+
+    /// Calls an overload that takes these arguments.
+    fn invoke(&mut self, position: u32, call: &Call) -> Outcome<Term> {
+        let (overload, span) = (&self.hlsl.functions[position as usize], call.span);
+        let (function, scope, this) = (overload.declaration, overload.scope, overload.this);
+        let types = overload.signature.as_ref().ok_or(REPORTED)?.0.clone();
+        if self.builder.constants_only {
+            return fail(
+                error!(NotConstant, span, "a constant is needed here")
+                    .label("only intrinsic functions can be called in a constant"),
+            );
+        }
+        let (mut passed, mut bound, mut copies) =
+            (Vec::with_capacity(types.len() + 1), Vec::with_capacity(types.len()), Vec::new());
+        if let Some(ty) = this {
+            passed.push(Argument::Place(match call.receiver.or(self.hlsl.this.map(Term::Place)) {
+                Some(Term::Place(place))
+                    if place.ty == ty
+                        && place.writable
+                        && matches!(
+                            place.space,
+                            crate::types::Space::Function | crate::types::Space::Private
+                        ) =>
+                {
+                    place
+                }
+                // In memory that others share, a method that only reads must not write.
+                Some(Term::Place(place))
+                    if place.ty == ty && place.writable && self.may_change_this(position) =>
+                {
+                    place
+                }
+                Some(receiver) if self.type_of(receiver) == ty => {
+                    let value = self.fetch(receiver, span)?;
+                    self.builder.local(value, span)?
+                }
+                _ => {
+                    return fail(error!(
+                        NoMatchingCall,
+                        span,
+                        "this method needs a {} to be called on",
+                        self.builder.quote(ty)
+                    ));
+                }
+            }));
+        }
+        for (at, (&ty, written)) in types.iter().zip(&function.parameters).enumerate() {
+            let given = match (call.arguments.get(at), written.declarators[0].value) {
+                (Some(&given), _) => given,
+                (_, value) => self.default_argument(scope, value.ok_or(REPORTED)?, ty)?,
+            };
+            bound.push(None);
+            passed.push(match given.target {
+                Term::Object(object, index) if index.is_none() || self.class_of(ty).is_some() => {
+                    bound[at] = Some((object, index.is_some()));
+                    let Some(index) = index else { continue };
+                    Argument::Value(self.builder.convert(index, Type::U32, span)?)
+                }
+                _ if !written.prefix.has(word::OUT) => Argument::Value(self.implicit(given.term, ty, given.span)?),
+                Term::Place(place) if place.ty == ty && (place.space == crate::types::Space::Function || written.prefix.has(word::IN)) => {
+                    self.builder.check_writable(&place, given.span)?;
+                    Argument::Place(place)
+                }
+                target => {
+                    let is_read = written.prefix.has(word::IN) || matches!(target, Term::Place(place) if place.ty == ty && place.space == crate::types::Space::Private);
+                    let value = if is_read { self.implicit(given.term, ty, given.span)? } else { self.builder.zero(ty, span)? };
+                    let copy = self.builder.local(value, span)?;
+                    copies.push((target, copy, given.span));
+                    Argument::Place(copy)
+                }
+            });
+        }
+        let callee = self.instance(position, bound, span)?;
+        let result = self.builder.call(callee, &passed, span)?;
+        for (target, copy, span) in copies {
+            self.put(target, Term::Place(copy), span)?;
+        }
+        Ok(result.map_or(Term::Void, Term::Value))
+    }
+
+    /// Whether a method names a field or `this` as what it writes, or calls anything that might.
+    fn may_change_this(&mut self, position: u32) -> bool {
+        let overload = &self.hlsl.functions[position as usize];
+        let (Some(function), Some(ty), scope) =
+            (overload.definition, overload.this, overload.scope)
+        else {
+            return true;
+        };
+        let is_own = |this: &Self, id: ExprId| {
+            this.root_name(id).is_some_and(|name| {
+                this.text(name.symbol) == "this"
+                    || this.description(ty).is_some_and(|it| {
+                        it.fields.iter().any(|field| field.1.name.symbol == name.symbol)
+                    })
+            })
+        };
+        self.exprs[function.exprs.start as usize..function.exprs.end as usize].iter().any(|expr| {
+            match &expr.kind {
+                &ExprKind::C(CExpr::Assign(target, ..) | CExpr::Step(target, ..)) => {
+                    is_own(self, target)
+                }
+                ExprKind::Call(name, arguments) => {
+                    self.member_named(scope, name.symbol).is_some()
+                        || self.may_write(*name)
+                            && arguments.iter().any(|argument| is_own(self, argument.value))
+                }
+                ExprKind::Method(receiver, _, arguments)
+                | ExprKind::C(CExpr::Hlsl(HlslExpr::Method(receiver, _, arguments))) => {
+                    is_own(self, *receiver)
+                        || arguments.iter().any(|argument| is_own(self, argument.value))
+                }
+                ExprKind::C(CExpr::Hlsl(HlslExpr::Call(..))) => true,
+                _ => false,
+            }
+        })
+    }
+}

@@ -1,0 +1,492 @@
+//! Entry points. Each is a function that reads the inputs, calls the user's, and writes the outputs.
+
+use super::ast::{Declaration, Function, HlslExpr, Prefix, Unit, word};
+use super::function::Bound;
+use super::port::Side;
+use super::types::Class;
+use super::{Object, Term, unsupported};
+use crate::base::source::Span;
+use crate::base::stage::Stage;
+use crate::error;
+use crate::ir::{Argument, Entry, Flags, Mode, Operator, Rvalue};
+use crate::sema::ast::ExprKind;
+use crate::sema::c::ast::CExpr;
+use crate::sema::{Checker, Outcome, REPORTED, fail};
+use crate::types::{Number, Space, Type};
+
+/// As `[shader]` names them, in the order of `Stage`.
+const STAGES: [&str; 14] = [
+    "vertex",
+    "hull",
+    "domain",
+    "geometry",
+    "amplification",
+    "mesh",
+    "pixel",
+    "compute",
+    "raygeneration",
+    "intersection",
+    "anyhit",
+    "closesthit",
+    "miss",
+    "callable",
+];
+
+const PRIMITIVES: [(u32, Mode, u32); 5] = [
+    (word::POINT, Mode::InputPoints, 1),
+    (word::LINE, Mode::InputLines, 2),
+    (word::TRIANGLE, Mode::InputTriangles, 3),
+    (word::LINE_ADJACENCY, Mode::InputLinesAdjacency, 4),
+    (word::TRIANGLE_ADJACENCY, Mode::InputTrianglesAdjacency, 6),
+];
+
+/// How a parameter gets its value, and where that goes afterwards. The numbers are first ports.
+#[derive(Clone, Copy)]
+enum Route {
+    Plain { input: Option<usize>, output: Option<usize> },
+    Vertices(usize),
+    Object(u32),
+}
+
+/// The routes of a function's parameters, and the first port of its result.
+struct Plan {
+    overload: u32,
+    routes: Vec<(Type, Route)>,
+    result: usize,
+}
+
+impl<'a> Checker<'a> {
+    /// The function that `unit` names; or else each that has a `[shader]`; or else `main`.
+    pub(super) fn entry_points(&mut self, unit: &Unit) {
+        let (wanted, mut found) = (unit.entry.as_deref(), Vec::new());
+        for (position, overload) in self.hlsl.functions.iter().enumerate() {
+            let Some(function) =
+                overload.definition.filter(|_| !overload.is_template() && overload.this.is_none())
+            else {
+                continue;
+            };
+            let (name, is_marked) = (
+                self.text(function.head.declarators[0].name.symbol),
+                self.attribute(&function.head.prefix, "shader").is_some(),
+            );
+            if wanted.map_or(is_marked || name == "main", |wanted| name == wanted) {
+                found.push((position as u32, function));
+            }
+        }
+        for (position, function) in found {
+            let made = self.stage_of(function, unit).and_then(|stage| {
+                stage.map_or(Ok(()), |stage| self.entry_point(position, function, stage))
+            });
+            if self.recover(made).is_none() {
+                self.builder.abandon_function();
+            }
+        }
+        if self.builder.module.entry_points.is_empty()
+            && self.report.errors == 0
+            && (unit.stage.is_some() || wanted.is_some())
+        {
+            let stage = unit
+                .stage
+                .map_or(String::new(), |stage| format!(" for the {} stage", stage.name()));
+            let error = error!(
+                UnknownName,
+                unit.span,
+                "this shader has no function `{}`{stage}",
+                wanted.unwrap_or("main")
+            );
+            self.report.add(error.help(
+                "name the entry point with the option `entry`, or mark it with `[shader(\"...\")]`",
+            ));
+        }
+    }
+
+    /// `None` if the function is for another stage than the one asked for.
+    fn stage_of(&self, function: &'a Function, unit: &Unit) -> Outcome<Option<Stage>> {
+        let (prefix, name) = (&function.head.prefix, function.head.declarators[0].name);
+        let Some((text, span)) = self.attribute_text(prefix, "shader")? else {
+            let has = |name| self.attribute(prefix, name).is_some();
+            let implied =
+                (has("numthreads") && !has("outputtopology") && self.hlsl.task_payloads.is_empty())
+                    .then_some(Stage::Compute);
+            let error = || {
+                error!(
+                    MissingModifier,
+                    name.span,
+                    "the stage of `{}` is not known",
+                    self.text(name.symbol)
+                )
+                .help("mark it with `[shader(\"...\")]`, or name the file as in `sky.frag.hlsl`")
+                .into()
+            };
+            return unit.stage.or(implied).map(Some).ok_or_else(error);
+        };
+        let Some(position) = STAGES.iter().position(|&known| known == text) else {
+            return fail(
+                error!(InvalidModifier, span, "there is no stage `{text}`")
+                    .note(&format!("the stages are `{}`", STAGES.join("`, `"))),
+            );
+        };
+        Ok(Some(Stage::ALL[position])
+            .filter(|&stage| unit.stage.is_none_or(|wanted| wanted == stage)))
+    }
+
+    fn entry_point(&mut self, overload: u32, function: &'a Function, stage: Stage) -> Outcome<()> {
+        let (name, prefix, start) =
+            (function.head.declarators[0].name, &function.head.prefix, self.hlsl.ports.len());
+        let (text, span) = (self.text(name.symbol).to_owned(), name.span);
+        self.hlsl.scope = self.hlsl.functions[overload as usize].scope;
+        let (entry, callee) =
+            self.builder.entry_point(stage, Some(&*text).filter(|&text| text != "main"), span)?;
+        self.entry_modes(entry, stage, prefix, span)?;
+        let plan = self.plan(overload, entry, stage, None)?;
+        let mut constants = None;
+        if stage == Stage::TessControl {
+            let (wanted, at) = self.required_text(prefix, "patchconstantfunc", span)?;
+            let Some(Term::Functions(overload)) =
+                self.builder.module.names.find(&wanted).and_then(|symbol| self.outer_named(symbol))
+            else {
+                return fail(error!(UnknownName, at, "there is no function `{wanted}`"));
+            };
+            constants = Some(self.plan(overload, entry, stage, Some(&plan))?);
+        }
+        self.declare_ports(start, entry)?;
+        for position in start..self.hlsl.ports.len() {
+            match &*self.hlsl.ports[position].semantic.0 {
+                "SV_DEPTHGREATEREQUAL" => {
+                    self.builder.add_mode(entry, Mode::DepthGreater, None, span)?
+                }
+                "SV_DEPTHLESSEQUAL" => self.builder.add_mode(entry, Mode::DepthLess, None, span)?,
+                _ => {}
+            }
+        }
+        self.builder.begin_function(callee)?;
+        for first in self.hlsl.first_calls.clone() {
+            self.builder.call(first, &[], span)?;
+        }
+        let vertex =
+            constants.as_ref().map(|_| self.system_value("gl_invocation_id", span)).transpose()?;
+        self.follow(&plan, vertex, span)?;
+        if let (Some(constants), Some(vertex)) = (constants, vertex) {
+            self.call_row("barrier", &[], span)?;
+            let is_first =
+                self.calculate(vertex, Operator::Equal, Term::Literal(Number::Int(0)), span)?;
+            self.builder.begin_if(is_first, span)?;
+            self.follow(&constants, None, span)?;
+            self.builder.end_if(span)?;
+        }
+        Ok(self.builder.end_function(span)?)
+    }
+
+    fn required_text(&self, prefix: &'a Prefix, name: &str, span: Span) -> Outcome<(String, Span)> {
+        self.attribute_text(prefix, name)?.ok_or_else(|| missing(name, span))
+    }
+
+    fn entry_modes(
+        &mut self,
+        entry: Entry,
+        stage: Stage,
+        prefix: &'a Prefix,
+        span: Span,
+    ) -> Outcome<()> {
+        use Stage::*;
+        let (words, counts): (&[&str], &[(&str, Mode)]) = match stage {
+            TessControl => (
+                &["domain", "partitioning", "outputtopology"],
+                &[("outputcontrolpoints", Mode::Vertices)],
+            ),
+            TessEvaluation => (&["domain"], &[]),
+            Geometry => {
+                (&[], &[("maxvertexcount", Mode::MaxVertices), ("instance", Mode::Invocations)])
+            }
+            Mesh => (&["outputtopology"], &[]),
+            _ => (&[], &[]),
+        };
+        for &name in words {
+            let (text, at) = self.required_text(prefix, name, span)?;
+            let mode = match (name, &*text, stage) {
+                ("domain", "tri", _) => Mode::InputTriangles,
+                ("domain", "quad", _) => Mode::InputQuads,
+                ("domain", "isoline", _) => Mode::InputIsolines,
+                ("partitioning", "integer", _) => Mode::EqualSpacing,
+                ("partitioning", "fractional_even", _) => Mode::FractionalEvenSpacing,
+                ("partitioning", "fractional_odd", _) => Mode::FractionalOddSpacing,
+                ("outputtopology", "triangle", Mesh) => Mode::OutputTriangles,
+                ("outputtopology", "line", Mesh) => Mode::OutputLines,
+                ("outputtopology", "point", Mesh) => Mode::OutputPoints,
+                ("outputtopology", "triangle_cw", TessControl) => Mode::Clockwise,
+                ("outputtopology", "triangle_ccw", TessControl) => Mode::Counterclockwise,
+                ("outputtopology", "point", _) => Mode::PointMode,
+                ("outputtopology", "line", _) => continue,
+                _ => return fail(unsupported(&format!("`{name}({text:?})`"), at)),
+            };
+            self.builder.add_mode(entry, mode, None, at)?;
+        }
+        for &(name, mode) in counts {
+            let count =
+                self.attribute_number(prefix, name, 0)?.or((name == "instance").then_some(1));
+            self.builder.add_mode(
+                entry,
+                mode,
+                Some(count.ok_or_else(|| missing(name, span))?),
+                span,
+            )?;
+        }
+        for (name, mode) in [
+            ("earlydepthstencil", Mode::EarlyFragmentTests),
+            ("vk::post_depth_coverage", Mode::PostDepthCoverage),
+        ] {
+            if let Some(attribute) = self.attribute(prefix, name) {
+                self.builder.add_mode(entry, mode, None, attribute.span)?;
+            }
+        }
+        if let Compute | Task | Mesh = stage {
+            let attribute =
+                self.attribute(prefix, "numthreads").ok_or_else(|| missing("numthreads", span))?;
+            let [x, y, z] = attribute.arguments[..] else {
+                return fail(error!(
+                    InvalidModifier,
+                    attribute.span, "`numthreads` takes three numbers"
+                ));
+            };
+            let size = [self.size(x)?, self.size(y)?, self.size(z)?];
+            self.builder.set_workgroup_size(entry, size, attribute.span)?;
+        }
+        Ok(())
+    }
+
+    /// Finds the ports of a function. `points` is the hull shader's plan, if this is its patch constant function.
+    fn plan(
+        &mut self,
+        overload: u32,
+        entry: Entry,
+        stage: Stage,
+        points: Option<&Plan>,
+    ) -> Outcome<Plan> {
+        let known = &self.hlsl.functions[overload as usize];
+        let (function, (types, result)) = (
+            known.definition.unwrap_or(known.declaration),
+            known.signature.clone().ok_or(REPORTED)?,
+        );
+        let is_hull = stage == Stage::TessControl && points.is_none();
+        let output = Side {
+            stage,
+            space: Space::Output,
+            is_arrayed: is_hull,
+            flags: if points.is_some() { Flags::PATCH } else { Flags::NONE },
+        };
+        let (mut routes, start) = (Vec::new(), self.hlsl.ports.len());
+        if result != Type::VOID {
+            self.add_ports(
+                &function.head.prefix,
+                &function.head.declarators[0],
+                result,
+                output,
+                &mut None,
+            )?;
+        }
+        for (position, (parameter, ty)) in function.parameters.iter().zip(types).enumerate() {
+            let route = match (stage, position) {
+                (Stage::AnyHit | Stage::ClosestHit | Stage::Miss, 0) => {
+                    self.aliased(Space::RayPayloadIn, ty, parameter)?
+                }
+                (Stage::AnyHit | Stage::ClosestHit, 1) => {
+                    self.aliased(Space::HitAttribute, ty, parameter)?
+                }
+                (Stage::Callable, 0) => self.aliased(Space::CallableDataIn, ty, parameter)?,
+                (Stage::Mesh, _) if parameter.prefix.has(word::PAYLOAD) => {
+                    self.aliased(Space::TaskPayload, ty, parameter)?
+                }
+                _ => self.route(parameter, ty, entry, output, points)?,
+            };
+            routes.push((ty, route));
+        }
+        Ok(Plan { overload, routes, result: start })
+    }
+
+    fn route_to(&mut self, object: Object) -> Route {
+        self.add_object(object);
+        Route::Object(self.hlsl.objects.len() as u32 - 1)
+    }
+
+    fn aliased(&mut self, space: Space, ty: Type, parameter: &Declaration) -> Outcome<Route> {
+        let place = self.carrier(space, ty, parameter.declarators[0].name.span)?;
+        Ok(self.route_to(Object::Alias(place)))
+    }
+
+    fn route(
+        &mut self,
+        parameter: &'a Declaration,
+        ty: Type,
+        entry: Entry,
+        output: Side,
+        points: Option<&Plan>,
+    ) -> Outcome<Route> {
+        let (prefix, declarator, start, stage) =
+            (&parameter.prefix, &parameter.declarators[0], self.hlsl.ports.len(), output.stage);
+        let (span, types) = (declarator.name.span, &self.builder.module.types);
+        let array = types.as_array(ty).map(|array| array.element).zip(types.part_count(ty));
+        let mut input = Side {
+            stage,
+            space: Space::Input,
+            is_arrayed: false,
+            flags: if stage == Stage::TessEvaluation { Flags::PATCH } else { Flags::NONE },
+        };
+        let patch = match &self.expr(parameter.ty).kind {
+            ExprKind::C(CExpr::Hlsl(HlslExpr::Path(path, _))) => {
+                Some(self.text(path[0].name.symbol))
+                    .filter(|name| name.ends_with("putPatch"))
+                    .map(|name| name == "OutputPatch")
+            }
+            _ => None,
+        };
+        let primitive =
+            PRIMITIVES.iter().find(|primitive| prefix.has(primitive.0) && stage == Stage::Geometry);
+        if prefix.has(word::UNIFORM) {
+            return fail(
+                unsupported("a `uniform` parameter of an entry point", span)
+                    .help("declare it outside the function"),
+            );
+        }
+        match (array, self.class_of(ty), points) {
+            (None, Some((Class::Stream(mode), vertex)), _) => {
+                if self
+                    .builder
+                    .entry_mut(entry, span)?
+                    .modes
+                    .iter()
+                    .any(|given| given.0.row().group == mode.row().group)
+                {
+                    return fail(unsupported("a second output stream", span));
+                }
+                self.builder.add_mode(entry, mode, None, span)?;
+                self.add_ports(prefix, declarator, vertex, output, &mut None)?;
+                Ok(self.route_to(Object::Ports(start..self.hlsl.ports.len(), ty)))
+            }
+            (Some((element, count)), None, _)
+                if stage == Stage::Mesh && prefix.has(word::INDICES) =>
+            {
+                self.builder.add_mode(entry, Mode::MaxPrimitives, Some(count), span)?;
+                let name = ["point", "line", "triangle", "triangle"][element.rows() as usize - 1];
+                let place = self.builder.builtin_variable(
+                    &format!("gl_primitive_{name}_indices"),
+                    Space::Output,
+                    0,
+                    span,
+                )?;
+                Ok(self.route_to(Object::Alias(place)))
+            }
+            (Some((element, count)), None, _)
+                if stage == Stage::Mesh && prefix.has(word::VERTICES | word::PRIMITIVES) =>
+            {
+                if prefix.has(word::VERTICES) {
+                    self.builder.add_mode(entry, Mode::MaxVertices, Some(count), span)?;
+                }
+                let flags =
+                    if prefix.has(word::VERTICES) { Flags::NONE } else { Flags::PER_PRIMITIVE };
+                self.add_ports(
+                    prefix,
+                    declarator,
+                    element,
+                    Side { is_arrayed: true, flags, ..output },
+                    &mut None,
+                )?;
+                Ok(self.route_to(Object::Ports(start..self.hlsl.ports.len(), ty)))
+            }
+            (Some((element, _)), None, Some(points)) if patch == Some(true) => {
+                if self.hlsl.functions[points.overload as usize]
+                    .signature
+                    .as_ref()
+                    .map(|signature| signature.1)
+                    != Some(element)
+                {
+                    return fail(error!(
+                        TypeMismatch,
+                        span, "this patch must hold what the hull shader returns"
+                    ));
+                }
+                Ok(Route::Vertices(points.result))
+            }
+            (Some(_), None, Some(points))
+                if patch.is_some()
+                    && let Some(shared) = points
+                        .routes
+                        .iter()
+                        .find(|route| route.0 == ty && matches!(route.1, Route::Vertices(_))) =>
+            {
+                Ok(shared.1)
+            }
+            (Some((element, count)), None, _) if patch.is_some() || primitive.is_some() => {
+                if let Some(&(_, mode, vertices)) = primitive {
+                    if vertices != count {
+                        return fail(error!(
+                            InvalidType,
+                            span, "this primitive has {vertices} vertices, not {count}"
+                        ));
+                    }
+                    self.builder.add_mode(entry, mode, None, span)?;
+                }
+                (input.is_arrayed, input.flags) = (true, Flags::NONE);
+                self.add_ports(prefix, declarator, element, input, &mut None)
+                    .map(|()| Route::Vertices(start))
+            }
+            _ => {
+                let is_read = prefix.has(word::IN) || !prefix.has(word::OUT);
+                if is_read {
+                    self.add_ports(prefix, declarator, ty, input, &mut None)?;
+                }
+                let middle = self.hlsl.ports.len();
+                if prefix.has(word::OUT) {
+                    self.add_ports(prefix, declarator, ty, output, &mut None)?;
+                }
+                Ok(Route::Plain {
+                    input: is_read.then_some(start),
+                    output: prefix.has(word::OUT).then_some(middle),
+                })
+            }
+        }
+    }
+
+    /// Calls a function as planned. `vertex` is the element of the outputs that it writes.
+    fn follow(&mut self, plan: &Plan, vertex: Option<Rvalue>, span: Span) -> Outcome<()> {
+        let (mut passed, mut bound, mut outputs) = (Vec::new(), Bound::new(), Vec::new());
+        for &(ty, route) in &plan.routes {
+            bound.push(if let Route::Object(object) = route {
+                Some((object, false))
+            } else {
+                None
+            });
+            match route {
+                Route::Object(_) => {}
+                Route::Vertices(start) => {
+                    passed.push(Argument::Value(self.read_vertices(start, ty, span)?))
+                }
+                Route::Plain { input, output } => {
+                    let value = match input {
+                        Some(mut start) => self.read_ports(&mut start, ty, None, span)?,
+                        None => self.builder.zero(ty, span)?,
+                    };
+                    passed.push(if output.is_some() {
+                        self.builder.local(value, span)?.into()
+                    } else {
+                        value.into()
+                    });
+                    outputs.extend(output.zip(passed.last().copied()));
+                }
+            }
+        }
+        let callee = self.instance(plan.overload, bound, span)?;
+        outputs.extend(
+            self.builder.call(callee, &passed, span)?.map(|result| (plan.result, result.into())),
+        );
+        for (mut start, output) in outputs {
+            let value = self.builder.value_of(output, span)?;
+            self.write_ports(&mut start, value, vertex, span)?;
+        }
+        Ok(())
+    }
+}
+
+fn missing(attribute: &str, span: Span) -> crate::sema::Failed {
+    error!(MissingModifier, span, "this entry point needs the attribute `[{attribute}(...)]`")
+        .into()
+}

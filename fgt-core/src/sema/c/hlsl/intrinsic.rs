@@ -1,0 +1,614 @@
+//! The intrinsic functions, as rows of the table of built-in functions or as short formulas.
+
+use super::call::Call;
+use super::operator::promoted;
+use super::{Term, unsupported};
+use crate::base::source::Span;
+use crate::builtin::Builtin;
+use crate::config::Target;
+use crate::ir::Operator::{self, *};
+use crate::ir::{Argument, Rvalue};
+use crate::sema::{Checker, Outcome, REPORTED, fail};
+use crate::types::{Number, Scalar, Space, Type};
+
+/// What the arguments of a function are all converted to.
+#[derive(Clone, Copy, PartialEq)]
+enum Takes {
+    Floats,
+    Numbers,
+    Integers,
+    Bools,
+    /// The type that they meet in, which may be `bool`.
+    Any,
+}
+use Takes::*;
+
+/// Each function whose arguments have one type: its name, how many it takes, and its row. One with
+/// no row is in `formula`.
+macro_rules! alike {
+    ($($takes:ident $count:literal { $($name:literal $(= $row:literal)?)+ })+) => {
+        const ALIKE: &[&str] = &[$($($name,)+)+];
+
+        fn alike(name: &str) -> Option<(Takes, usize, &'static str)> {
+            Some(match name {
+                $($($name => ($takes, $count, ($($row,)? $name,).0),)+)+
+                _ => return None,
+            })
+        }
+    };
+}
+
+alike! {
+    Floats 1 {
+        "normalize" "length" "saturate" "sqrt" "sin" "cos" "tan" "floor" "ceil" "frac" = "fract" "exp" "exp2"
+        "log" "log2" "log10" "rsqrt" = "inversesqrt" "rcp" "asin" "acos" "atan" "sinh" "cosh" "tanh" "trunc"
+        "round" = "round_even" "degrees" "radians" "isnan" "isinf" "isfinite" "ddx" = "dfdx" "ddy" = "dfdy"
+        "ddx_fine" = "dfdx_fine" "ddy_fine" = "dfdy_fine" "ddx_coarse" = "dfdx_coarse" "ddy_coarse" = "dfdy_coarse"
+        "fwidth" "clip" "f32tof16" "D3DCOLORtoUBYTE4" "transpose" "determinant"
+    }
+    Floats 2 { "pow" "reflect" "cross" "distance" "step" "atan2" = "atan" "fmod" "ldexp" "dst" }
+    Floats 3 { "lerp" = "mix" "smoothstep" "fma" "faceforward" "lit" }
+    Numbers 1 {
+        "abs" "sign" "WaveActiveSum" = "subgroup_add" "WaveActiveProduct" = "subgroup_mul" "WaveActiveMin" = "subgroup_min"
+        "WaveActiveMax" = "subgroup_max" "WavePrefixSum" = "subgroup_exclusive_add" "WavePrefixProduct" = "subgroup_exclusive_mul"
+    }
+    Numbers 2 { "dot" "min" "max" }
+    Numbers 3 { "clamp" "mad" }
+    Integers 1 {
+        "countbits" = "bit_count" "firstbitlow" = "find_lsb" "firstbithigh" = "find_msb" "reversebits" = "bitfield_reverse"
+        "f16tof32" "WaveActiveBitAnd" = "subgroup_and" "WaveActiveBitOr" = "subgroup_or" "WaveActiveBitXor" = "subgroup_xor"
+    }
+    Bools 1 {
+        "all" "any" "WaveActiveAllTrue" = "subgroup_all" "WaveActiveAnyTrue" = "subgroup_any" "WaveActiveBallot" = "subgroup_ballot"
+        "WaveActiveCountBits" "WavePrefixCountBits"
+    }
+    Bools 2 { "and" "or" }
+    Any 1 {
+        "WaveReadLaneFirst" = "subgroup_broadcast_first" "WaveActiveAllEqual" "QuadReadAcrossX" = "subgroup_quad_swap_horizontal"
+        "QuadReadAcrossY" = "subgroup_quad_swap_vertical" "QuadReadAcrossDiagonal" = "subgroup_quad_swap_diagonal"
+    }
+}
+
+/// The functions of `irregular` that a program may also declare, or misspell.
+const OTHERS: [&str; 13] = [
+    "mul",
+    "select",
+    "refract",
+    "sincos",
+    "modf",
+    "frexp",
+    "asfloat",
+    "asint",
+    "asuint",
+    "asdouble",
+    "asfloat16",
+    "asint16",
+    "asuint16",
+];
+
+const NOT_SUPPORTED: &str = "abort errorf noise msad4 tex1D tex2D tex3D texCUBE tex2Dlod tex2Dproj tex2Dbias tex2Dgrad \
+    GetRenderTargetSampleCount GetRenderTargetSamplePosition GetAttributeAtVertex EvaluateAttributeAtSample \
+    EvaluateAttributeCentroid EvaluateAttributeSnapped WaveMatch QuadAny QuadAll AddUint64 Barrier";
+
+pub fn exists(name: &str) -> bool {
+    alike(name).is_some() || OTHERS.contains(&name)
+}
+
+pub fn arity(name: &str) -> Option<usize> {
+    Some(alike(name)?.1)
+}
+
+/// Whether the intrinsic function or method of this name may write an argument.
+pub fn writes(name: &str) -> bool {
+    matches!(
+        name.as_bytes(),
+        b"sincos"
+            | b"modf"
+            | b"frexp"
+            | b"asuint"
+            | b"TraceRay"
+            | b"CallShader"
+            | b"DispatchMesh"
+            | [b'I', b'n', b't', b'e', b'r', b'l', ..]
+    )
+}
+
+fn float(value: f64) -> Term {
+    Term::Literal(Number::Float(value))
+}
+
+impl Checker<'_> {
+    /// Calls a row of the table of built-in functions.
+    pub(super) fn call_row(
+        &mut self,
+        row: &str,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Outcome<Term> {
+        let builtin =
+            Builtin::find(row).ok_or_else(|| unsupported("this form of the call", span))?;
+        Ok(self
+            .builder
+            .call_builtin(builtin, arguments, &[], span)?
+            .map_or(Term::Void, Term::Value))
+    }
+
+    pub(super) fn row_value(
+        &mut self,
+        row: &str,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Outcome<Rvalue> {
+        let result = self.call_row(row, arguments, span)?;
+        self.fetch(result, span)
+    }
+
+    /// The value of a built-in input, with integers unsigned as HLSL has them.
+    pub(super) fn system_value(&mut self, name: &str, span: Span) -> Outcome<Rvalue> {
+        let place = self.builder.builtin_variable(name, Space::Input, 0, span)?;
+        self.implicit(
+            Term::Place(place),
+            if place.ty == Type::I32 { Type::U32 } else { place.ty },
+            span,
+        )
+    }
+
+    pub(super) fn intrinsic(&mut self, call: &Call) -> Outcome<Term> {
+        let name = self.text(call.name.symbol).to_owned();
+        let result = match alike(&name) {
+            Some((takes, count, row)) if count == call.arguments.len() => {
+                self.alike_call(&name, takes, row, call)
+            }
+            Some(_) => Ok(None),
+            None => self.irregular(&name, call),
+        };
+        match result {
+            Ok(Some(term)) => Ok(term),
+            // The table's own message would have the names of another language.
+            Err(crate::sema::Failed(Some(error))) if error.code == crate::Code::NoMatchingCall => {
+                fail(self.no_such_form(call))
+            }
+            Err(failure) => Err(failure),
+            Ok(None) if exists(&name) || writes(&name) => fail(self.no_such_form(call)),
+            Ok(None)
+                if NOT_SUPPORTED.split(' ').any(|known| known == name)
+                    || ["WaveMulti", "Process", "pack_", "unpack_", "dot4add", "dot2add"]
+                        .iter()
+                        .any(|start| name.starts_with(start)) =>
+            {
+                fail(unsupported(&format!("`{name}`"), call.name.span))
+            }
+            Ok(None) => Err(self.undeclared(call.name, &[ALIKE, &OTHERS].concat())),
+        }
+    }
+
+    fn alike_call(
+        &mut self,
+        name: &str,
+        takes: Takes,
+        row: &str,
+        call: &Call,
+    ) -> Outcome<Option<Term>> {
+        let (mut terms, count, span) = ([Term::Void; 3], call.arguments.len(), call.span);
+        for at in 0..count {
+            terms[at] = call.arguments[at].term;
+        }
+        let Some(mut ty) = self.meeting_type(&terms[..count]) else { return Ok(None) };
+        if ty.is_matrix() && takes == Bools && count == 1 {
+            let matrix = self.fetch(terms[0], span)?;
+            let mut rows = Vec::new();
+            for position in 0..ty.columns() {
+                let part = Term::Value(self.builder.extract(matrix, position, span)?);
+                let part = self.implicit(part, Type::BOOL.with_rows(ty.rows()), span)?;
+                rows.push(self.row_value(row, &[part.into()], span)?);
+            }
+            terms[0] = Term::Value(self.builder.construct(
+                Type::BOOL.with_rows(ty.columns()),
+                &rows,
+                span,
+            )?);
+            ty = Type::BOOL.with_rows(ty.columns());
+        }
+        ty = match takes {
+            Floats if name == "cross" && ty.rows() != 2 => {
+                if ty.is_float() {
+                    ty.with_rows(3)
+                } else {
+                    Type::VEC3
+                }
+            }
+            Floats if !ty.is_float() => ty.with_scalar(Scalar::F32),
+            Integers if ty.is_float() && !ty.is_matrix() => ty.with_scalar(Scalar::U32),
+            Numbers | Integers => promoted(ty),
+            Bools if !ty.is_matrix() => ty.with_scalar(Scalar::Bool),
+            _ => ty,
+        };
+        let mut values = Vec::with_capacity(count);
+        while values.len() < count {
+            values.push(self.implicit(
+                terms[values.len()],
+                ty,
+                call.arguments[values.len()].span,
+            )?);
+        }
+        if !ty.is_matrix() || matches!(name, "transpose" | "determinant") {
+            return self.formula(name, row, &values, span).map(Some);
+        }
+        let mut rows = Vec::new();
+        for position in 0..ty.columns() {
+            let parts: Result<Vec<_>, _> =
+                values.iter().map(|&matrix| self.builder.extract(matrix, position, span)).collect();
+            match self.formula(name, row, &parts?, span)? {
+                Term::Value(value) if value.ty == ty.column() => rows.push(value),
+                Term::Void => {}
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(if rows.is_empty() {
+            Term::Void
+        } else {
+            Term::Value(self.builder.construct(ty, &rows, span)?)
+        }))
+    }
+
+    /// A function of scalars or vectors of one type.
+    fn formula(&mut self, name: &str, row: &str, values: &[Rvalue], span: Span) -> Outcome<Term> {
+        let (x, y, ty) = (values[0], values[values.len().min(2) - 1], values[0].ty);
+        let passed: Vec<Argument> = values.iter().map(|&value| value.into()).collect();
+        let is_unsigned = ty.is_integer() && !ty.is_signed();
+        Ok(Term::Value(match name.as_bytes() {
+            b"saturate" => {
+                let [zero, one] = [0, 1].map(|end| self.builder.filled(ty, Number::Int(end)));
+                self.row_value("clamp", &[x.into(), zero.into(), one.into()], span)?
+            }
+            b"rcp" => return self.operate(Divide, float(1.0), Term::Value(x), span),
+            b"fmod" => self.builder.binary(Remainder, x, y, span)?,
+            b"and" => self.builder.binary(BitAnd, x, y, span)?,
+            b"or" => self.builder.binary(BitOr, x, y, span)?,
+            b"abs" if is_unsigned => x,
+            b"sign" if is_unsigned => {
+                let is_positive = self.builder.convert(x, ty.with_scalar(Scalar::Bool), span)?;
+                self.builder.convert(is_positive, ty.with_scalar(Scalar::I32), span)?
+            }
+            b"sign" | b"countbits" | b"firstbitlow" | b"firstbithigh" => {
+                let result = self.call_row(row, &passed, span)?;
+                self.implicit(
+                    result,
+                    ty.with_scalar(if name == "sign" || name != "countbits" && ty.is_signed() {
+                        Scalar::I32
+                    } else {
+                        Scalar::U32
+                    }),
+                    span,
+                )?
+            }
+            b"dot" if ty.is_integer() => {
+                let products = self.builder.binary(Multiply, x, y, span)?;
+                let products = self.scalars_of(products, span)?;
+                products[1..]
+                    .iter()
+                    .try_fold(products[0], |sum, &next| self.builder.binary(Add, sum, next, span))?
+            }
+            b"mad" => {
+                let product = self.builder.binary(Multiply, x, y, span)?;
+                self.builder.binary(Add, product, values[2], span)?
+            }
+            b"log10"
+            | b"ldexp"
+            | b"isfinite"
+            | b"clip"
+            | b"f32tof16"
+            | b"f16tof32"
+            | b"dst"
+            | b"lit"
+            | [b'D', b'3', ..]
+            | b"WaveActiveCountBits"
+            | b"WavePrefixCountBits"
+            | b"WaveActiveAllEqual" => return self.rare_formula(name, values, span),
+            _ => return self.call_row(row, &passed, span),
+        }))
+    }
+
+    fn rare_formula(&mut self, name: &str, values: &[Rvalue], span: Span) -> Outcome<Term> {
+        let (x, ty, zero, one) = (values[0], values[0].ty, float(0.0), float(1.0));
+        let mut parts = Vec::new();
+        let ty = match (name, values) {
+            ("log10", _) => {
+                let logarithm = self.call_row("log2", &[x.into()], span)?;
+                return self.operate(Multiply, logarithm, float(std::f64::consts::LOG10_2), span);
+            }
+            ("ldexp", &[_, exponent]) => {
+                let scale = self.call_row("exp2", &[exponent.into()], span)?;
+                return self.operate(Multiply, Term::Value(x), scale, span);
+            }
+            ("isfinite", _) => {
+                let (infinite, invalid) = (
+                    self.row_value("isinf", &[x.into()], span)?,
+                    self.call_row("isnan", &[x.into()], span)?,
+                );
+                let either = self.calculate(infinite, BitOr, invalid, span)?;
+                return Ok(Term::Value(self.builder.not(either, span)?));
+            }
+            ("clip", _) => {
+                let negative = self.calculate(x, Less, zero, span)?;
+                let any = self.row_value("any", &[negative.into()], span)?;
+                self.builder.begin_if(any, span)?;
+                let dropped = self.drop_fragment(span);
+                self.builder.end_if(span)?;
+                return dropped;
+            }
+            ("WaveActiveCountBits" | "WavePrefixCountBits", _) => {
+                let ballot = self.row_value("subgroup_ballot", &[x.into()], span)?;
+                return self.call_row(
+                    if name.contains("Prefix") {
+                        "subgroup_ballot_exclusive_bit_count"
+                    } else {
+                        "subgroup_ballot_bit_count"
+                    },
+                    &[ballot.into()],
+                    span,
+                );
+            }
+            ("D3DCOLORtoUBYTE4", _) => {
+                let swapped = self.builder.swizzle(x, &[2, 1, 0, 3], span)?;
+                parts.push(Term::Value(self.calculate(
+                    swapped,
+                    Multiply,
+                    float(255.001953),
+                    span,
+                )?));
+                Type::I32.with_rows(4)
+            }
+            ("dst", &[_, y]) => {
+                let product = self.builder.binary(Multiply, x, y, span)?;
+                parts.push(one);
+                for (position, from) in [(1, product), (2, x), (3, y)] {
+                    parts.push(Term::Value(self.builder.extract(from, position, span)?));
+                }
+                ty
+            }
+            ("lit", &[_, half, power]) => {
+                let (least, specular) = (
+                    self.row_value("min", &[x.into(), half.into()], span)?,
+                    self.call_row("pow", &[half.into(), power.into()], span)?,
+                );
+                let (is_dark, is_away) = (
+                    self.calculate(least, Less, zero, span)?,
+                    self.calculate(x, Less, zero, span)?,
+                );
+                parts = vec![
+                    one,
+                    self.pick(Term::Value(is_away), zero, Term::Value(x), span)?,
+                    self.pick(Term::Value(is_dark), zero, specular, span)?,
+                    one,
+                ];
+                ty.with_rows(4)
+            }
+            _ => {
+                for scalar in self.scalars_of(x, span)? {
+                    parts.push(match name {
+                        "f32tof16" => {
+                            let pair =
+                                self.assembled(Type::VEC2, vec![Term::Value(scalar), zero], span)?;
+                            self.call_row("pack_half2x16", &[pair.into()], span)?
+                        }
+                        "f16tof32" => {
+                            let bits = self.builder.convert(scalar, Type::U32, span)?;
+                            let pair = self.row_value("unpack_half2x16", &[bits.into()], span)?;
+                            Term::Value(self.builder.extract(pair, 0, span)?)
+                        }
+                        _ => self.call_row("subgroup_all_equal", &[scalar.into()], span)?,
+                    });
+                }
+                self.type_of(parts[0]).with_rows(ty.rows())
+            }
+        };
+        self.assembled(ty, parts, span).map(Term::Value)
+    }
+
+    /// HLSL's `discard` leaves a helper behind, which Vulkan has from 1.3 on.
+    fn drop_fragment(&mut self, span: Span) -> Outcome<Term> {
+        if matches!(self.hlsl.options.target, Target::Vulkan13 | Target::Vulkan14) {
+            return self.call_row("demote", &[], span);
+        }
+        Ok(self.builder.discard(span).map(|()| Term::Void)?)
+    }
+
+    /// A term as floats, whatever else it is.
+    fn as_floats(&mut self, term: Term, span: Span) -> Outcome<Rvalue> {
+        let ty = self.type_of(term);
+        self.implicit(term, if ty.is_float() { ty } else { Type::F32.with_rows(ty.rows()) }, span)
+    }
+
+    /// `None` if there is no such function, or no such form of it.
+    fn irregular(&mut self, name: &str, call: &Call) -> Outcome<Option<Term>> {
+        let span = call.span;
+        Ok(Some(match (name, call.arguments) {
+            ("mul", [left, right]) => return self.matrix_product(left.term, right.term, span),
+            ("select", [condition, first, second]) => {
+                self.pick(condition.term, first.term, second.term, span)?
+            }
+            ("discard", []) => self.drop_fragment(span)?,
+            ("NonUniformResourceIndex", [index]) => {
+                let index = self.implicit(
+                    index.term,
+                    Type::U32.with_rows(self.type_of(index.term).rows()),
+                    span,
+                )?;
+                self.call_row("nonuniform", &[index.into()], span)?
+            }
+            ("refract", [incident, normal, eta]) => {
+                let Some(ty) = self.meeting_type(&[incident.term, normal.term]) else {
+                    return Ok(None);
+                };
+                let ty = if ty.is_float() { ty } else { ty.with_scalar(Scalar::F32) };
+                let passed = [
+                    self.implicit(incident.term, ty, span)?,
+                    self.implicit(normal.term, ty, span)?,
+                    self.implicit(eta.term, ty.component(), span)?,
+                ];
+                self.call_row("refract", &passed.map(Argument::Value), span)?
+            }
+            ("sincos", [angle, sine, cosine]) => {
+                let angle = self.as_floats(angle.term, span)?;
+                for (row, output) in [("sin", sine), ("cos", cosine)] {
+                    let value = self.call_row(row, &[angle.into()], span)?;
+                    self.put(output.target, value, output.span)?;
+                }
+                Term::Void
+            }
+            ("modf" | "frexp", [value, output]) => {
+                let value = self.as_floats(value.term, span)?;
+                let part = self.builder.variable(
+                    if name == "modf" { value.ty } else { Type::I32.with_rows(value.ty.rows()) },
+                    span,
+                )?;
+                let result = self.call_row(name, &[value.into(), part.into()], span)?;
+                self.put(output.target, Term::Place(part), output.span).map(|_| result)?
+            }
+            ("asuint", [value, low, high]) => {
+                let value = self.implicit(value.term, Type::F64, value.span)?;
+                let halves = self.builder.bitcast(value, Type::U32.with_rows(2), span)?;
+                for (output, half) in [low, high].into_iter().zip(self.scalars_of(halves, span)?) {
+                    self.put(output.target, Term::Value(half), output.span)?;
+                }
+                Term::Void
+            }
+            ("asdouble", [low, high]) => {
+                let halves =
+                    self.assembled(Type::U32.with_rows(2), vec![low.term, high.term], span)?;
+                Term::Value(self.builder.bitcast(halves, Type::F64, span)?)
+            }
+            ("asfloat" | "asint" | "asuint" | "asfloat16" | "asint16" | "asuint16", [value]) => {
+                let bits = if name.ends_with("16") { 16 } else { 32 };
+                let scalar = Scalar::integer(bits, name.starts_with("asi"))
+                    .filter(|_| !name.starts_with("asf"))
+                    .unwrap_or(if bits == 16 { Scalar::F16 } else { Scalar::F32 });
+                let value = self.implicit(value.term, promoted(self.type_of(value.term)), span)?;
+                if !value.ty.is_numeric() {
+                    return Ok(None);
+                }
+                Term::Value(self.builder.bitcast(value, value.ty.with_scalar(scalar), span)?)
+            }
+            ("WaveReadLaneAt" | "QuadReadLaneAt", [value, lane]) => {
+                let passed = [
+                    self.fetch(value.term, span)?.into(),
+                    self.implicit(lane.term, Type::U32, lane.span)?.into(),
+                ];
+                self.call_row(
+                    if name.starts_with('W') {
+                        "subgroup_shuffle"
+                    } else {
+                        "subgroup_quad_broadcast"
+                    },
+                    &passed,
+                    span,
+                )?
+            }
+            ("WaveIsFirstLane", []) => self.call_row("subgroup_elect", &[], span)?,
+            ("WaveGetLaneCount", []) => Term::Value(self.system_value("gl_subgroup_size", span)?),
+            ("WaveGetLaneIndex", []) => {
+                Term::Value(self.system_value("gl_subgroup_invocation_id", span)?)
+            }
+            ("IsHelperLane", []) => self.call_row("helper_invocation", &[], span)?,
+            ("CheckAccessFullyMapped", [status]) => {
+                let code = self.implicit(status.term, Type::I32, span)?;
+                self.call_row("sparse_texels_resident", &[code.into()], span)?
+            }
+            ("printf", [_, ..]) => {
+                let passed: Outcome<Vec<Argument>> = call
+                    .arguments
+                    .iter()
+                    .map(|given| self.fetch(given.term, given.span).map(Argument::Value))
+                    .collect();
+                self.call_row("debug_printf", &passed?, span)?
+            }
+            ("SetMeshOutputCounts", [vertices, primitives]) => {
+                let passed = [
+                    self.implicit(vertices.term, Type::U32, span)?.into(),
+                    self.implicit(primitives.term, Type::U32, span)?.into(),
+                ];
+                self.call_row("set_mesh_outputs", &passed, span)?
+            }
+            ("DispatchMesh", [x, y, z, payload]) => {
+                if !matches!(payload.target, Term::Place(place) if place.space == Space::TaskPayload)
+                {
+                    return fail(crate::error!(
+                        InvalidArgument,
+                        payload.span,
+                        "the payload must be a whole `groupshared` variable"
+                    ));
+                }
+                let counts = [
+                    self.implicit(x.term, Type::U32, span)?,
+                    self.implicit(y.term, Type::U32, span)?,
+                    self.implicit(z.term, Type::U32, span)?,
+                ];
+                // Reading it makes the payload part of this stage, even if nothing writes it.
+                self.fetch(payload.target, span)?;
+                self.call_row("barrier", &[], span)?;
+                self.call_row("emit_mesh_tasks", &counts.map(Argument::Value), span)?
+            }
+            (_, [target, rest @ ..]) if let Some(operation) = name.strip_prefix("Interlocked") => {
+                return self.interlocked(operation, target.target, rest, span);
+            }
+            (_, [])
+                if let Some((memory, wait @ ("" | "WithGroupSync"))) =
+                    name.split_once("MemoryBarrier") =>
+            {
+                // A scope and storage classes, as in SPIR-V, which are acquired and released.
+                let (scope, storage) = match memory {
+                    "Group" if !wait.is_empty() => {
+                        return self.call_row("barrier", &[], span).map(Some);
+                    }
+                    "Group" => (2, 0x100),
+                    "Device" => (1, 0x840),
+                    "All" => (1, 0x940),
+                    _ => return Ok(None),
+                };
+                let passed =
+                    [2, scope, storage, 8].map(|number| Argument::Value(self.builder.i32(number)));
+                if wait.is_empty() {
+                    self.call_row("memory_barrier", &passed[1..], span)?
+                } else {
+                    self.call_row("control_barrier", &passed, span)?
+                }
+            }
+            ("sizeof", [of]) => {
+                let ty = self.as_type(of.term).unwrap_or(self.type_of(of.term));
+                let size = self.builder.size_of(ty, crate::types::Layout::Scalar, span)?;
+                Term::Value(self.builder.u32(size))
+            }
+            _ => return self.ray_intrinsic(name, call),
+        }))
+    }
+
+    /// `mul`. The IR's matrices are the transposes of HLSL's, so the operands change places.
+    fn matrix_product(&mut self, left: Term, right: Term, span: Span) -> Outcome<Option<Term>> {
+        let (first, second) = (self.type_of(left), self.type_of(right));
+        if first.is_scalar() || second.is_scalar() {
+            return self.operate(Operator::Multiply, left, right, span).map(Some);
+        }
+        let (Some(one), Some(other)) = (first.scalar(), second.scalar()) else { return Ok(None) };
+        let scalars = [one, other]
+            .map(|scalar| Term::Value(self.builder.filled(Type::of(scalar), Number::Int(0))));
+        let scalar =
+            self.meeting_type(&scalars).and_then(|ty| promoted(ty).scalar()).ok_or(REPORTED)?;
+        // The longer side is cut down to the shorter.
+        let terms =
+            first.rows().min(if second.is_matrix() { second.columns() } else { second.rows() });
+        let second = if second.is_matrix() {
+            Type::numeric(scalar, terms, second.rows())
+        } else {
+            Type::numeric(scalar, 1, terms)
+        };
+        let (left, right) = (
+            self.implicit(left, Type::numeric(scalar, first.columns(), terms), span)?,
+            self.implicit(right, second, span)?,
+        );
+        if first.is_vector() && second.is_vector() {
+            return self.formula("dot", "dot", &[left, right], span).map(Some);
+        }
+        Ok(Some(Term::Value(self.builder.binary(Multiply, right, left, span)?)))
+    }
+}

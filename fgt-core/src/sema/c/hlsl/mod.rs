@@ -1,0 +1,165 @@
+//! What the checker does differently for HLSL. Statements and local scopes are the C family's.
+//!
+//! An expression stands for a `Term`, which can also be what the IR has no value for: a type, a
+//! namespace, a buffer or a texel. A function is emitted once for each set of template arguments and
+//! of resources that it is called with, from a list of pending instances, so nothing recurses on calls.
+//!
+//! A matrix of R rows and C columns is the IR's matrix of R columns and C rows, as in DXC. Indexing
+//! then needs no change, `mul` swaps its operands, and `column_major` is the IR's `row_major`.
+
+pub mod ast;
+mod buffer;
+mod call;
+mod convert;
+mod entry;
+mod expression;
+mod function;
+mod intrinsic;
+mod item;
+mod operator;
+mod port;
+mod ray;
+mod resource;
+mod scope;
+mod texture;
+mod types;
+mod variable;
+
+pub use types::{is_builtin_template, is_builtin_type};
+
+use std::ops::Range;
+
+use crate::base::diagnostic::Diagnostic;
+use crate::base::hash::HashIndex;
+use crate::base::intern::Symbol;
+use crate::base::source::Span;
+use crate::config::{HlslLayout, Options};
+use crate::error;
+use crate::ir::{Callee, Lvalue, Rvalue};
+use crate::sema::Checker;
+use crate::types::{Member, Number, Packing, Space, Type};
+
+/// What a name or an expression stands for.
+#[derive(Clone, Copy)]
+enum Term {
+    /// The result of a call that has none.
+    Void,
+    /// A name whose declaration had an error.
+    Poisoned,
+    /// A number that has no type yet.
+    Literal(Number),
+    Value(Rvalue),
+    Place(Lvalue),
+    /// A position in `State::objects`, and the element if that is an array.
+    Object(u32, Option<Rvalue>),
+    /// An element of such a texture, at these coordinates.
+    Texel(u32, Option<Rvalue>, Rvalue),
+    /// A position in `State::selections`.
+    Selection(u32),
+    /// A member of a `cbuffer`. Only a name stands for it, as for the next.
+    Member(Lvalue, u32),
+    /// A position in `State::loose`.
+    Loose(u32),
+    Type(Type),
+    /// A namespace or an enum.
+    Scope(u32),
+    /// The last of its overloads, in `State::functions`.
+    Functions(u32),
+    /// A position in `State::templates`.
+    Template(u32),
+}
+
+/// What cannot be copied. A function that is passed one is emitted for that very object.
+#[derive(Clone)]
+enum Object {
+    /// A resource or a ray query, or an array of them, with its HLSL type.
+    Resource(Lvalue, Type),
+    /// The inputs or outputs that hold a value of this type, or a stream's.
+    Ports(Range<usize>, Type),
+    /// A payload, or the like, which a parameter stands for directly.
+    Alias(Lvalue),
+}
+
+/// An argument that has been evaluated.
+#[derive(Clone, Copy)]
+struct Given {
+    /// As it was when its turn came.
+    term: Term,
+    /// What the callee can write.
+    target: Term,
+    span: Span,
+}
+
+impl Given {
+    fn new(term: Term, span: Span) -> Given {
+        Given { term, target: term, span }
+    }
+}
+
+#[derive(Default)]
+pub struct State<'a> {
+    options: Options,
+    /// The scope that names are looked up from.
+    scope: u32,
+    scopes: Vec<scope::Scope>,
+    definitions: Vec<scope::Definition>,
+    definition_index: HashIndex,
+    /// Bindings before this one belong to a function that a template's code cannot see.
+    first_local: usize,
+    /// Whether what is declared now is local.
+    is_local: bool,
+    /// What the local names that are no plain values or places stand for.
+    locals: Vec<Term>,
+    this: Option<Lvalue>,
+    objects: Vec<Object>,
+    /// Components, by their position row by row, of something that has no pointer to them.
+    selections: Vec<(Term, Vec<u32>)>,
+    described: Vec<types::Described<'a>>,
+    /// By `Type::index`, a position in `described`.
+    descriptions: Vec<u32>,
+    object_types: Vec<Type>,
+    templates: Vec<item::Template<'a>>,
+    template_depth: u32,
+    /// How much work the instances of templates and functions have been.
+    instantiated: usize,
+    functions: Vec<function::Overload<'a>>,
+    pending: Vec<function::Pending>,
+    resources: Vec<resource::Resource>,
+    /// The uniforms outside any `cbuffer`, and the block that gathers them.
+    loose: Vec<Member>,
+    loose_block: Option<(Lvalue, Vec<u32>)>,
+    initializers: Vec<variable::Initializer>,
+    first_calls: Vec<Callee>,
+    /// Each `static` local, by its initial value's scope and its place in the source.
+    statics: Vec<(u32, *const ast::Declarator, Lvalue, Option<Lvalue>)>,
+    payloads: Vec<(Space, Lvalue)>,
+    /// The names of the `groupshared` variables that `DispatchMesh` is given.
+    task_payloads: Vec<Symbol>,
+    ports: Vec<port::Port>,
+}
+
+/// The error for a construct of HLSL that fgt does not read.
+pub fn unsupported(what: &str, span: Span) -> Box<Diagnostic> {
+    error!(UnsupportedHlsl, span, "{what} is not supported")
+}
+
+impl Checker<'_> {
+    pub(in crate::sema) fn hlsl_unit(&mut self, options: &Options) {
+        let Some(unit) = &self.program.hlsl else { return };
+        self.hlsl.options = options.clone();
+        self.builder.module.types.packing = match options.hlsl_layout {
+            HlslLayout::Relaxed => Packing::Relaxed,
+            HlslLayout::DirectX => Packing::DirectX,
+            _ => Packing::Strict,
+        };
+        self.add_scope(None, false);
+        self.find_task_payloads();
+        self.hlsl_items(&unit.items);
+        let gathered = self.gather_globals();
+        self.recover(gathered);
+        self.run_initializers();
+        self.entry_points(unit);
+        self.define_instances();
+        self.bind_resources();
+    }
+}

@@ -1,0 +1,332 @@
+//! HLSL's operators. All work component by component, on matrices too.
+
+use super::{Given, Term, unsupported};
+use crate::base::source::Span;
+use crate::error;
+use crate::ir::{Operator, Rvalue, eval};
+use crate::sema::ast::{Expr, ExprId, ExprKind};
+use crate::sema::{Checker, Outcome, REPORTED, fail};
+use crate::types::{Number, Scalar, Type};
+
+/// Two literals, if the result is one too and is well within range.
+fn fold(operator: Operator, left: Number, right: Number) -> Option<Number> {
+    let is_small = |value: i128| value.unsigned_abs() <= u64::MAX as u128;
+    match (left, right) {
+        _ if operator.on_scalars().is_comparison() => None,
+        (Number::Int(first), Number::Int(second)) => {
+            let is_safe = match operator {
+                Operator::Multiply => first.checked_mul(second).is_some(),
+                _ => !operator.is_shift() || (0..63).contains(&second),
+            };
+            is_safe
+                .then(|| eval::binary(operator.on_scalars(), left, right))?
+                .filter(|result| is_small(result.as_int()))
+        }
+        _ => eval::binary(
+            operator.on_scalars(),
+            Number::Float(left.as_float()),
+            Number::Float(right.as_float()),
+        ),
+    }
+}
+
+/// Arithmetic takes a `bool` as an `int`.
+pub fn promoted(ty: Type) -> Type {
+    if ty.is_bool() { ty.with_scalar(Scalar::I32) } else { ty }
+}
+
+impl Checker<'_> {
+    /// Walks down the left operands in a loop, since `a + b + c + ...` can be of any length.
+    pub(super) fn chain(&mut self, id: ExprId) -> Outcome<Term> {
+        let (mut outer, mut first) = (Vec::new(), id);
+        while let ExprKind::Binary(_, left, _) = self.expr(first).kind {
+            outer.push(first);
+            first = left;
+        }
+        let mut result = self.settled_term(first)?;
+        while let Some(node) = outer.pop()
+            && let &Expr { kind: ExprKind::Binary(operator, _, right), span } = self.expr(node)
+        {
+            result = if matches!(operator, Operator::And | Operator::Or)
+                && self.type_of(result).is_scalar()
+            {
+                self.lazily(operator, result, right, span)?
+            } else {
+                let right = self.settled_term(right)?;
+                self.operate(operator, result, right, span)?
+            };
+        }
+        Ok(result)
+    }
+
+    fn lazily(
+        &mut self,
+        operator: Operator,
+        left: Term,
+        right: ExprId,
+        span: Span,
+    ) -> Outcome<Term> {
+        let left = self.implicit(left, Type::BOOL, span)?;
+        let result = self.short_circuit(operator, left, right, span)?;
+        self.value_of(result, span).map(Term::Value)
+    }
+
+    /// `left operator right`, both of which have been read.
+    pub(super) fn operate(
+        &mut self,
+        operator: Operator,
+        left: Term,
+        right: Term,
+        span: Span,
+    ) -> Outcome<Term> {
+        use Operator::*;
+        if let (Term::Literal(first), Term::Literal(second)) = (left, right)
+            && let Some(result) = fold(operator, first, second)
+        {
+            return Ok(Term::Literal(result));
+        }
+        let is_comparison = operator.on_scalars().is_comparison();
+        let (first, second) = (self.type_of(left), self.type_of(right));
+        let Some(mut ty) = self.meeting_type(&[left, right]) else {
+            let name = format!("operator{}", operator.symbol());
+            let overloaded = self.overloaded(&name, left, &[Given::new(right, span)], span)?;
+            return overloaded.ok_or_else(|| {
+                error!(
+                    InvalidOperands,
+                    span,
+                    "cannot apply `{}` to {} and {}",
+                    operator.symbol(),
+                    self.noun(left),
+                    self.noun(right)
+                )
+                .into()
+            });
+        };
+        ty = match operator {
+            _ if ty.is_matrix() && (is_comparison || matches!(operator, And | Or)) => {
+                return fail(unsupported("a matrix of `bool`", span).help("compare the rows"));
+            }
+            And | Or => ty.with_scalar(Scalar::Bool),
+            Equal | NotEqual | BitAnd | BitOr | BitXor => ty,
+            ShiftLeft | ShiftRight
+                if first.is_integer()
+                    && !ty.is_float()
+                    && (!matches!(left, Term::Literal(_)) || is_narrow(second)) =>
+            {
+                first.with_rows(ty.rows())
+            }
+            _ => promoted(ty),
+        };
+        // The builder multiplies by a scalar without a splat.
+        let keeps_scalars = matches!(operator, Multiply) && ty.is_float();
+        let left = self.implicit(
+            left,
+            if keeps_scalars && first.is_scalar() { ty.component() } else { ty },
+            span,
+        )?;
+        let mut right = self.implicit(
+            right,
+            if keeps_scalars && second.is_scalar() { ty.component() } else { ty },
+            span,
+        )?;
+        if operator.is_shift() && ty.is_integer() {
+            // Only the low bits of the amount count.
+            let mask = self
+                .builder
+                .filled(ty, Number::Int(ty.scalar().map_or(32, Scalar::bits) as i128 - 1));
+            right = self.builder.binary(BitAnd, right, mask, span)?;
+        }
+        Ok(Term::Value(match operator {
+            _ if left.ty.is_matrix() && right.ty.is_matrix() => {
+                self.builder.by_columns(operator, left, right, span)?
+            }
+            And | Or => self.builder.binary(
+                if operator == And { BitAnd } else { BitOr },
+                left,
+                right,
+                span,
+            )?,
+            _ => self.builder.binary(operator, left, right, span)?,
+        }))
+    }
+
+    /// As `operate`, for what is known to be numbers.
+    pub(super) fn calculate(
+        &mut self,
+        left: Rvalue,
+        operator: Operator,
+        right: Term,
+        span: Span,
+    ) -> Outcome<Rvalue> {
+        let result = self.operate(operator, Term::Value(left), right, span)?;
+        self.fetch(result, span)
+    }
+
+    /// `-x`, `+x`, `!x` or `~x`.
+    pub(super) fn prefixed(&mut self, symbol: char, operand: ExprId, span: Span) -> Outcome<Term> {
+        let term = self.settled_term(operand)?;
+        let ty = self.type_of(term);
+        Ok(match (symbol, term) {
+            ('-', Term::Literal(Number::Float(value))) => Term::Literal(Number::Float(-value)),
+            ('-', Term::Literal(Number::Int(value))) => Term::Literal(Number::Int(-value)),
+            ('~', Term::Literal(Number::Int(value))) => Term::Literal(Number::Int(!value)),
+            ('+', _) if ty.is_numeric() => term,
+            _ if ty.is_numeric()
+                && (symbol == '-' || !ty.is_matrix())
+                && !(symbol == '~' && ty.is_float()) =>
+            {
+                let value = self.implicit(
+                    term,
+                    if symbol == '!' { ty.with_scalar(Scalar::Bool) } else { promoted(ty) },
+                    span,
+                )?;
+                Term::Value(if symbol == '-' {
+                    self.builder.negate(value, span)?
+                } else {
+                    self.builder.not(value, span)?
+                })
+            }
+            _ => match self.overloaded(&format!("operator{symbol}"), term, &[], span)? {
+                Some(result) => result,
+                None => {
+                    return fail(error!(
+                        InvalidOperands,
+                        span,
+                        "cannot apply `{symbol}` to {}",
+                        self.noun(term)
+                    ));
+                }
+            },
+        })
+    }
+
+    /// `a ? b : c ? d : e`. With a vector as its condition, it evaluates both sides.
+    pub(super) fn alternatives(
+        &mut self,
+        arms: &[(ExprId, ExprId)],
+        otherwise: ExprId,
+        span: Span,
+    ) -> Outcome<Term> {
+        let (mut taken, mut result) = (Vec::new(), Ok(Term::Void));
+        for &(condition, value) in arms {
+            result = self.begin_arm(condition, value, &mut taken, span);
+            if result.is_err() {
+                break;
+            }
+        }
+        result = result.and_then(|_| self.settled_term(otherwise));
+        // Whatever went wrong, every block that was opened is closed.
+        while let Some((holds, value, is_branch)) = taken.pop() {
+            let depth = self.builder.depth();
+            result = result.and_then(|rest| {
+                if is_branch {
+                    self.join(holds, value, rest, span)
+                } else {
+                    self.pick(Term::Value(holds), value, rest, span)
+                }
+            });
+            if is_branch && self.builder.depth() == depth {
+                self.builder.end_if(span)?;
+            }
+        }
+        result
+    }
+
+    fn begin_arm(
+        &mut self,
+        condition: ExprId,
+        value: ExprId,
+        taken: &mut Vec<(Rvalue, Term, bool)>,
+        span: Span,
+    ) -> Outcome<Term> {
+        let holds = self.term(condition)?;
+        let holds = self.implicit(
+            holds,
+            Type::BOOL.with_rows(self.type_of(holds).rows()),
+            self.span(condition),
+        )?;
+        let is_branch = holds.ty.is_scalar() && !self.builder.constants_only;
+        if is_branch {
+            self.builder.begin_if(holds, span)?;
+        }
+        let value = self.settled_term(value);
+        taken.push((holds, *value.as_ref().unwrap_or(&Term::Void), is_branch));
+        if is_branch {
+            self.builder.begin_else(span)?;
+        }
+        value
+    }
+
+    fn type_of_both(&self, first: Term, second: Term, span: Span) -> Outcome<Type> {
+        let ty = self.type_of(first);
+        match self.meeting_type(&[first, second]) {
+            Some(ty) => Ok(ty),
+            None if self.class_of(ty).is_some() => {
+                fail(unsupported("choosing between resources", span).help("index an array of them"))
+            }
+            None if ty == self.type_of(second) => Ok(ty),
+            None => fail(error!(
+                TypeMismatch,
+                span,
+                "cannot choose between {} and {}",
+                self.noun(first),
+                self.noun(second)
+            )),
+        }
+    }
+
+    /// Ends the `if` whose first branch gave `first`, from inside its second.
+    fn join(&mut self, holds: Rvalue, first: Term, second: Term, span: Span) -> Outcome<Term> {
+        let ty = self.type_of_both(first, second, span)?;
+        if ty == Type::VOID {
+            return Ok(Term::Void);
+        }
+        let second = self.implicit(second, ty, span)?;
+        let first = match first {
+            Term::Value(first) if first.ty != ty && self.builder.known(first).is_none() => first,
+            _ => {
+                let first = self.implicit(first, ty, span)?;
+                return Ok(Term::Value(self.builder.end_if_with(first, second, span)?));
+            }
+        };
+        // The first branch has ended, so its value is converted afterwards.
+        let (result, nothing) =
+            (self.builder.function_variable(ty, span)?, self.builder.zero(first.ty, span)?);
+        self.builder.store(result, second, span)?;
+        let first = self.builder.end_if_with(first, nothing, span)?;
+        let first = self.implicit(Term::Value(first), ty, span)?;
+        self.builder.begin_if(holds, span)?;
+        self.builder.store(result, first, span)?;
+        self.builder.end_if(span)?;
+        Ok(Term::Value(self.builder.load(result, span)?))
+    }
+
+    /// One of two terms that have both been evaluated, for each component of `condition`.
+    pub(super) fn pick(
+        &mut self,
+        condition: Term,
+        first: Term,
+        second: Term,
+        span: Span,
+    ) -> Outcome<Term> {
+        let (mut ty, rows) =
+            (self.type_of_both(first, second, span)?, self.type_of(condition).rows());
+        if rows > 1 && ty.is_scalar_or_vector() {
+            ty = ty.with_rows(if ty.is_scalar() { rows } else { rows.min(ty.rows()) });
+        }
+        let condition =
+            self.implicit(condition, Type::BOOL.with_rows(rows.min(ty.rows())), span)?;
+        let values = [self.implicit(second, ty, span)?, self.implicit(first, ty, span)?];
+        Ok(Term::Value(match self.builder.number(condition) {
+            Some(known) => *values.get(known.as_int() as usize).ok_or(REPORTED)?,
+            None => self.builder.select(condition, values[1], values[0], span)?,
+        }))
+    }
+}
+
+/// Whether a literal that is shifted by an amount of this type keeps its own type.
+fn is_narrow(amount: Type) -> bool {
+    amount
+        .scalar()
+        .is_some_and(|scalar| scalar.bits() < 32 || scalar.is_signed() && scalar.bits() == 32)
+}

@@ -1,0 +1,435 @@
+//! Variables outside functions: resources, constant buffers, and the bindings of both.
+
+use std::collections::BTreeSet;
+
+use super::ast::{Declaration, Declarator, Item, Prefix, word};
+use super::types::Class;
+use super::{Object, Term, unsupported};
+use crate::base::source::Span;
+use crate::builtin::Variable;
+use crate::config::HlslLayout;
+use crate::error;
+use crate::ir::{self, Descriptors, Flags, Lvalue, Value};
+use crate::sema::ast::{ExprKind, Name};
+use crate::sema::scope::Origin;
+use crate::sema::{Checker, Outcome, REPORTED, fail};
+use crate::types::{Format, Layout, Length, Member, Scalar, Space, Struct, Type, TypeKind};
+
+/// What takes a binding, in the order in which those that name none get one.
+pub struct Resource {
+    /// The block of the loose uniforms has none until all are known.
+    place: Option<Lvalue>,
+    counter: Option<Lvalue>,
+    counter_binding: Option<u32>,
+}
+
+/// The format that DXC gives a storage image of this element type.
+fn format_of(element: Type) -> Option<Format> {
+    let (scalar, channels) =
+        (element.scalar()?, ["r", "rg", "", "rgba"][element.rows() as usize - 1]);
+    let kind = if scalar.is_float() {
+        "f"
+    } else if scalar.is_signed() {
+        "i"
+    } else {
+        "ui"
+    };
+    Format::from_name(&format!("{channels}{}{kind}", scalar.bits()))
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn add_object(&mut self, object: Object) -> Term {
+        self.hlsl.objects.push(object);
+        Term::Object(self.hlsl.objects.len() as u32 - 1, None)
+    }
+
+    pub(super) fn find_task_payloads(&mut self) {
+        let Some(dispatch) = self.builder.module.names.find("DispatchMesh") else { return };
+        for expr in self.exprs {
+            if let ExprKind::Call(name, arguments) = &expr.kind
+                && let (true, [_, _, _, payload]) = (name.symbol == dispatch, &arguments[..])
+                && let ExprKind::Name(payload) = self.expr(payload.value).kind
+            {
+                self.hlsl.task_payloads.push(payload.symbol);
+            }
+        }
+    }
+
+    pub(super) fn outer_variable(
+        &mut self,
+        declaration: &'a Declaration,
+        declarator: &'a Declarator,
+        base: Type,
+    ) -> Outcome<Term> {
+        let (prefix, name) = (&declaration.prefix, declarator.name);
+        if let Some(id) = self.attribute_number(prefix, "vk::constant_id", 0)? {
+            let default = self.constant_initial(declarator, base)?.ok_or_else(|| {
+                error!(
+                    NotConstant,
+                    name.span, "a specialization constant needs a constant as its default"
+                )
+            })?;
+            let constant = ir::SpecConstant {
+                id,
+                name: name.symbol,
+                default: ir::ConstId(0),
+                span: name.span,
+                doc: None,
+                entry: None,
+            };
+            return Ok(Term::Value(self.builder.specialize(constant, default)?));
+        }
+        if let Some(number) = self.attribute_number(prefix, "vk::ext_builtin_input", 0)? {
+            let stage = self.program.hlsl.as_ref().and_then(|unit| unit.stage);
+            let suits = |variable: &Variable| {
+                variable.spirv(crate::Stage::Fragment, false) as u32 == number
+                    && stage.is_none_or(|stage| variable.input_stages().contains(stage))
+            };
+            let variable = Variable::all()
+                .find(suits)
+                .ok_or_else(|| unsupported(&format!("the built-in input {number}"), name.span))?;
+            return Ok(Term::Place(self.builder.builtin_global(
+                variable,
+                Space::Input,
+                0,
+                name.span,
+            )));
+        }
+        let class = self.class_of(base);
+        if prefix.has(word::STATIC) && !prefix.has(word::SHARED) {
+            return if class.is_some() {
+                self.object_variable(declarator, base)
+            } else {
+                self.static_global(prefix, declarator, base)
+            };
+        }
+        let space = match class {
+            _ if self.attribute(prefix, "vk::push_constant").is_some() => Space::PushConstant,
+            _ if self.attribute(prefix, "vk::shader_record_ext").is_some() => Space::ShaderRecord,
+            Some(_) => return self.resource_variable(prefix, declarator, base),
+            None if prefix.has(word::SHARED) && self.hlsl.task_payloads.contains(&name.symbol) => {
+                Space::TaskPayload
+            }
+            None if prefix.has(word::SHARED) => Space::Workgroup,
+            // DXC would make a uniform of it, and drop the value.
+            None if declarator.value.is_some()
+                && prefix.has(word::CONST)
+                && !prefix.has(word::UNIFORM) =>
+            {
+                return fail(
+                    error!(
+                        InvalidModifier,
+                        name.span, "this is a uniform, so its value would be ignored"
+                    )
+                    .help("for a constant, write `static const`"),
+                );
+            }
+            None => {
+                let member = self.data_member(declaration, declarator)?;
+                if self.hlsl.loose.is_empty() {
+                    self.hlsl.resources.push(Resource {
+                        place: None,
+                        counter: None,
+                        counter_binding: None,
+                    });
+                }
+                self.hlsl.loose.push(member);
+                return Ok(Term::Loose(self.hlsl.loose.len() as u32 - 1));
+            }
+        };
+        let ty =
+            self.array_of_dimensions(class.map_or(base, |class| class.1), &declarator.dimensions)?;
+        let declaration = self.laid_out(space, ty, prefix);
+        Ok(Term::Place(self.builder.global_named(name.symbol, &declaration, name.span)?))
+    }
+
+    fn laid_out(&self, space: Space, ty: Type, prefix: &Prefix) -> ir::Declaration {
+        let mut declaration = ir::Declaration::new(space, ty);
+        declaration.row_major = self.innermost(ty).is_matrix() && !prefix.has(word::ROW_MAJOR);
+        declaration.layout = match self.hlsl.options.hlsl_layout {
+            HlslLayout::Scalar => Some(Layout::Scalar),
+            HlslLayout::DirectX if space != Space::Uniform => Some(Layout::Scalar),
+            _ => None,
+        };
+        declaration
+    }
+
+    fn resource_variable(
+        &mut self,
+        prefix: &'a Prefix,
+        declarator: &Declarator,
+        base: Type,
+    ) -> Outcome<Term> {
+        let (ty, span) =
+            (self.array_of_dimensions(base, &declarator.dimensions)?, declarator.name.span);
+        let (class, element) = self.class_of(ty).ok_or(REPORTED)?;
+        let types = &mut self.builder.module.types;
+        let (space, contents, is_read_only) = match class {
+            Class::Texture(image) => (Space::Uniform, types.opaque(TypeKind::Image(image)), false),
+            Class::Sampler { comparison } => {
+                (Space::Uniform, types.opaque(TypeKind::Sampler { comparison }), false)
+            }
+            Class::Scene => (Space::Uniform, types.opaque(TypeKind::AccelerationStructure), false),
+            Class::Constants => (Space::Uniform, element, false),
+            Class::TextureBuffer => (Space::Storage, element, true),
+            Class::Structured { is_writable, .. } => {
+                (Space::Storage, self.builder.unsized_array_type(element, span)?, !is_writable)
+            }
+            Class::Bytes { is_writable } => {
+                (Space::Storage, self.builder.unsized_array_type(Type::U32, span)?, !is_writable)
+            }
+            Class::Query(_) | Class::Stream(_) => {
+                return fail(error!(
+                    InvalidType,
+                    span,
+                    "a uniform cannot have the type {}",
+                    self.builder.quote(ty)
+                ));
+            }
+        };
+        let mut declaration = self.laid_out(space, contents, prefix);
+        declaration.descriptors = match self.builder.module.types.as_array(ty) {
+            Some(array) if array.element != self.innermost(ty) => {
+                return fail(unsupported("an array of resources with several dimensions", span));
+            }
+            Some(array) if let Length::Fixed(count) = array.length => {
+                Some(Descriptors::Fixed(count))
+            }
+            Some(array) if array.length == Length::Runtime => Some(Descriptors::Unbounded),
+            Some(_) => {
+                return fail(unsupported(
+                    "an array of resources whose length is a specialization constant",
+                    span,
+                ));
+            }
+            None => None,
+        };
+        let qualifiers = &mut declaration.qualifiers;
+        qualifiers.flags = if is_read_only {
+            Flags::READONLY
+        } else if prefix.has(word::COHERENT) {
+            Flags::COHERENT
+        } else {
+            Flags::NONE
+        };
+        qualifiers.input_attachment_index =
+            self.attribute_number(prefix, "vk::input_attachment_index", 0)?;
+        if let Class::Texture(crate::types::Image { storage: true, .. }) = class {
+            qualifiers.format = match self.attribute_text(prefix, "vk::image_format")? {
+                Some((name, _)) if name == "unknown" => None,
+                Some((name, span)) => {
+                    let spelled = name
+                        .replace("snorm", "_snorm")
+                        .replace("r11g11b10f", "r11f_g11f_b10f")
+                        .replace("rgb10a2", "rgb10_a2");
+                    Some(Format::from_name(&spelled).ok_or_else(|| {
+                        error!(InvalidModifier, span, "there is no format `{name}`")
+                    })?)
+                }
+                None => format_of(if element.is_bool() {
+                    element.with_scalar(Scalar::U32)
+                } else {
+                    element
+                }),
+            };
+        }
+        let place = self.add_resource(prefix, declarator, declaration)?;
+        if let Class::Structured { is_counted: true, .. } = class {
+            self.counter(place, span)?;
+        }
+        Ok(if let Class::Constants | Class::TextureBuffer = class {
+            Term::Place(place)
+        } else {
+            self.add_object(Object::Resource(place, ty))
+        })
+    }
+
+    fn add_resource(
+        &mut self,
+        prefix: &'a Prefix,
+        declarator: &Declarator,
+        mut declaration: ir::Declaration,
+    ) -> Outcome<Lvalue> {
+        let (register, qualifiers) =
+            (declarator.register.unwrap_or_default(), &mut declaration.qualifiers);
+        (qualifiers.set, qualifiers.binding) =
+            match self.attribute_number(prefix, "vk::binding", 0)? {
+                Some(binding) => {
+                    (self.attribute_number(prefix, "vk::binding", 1)?.unwrap_or(0), Some(binding))
+                }
+                None => {
+                    let shifts = &self.hlsl.options.hlsl_shift;
+                    let shift = |class| {
+                        shifts.iter().rfind(|shift| {
+                            shift.class == class
+                                && shift.space.is_none_or(|space| space == register.space)
+                        })
+                    };
+                    (
+                        register.space,
+                        register.slot.map(|(class, number)| {
+                            number.saturating_add(shift(class).map_or(0, |shift| shift.amount))
+                        }),
+                    )
+                }
+            };
+        let place = self.builder.global_named(
+            declarator.name.symbol,
+            &declaration,
+            declarator.name.span,
+        )?;
+        let counter_binding = self.attribute_number(prefix, "vk::counter_binding", 0)?;
+        self.hlsl.resources.push(Resource { place: Some(place), counter: None, counter_binding });
+        Ok(place)
+    }
+
+    /// The variable that counts a structured buffer's elements, made when it is first needed.
+    pub(super) fn counter(&mut self, buffer: Lvalue, span: Span) -> Outcome<Lvalue> {
+        let position =
+            self.hlsl.resources.iter().rposition(|resource| {
+                resource.place.is_some_and(|place| place.root == buffer.root)
+            });
+        let (Some(position), Value::Global(id)) = (position, buffer.root) else {
+            return Err(REPORTED);
+        };
+        if let Some(known) = self.hlsl.resources[position].counter {
+            return Ok(known);
+        }
+        let (global, mut declaration) =
+            (self.builder.module.global(id), ir::Declaration::new(Space::Storage, Type::I32));
+        (declaration.qualifiers.set, declaration.qualifiers.binding) =
+            (global.qualifiers.set, self.hlsl.resources[position].counter_binding);
+        let (count, name) = (
+            self.builder.module.types.as_array(global.ty).map(|array| array.length),
+            format!("{}_counter", self.text(global.name)),
+        );
+        let name = self.builder.module.names.intern(&name);
+        let counter = self.builder.global_array(name, &declaration, count, span)?;
+        self.hlsl.resources[position].counter = Some(counter);
+        self.hlsl.resources.push(Resource {
+            place: Some(counter),
+            counter: None,
+            counter_binding: None,
+        });
+        Ok(counter)
+    }
+
+    /// The struct of these members in the order of their offsets, and where each has gone.
+    fn packed_struct(&mut self, name: Name, members: Vec<Member>) -> Outcome<(Type, Vec<u32>)> {
+        let mut order: Vec<(u32, u32)> =
+            members.iter().map(|member| member.offset.unwrap_or(u32::MAX)).zip(0..).collect();
+        crate::base::sort::sort(&mut order);
+        let mut positions = vec![0; members.len()];
+        for (position, &(_, written)) in order.iter().enumerate() {
+            positions[written as usize] = position as u32;
+        }
+        let sorted = order.iter().map(|&(_, written)| members[written as usize].clone()).collect();
+        Ok((self.builder.add_struct(Struct::new(Some(name.symbol), sorted, name.span))?, positions))
+    }
+
+    pub(super) fn constant_buffer(
+        &mut self,
+        prefix: &'a Prefix,
+        head: &Declarator,
+        items: &'a [Item],
+    ) -> Outcome<()> {
+        self.check_attributes(prefix)?;
+        let (mut members, mut names) = (Vec::new(), Vec::new());
+        for item in items {
+            match item {
+                Item::Declaration(fields)
+                    if !fields.prefix.has(word::STATIC | word::TYPEDEF | word::SHARED)
+                        && !self
+                            .written_type(fields.ty)
+                            .is_ok_and(|ty| self.class_of(ty).is_some()) =>
+                {
+                    for field in &fields.declarators {
+                        let member = self.data_member(fields, field);
+                        match self.recover(member) {
+                            Some(member) => {
+                                members.push(member);
+                                names.push(field.name);
+                            }
+                            None => self.define_name(field.name, Term::Poisoned, Origin::Global)?,
+                        }
+                    }
+                }
+                _ => self.hlsl_items(std::slice::from_ref(item)),
+            }
+        }
+        if members.is_empty() {
+            return Ok(());
+        }
+        let block = self.packed_struct(head.name, members).and_then(|(ty, positions)| {
+            let mut declaration = self.laid_out(Space::Uniform, ty, prefix);
+            if self.attribute(prefix, "vk::push_constant").is_some()
+                || self.attribute(prefix, "vk::shader_record_ext").is_some()
+            {
+                let space = if self.attribute(prefix, "vk::push_constant").is_some() {
+                    Space::PushConstant
+                } else {
+                    Space::ShaderRecord
+                };
+                return Ok((
+                    self.builder.global_named(
+                        head.name.symbol,
+                        &self.laid_out(space, ty, prefix),
+                        head.name.span,
+                    )?,
+                    positions,
+                ));
+            }
+            if prefix.has(word::TEXTURE_BUFFER) {
+                declaration = self.laid_out(Space::Storage, ty, prefix).flags(Flags::READONLY);
+            }
+            Ok((self.add_resource(prefix, head, declaration)?, positions))
+        });
+        let block = self.recover(block);
+        for (at, name) in names.into_iter().enumerate() {
+            let term = block
+                .as_ref()
+                .map_or(Term::Poisoned, |(place, positions)| Term::Member(*place, positions[at]));
+            let defined = self.define_name(name, term, Origin::Global);
+            self.recover(defined);
+        }
+        Ok(())
+    }
+
+    /// Declares the buffer of the uniforms that stand in none.
+    pub(super) fn gather_globals(&mut self) -> Outcome<()> {
+        let members = std::mem::take(&mut self.hlsl.loose);
+        let Some(span) = members.first().map(|first| first.span) else { return Ok(()) };
+        let symbol = self.builder.module.names.intern("Globals");
+        let (ty, positions) = self.packed_struct(Name { symbol, span }, members)?;
+        let place = self.builder.global(
+            "globals",
+            self.laid_out(Space::Uniform, ty, &Prefix::default()),
+            span,
+        )?;
+        self.hlsl.loose_block = Some((place, positions));
+        for resource in &mut self.hlsl.resources {
+            resource.place.get_or_insert(place);
+        }
+        Ok(())
+    }
+
+    /// Gives each resource that names no binding the lowest free one of its set.
+    pub(super) fn bind_resources(&mut self) {
+        let globals = &mut self.builder.module.globals;
+        let taken: BTreeSet<(u32, u32)> = globals
+            .iter()
+            .filter_map(|global| Some((global.qualifiers.set, global.qualifiers.binding?)))
+            .collect();
+        let mut next = std::collections::BTreeMap::new();
+        for resource in &self.hlsl.resources {
+            let Some(Value::Global(id)) = resource.place.map(|place| place.root) else { continue };
+            let qualifiers = &mut globals[id.0 as usize].qualifiers;
+            let next: &mut u32 = next.entry(qualifiers.set).or_default();
+            while qualifiers.binding.is_none() {
+                qualifiers.binding =
+                    Some(*next).filter(|&binding| !taken.contains(&(qualifiers.set, binding)));
+                *next += 1;
+            }
+        }
+    }
+}

@@ -1,0 +1,275 @@
+//! Local and `static` variables, and `typedef`.
+
+use super::ast::{Declaration, Declarator, Prefix, word};
+use super::types::Class;
+use super::{Term, unsupported};
+use crate::base::source::Span;
+use crate::ir::{self, FunctionType, Lvalue, Rvalue, Value};
+use crate::sema::ast::ExprId;
+use crate::sema::scope::Origin;
+use crate::sema::{Checker, Failed, Operand, Outcome, REPORTED, fail};
+use crate::types::{Space, Type};
+use crate::{Code, error};
+
+/// A `static` variable whose value is computed when a shader starts.
+pub struct Initializer {
+    place: Lvalue,
+    value: ExprId,
+    scope: u32,
+    position: usize,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn variables(&mut self, declaration: &'a Declaration) -> Outcome<()> {
+        let base = self
+            .check_attributes(&declaration.prefix)
+            .and_then(|()| self.written_type(declaration.ty));
+        let (base, mut rest) = (self.recover(base), declaration.declarators.as_slice());
+        while let [declarator, after @ ..] = rest {
+            rest = after;
+            let term = match base {
+                Some(base) if declaration.prefix.has(word::TYPEDEF) => {
+                    self.array_of_dimensions(base, &declarator.dimensions).map(Term::Type)
+                }
+                Some(base) if self.hlsl.is_local => {
+                    self.own_variable(&declaration.prefix, declarator, base)
+                }
+                Some(base) => self.outer_variable(declaration, declarator, base),
+                None => Err(REPORTED),
+            };
+            let term = self.recover(term).unwrap_or(Term::Poisoned);
+            self.define_name(declarator.name, term, Origin::Global)?;
+        }
+        Ok(())
+    }
+
+    fn own_variable(
+        &mut self,
+        prefix: &Prefix,
+        declarator: &Declarator,
+        base: Type,
+    ) -> Outcome<Term> {
+        let (name, span) = (declarator.name, declarator.name.span);
+        if prefix.has(word::SHARED | word::UNIFORM | word::IN | word::OUT) {
+            return fail(
+                error!(InvalidModifier, span, "a local variable cannot have these qualifiers")
+                    .help("declare it outside the function"),
+            );
+        }
+        if self.class_of(base).is_some() {
+            return self.object_variable(declarator, base);
+        }
+        if prefix.has(word::STATIC) {
+            return self.static_local(prefix, declarator, base);
+        }
+        let value = match declarator.value {
+            Some(value) => self.initial(value, base, &declarator.dimensions)?,
+            None => {
+                let ty = self.array_of_dimensions(base, &declarator.dimensions)?;
+                let ty = self.builder.data_type(ty, "a variable", span)?;
+                self.builder.zero(ty, span)?
+            }
+        };
+        self.local_term(name, value, prefix.has(word::CONST))
+    }
+
+    /// What a local variable or a parameter that starts as `value` stands for.
+    pub(super) fn local_term(
+        &mut self,
+        name: crate::sema::ast::Name,
+        value: Rvalue,
+        is_const: bool,
+    ) -> Outcome<Term> {
+        let is_constant = matches!(value.value, Value::Const(_));
+        if is_const && is_constant {
+            return Ok(Term::Value(value));
+        }
+        // The cases of a `switch` share their variables, and any method may write its struct.
+        let is_shared = self.c.switch_depth == Some(self.body.depth);
+        let has_methods = !value.ty.is_numeric() && !self.hlsl.described.is_empty();
+        let mut place = match is_shared || is_constant || has_methods {
+            true => {
+                let place = self.builder.function_variable(value.ty, name.span)?;
+                self.builder.name_value(place.root, name.symbol);
+                self.builder.store(place, value, name.span).map(|()| place)?
+            }
+            false => match self.local(name, value)? {
+                Operand::Place(place) => place,
+                _ => return Ok(Term::Value(value)),
+            },
+        };
+        place.writable = !is_const;
+        Ok(Term::Place(place))
+    }
+
+    /// A ray query, or another name for a resource.
+    pub(super) fn object_variable(&mut self, declarator: &Declarator, base: Type) -> Outcome<Term> {
+        let (ty, span) =
+            (self.array_of_dimensions(base, &declarator.dimensions)?, declarator.name.span);
+        let Some(value) = declarator.value else {
+            let (Some((Class::Query(_), _)), true) = (self.class_of(ty), ty == base) else {
+                return fail(unsupported(
+                    "a variable that stands for a resource and has no initial value",
+                    span,
+                ));
+            };
+            let query = self.builder.module.types.opaque(crate::types::TypeKind::RayQuery);
+            let place = self.builder.global_named(
+                declarator.name.symbol,
+                &ir::Declaration::new(Space::Private, query),
+                span,
+            )?;
+            return Ok(self.add_object(super::Object::Resource(place, ty)));
+        };
+        let term = self.term(value)?;
+        let is_contents = self.class_of(ty) == Some((Class::Constants, self.type_of(term)));
+        if self.type_of(term) != ty && !is_contents {
+            return fail(ir::builder::mismatch(
+                &self.builder.quote(ty),
+                &self.noun(term),
+                self.span(value),
+            ));
+        }
+        Ok(term)
+    }
+
+    /// The initial value, if it is a constant.
+    pub(super) fn constant_initial(
+        &mut self,
+        declarator: &Declarator,
+        base: Type,
+    ) -> Outcome<Option<Rvalue>> {
+        let Some(value) = declarator.value else { return Ok(None) };
+        let before = std::mem::replace(&mut self.builder.constants_only, true);
+        let result = self.initial(value, base, &declarator.dimensions);
+        self.builder.constants_only = before;
+        let has_length = declarator.dimensions.iter().all(|dimension| dimension.length.is_some());
+        match result {
+            Err(Failed(Some(error)))
+                if has_length
+                    && matches!(error.code, Code::NotConstant | Code::UndefinedArithmetic) =>
+            {
+                Ok(None)
+            }
+            other => other
+                .map(|value| Some(value).filter(|value| matches!(value.value, Value::Const(_)))),
+        }
+    }
+
+    /// A `static` variable, and its initial value if that has yet to be stored.
+    fn static_term(
+        &mut self,
+        prefix: &Prefix,
+        declarator: &Declarator,
+        base: Type,
+    ) -> Outcome<(Term, Option<ExprId>)> {
+        let constant = self.constant_initial(declarator, base)?;
+        let ty = match constant {
+            Some(value) if prefix.has(word::CONST) => return Ok((Term::Value(value), None)),
+            Some(value) => value.ty,
+            None => self.array_of_dimensions(base, &declarator.dimensions)?,
+        };
+        let mut declaration = ir::Declaration::new(Space::Private, ty);
+        declaration.initial = constant.filter(|&value| self.builder.known(value).is_some());
+        let mut place = self.builder.global_named(
+            declarator.name.symbol,
+            &declaration,
+            declarator.name.span,
+        )?;
+        place.writable = !prefix.has(word::CONST);
+        Ok((Term::Place(place), declarator.value.filter(|_| declaration.initial.is_none())))
+    }
+
+    pub(super) fn static_global(
+        &mut self,
+        prefix: &Prefix,
+        declarator: &Declarator,
+        base: Type,
+    ) -> Outcome<Term> {
+        let (term, value) = self.static_term(prefix, declarator, base)?;
+        if let (Term::Place(place), Some(value)) = (term, value) {
+            if self.builder.is_in_function() {
+                return fail(unsupported(
+                    "a `static` member of a template that is not a constant",
+                    declarator.name.span,
+                ));
+            }
+            self.hlsl.initializers.push(Initializer {
+                place,
+                value,
+                scope: self.hlsl.scope,
+                position: self.file,
+            });
+        }
+        Ok(term)
+    }
+
+    /// It gets its value when control first comes by, and all instances of its function share it.
+    fn static_local(
+        &mut self,
+        prefix: &Prefix,
+        declarator: &Declarator,
+        base: Type,
+    ) -> Outcome<Term> {
+        let (scope, span) = (self.hlsl.scope, declarator.name.span);
+        let (place, is_set) = match self
+            .hlsl
+            .statics
+            .iter()
+            .find(|known| known.0 == scope && std::ptr::eq(known.1, declarator))
+        {
+            Some(known) => (known.2, known.3),
+            None => match self.static_term(prefix, declarator, base)? {
+                (Term::Place(place), value) => {
+                    let flag = ir::Declaration::new(Space::Private, Type::BOOL);
+                    let is_set =
+                        value.map(|_| self.builder.global("is_set", flag, span)).transpose()?;
+                    self.hlsl.statics.push((scope, declarator, place, is_set));
+                    (place, is_set)
+                }
+                (constant, _) => return Ok(constant),
+            },
+        };
+        if let (Some(is_set), Some(value)) = (is_set, declarator.value) {
+            let (before, set) = (self.builder.load(is_set, span)?, self.builder.bool(true));
+            let is_first = self.builder.not(before, span)?;
+            self.builder.store(is_set, set, span)?;
+            self.builder.begin_if(is_first, span)?;
+            let stored = self.store_initial(place, value);
+            self.builder.end_if(span)?;
+            stored?;
+        }
+        Ok(Term::Place(place))
+    }
+
+    fn store_initial(&mut self, mut place: Lvalue, value: ExprId) -> Outcome<()> {
+        place.writable = true;
+        let initial = self.initial(value, place.ty, &[])?;
+        Ok(self.builder.store(place, initial, self.span(value))?)
+    }
+
+    /// Writes the function that gives `static` variables their values.
+    pub(super) fn run_initializers(&mut self) {
+        if self.hlsl.initializers.is_empty() {
+            return;
+        }
+        let (last, signature) =
+            (self.file, FunctionType { parameters: Vec::new(), result: Type::VOID });
+        let Ok(callee) = self.builder.declare_function("initialize", signature, Span::NONE) else {
+            return;
+        };
+        self.begin_body(callee, None, &(0..0));
+        for Initializer { place, value, scope, position } in
+            std::mem::take(&mut self.hlsl.initializers)
+        {
+            (self.hlsl.scope, self.file) = (scope, position);
+            let stored = self.store_initial(place, value);
+            self.recover(stored);
+        }
+        if self.builder.end_function(Span::NONE).is_err() {
+            self.builder.abandon_function();
+        }
+        (self.hlsl.scope, self.file) = (0, last);
+        self.hlsl.first_calls.push(callee);
+    }
+}
