@@ -27,6 +27,7 @@ use table::Table;
 const SUITES: &[&str] = &[
     "speed",
     "glsl",
+    "hlsl",
     "interfaces",
     "optimiser",
     "derivatives",

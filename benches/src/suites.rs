@@ -18,6 +18,7 @@ pub fn run(name: &str) {
     match name {
         "speed" => speed(),
         "glsl" => glsl(),
+        "hlsl" => hlsl(),
         "optimiser" => crate::optimiser::run(),
         "interfaces" => crate::interfaces::run(),
         "derivatives" => crate::derivatives::run(),
@@ -37,6 +38,34 @@ fn speed() {
             Comparison { work, beside: NAGA, goal }
                 .times(batched(|| fgt(ours, optimize)), batched(|| naga(theirs)))
                 .print();
+        }
+    }
+}
+
+fn hlsl() {
+    let [tiny, pbr] =
+        [include_str!("../shaders/tiny.frag.hlsl"), include_str!("../shaders/pbr.frag.hlsl")];
+    let shaderc = fgt_tests::Shaderc::new(fgt_core::Target::Vulkan10, false)
+        .expect("this runs under scripts/with-tools")
+        .hlsl();
+    let peer = |hlsl: &str| {
+        shaderc
+            .compile(hlsl.as_bytes(), Path::new("shader"), Stage::Fragment)
+            .expect("libshaderc compiles the shader")
+    };
+    for (name, hlsl) in [("tiny", tiny), ("PBR", pbr), ("large", &inputs::large(pbr))] {
+        // libshaderc is always an optimised build.
+        if !cfg!(debug_assertions) {
+            Comparison {
+                work: &format!("{name} shader in HLSL"),
+                beside: "warm libshaderc -O0",
+                goal: 0.2,
+            }
+            .times(
+                batched(|| fgt(Source::text("shader.frag.hlsl", hlsl), false)),
+                batched(|| drop(peer(hlsl))),
+            )
+            .print();
         }
     }
 }

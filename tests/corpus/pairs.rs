@@ -38,6 +38,13 @@ pub const ALL: &[Pair] = &[
         ours: compile,
     },
     Pair {
+        name: "dxc",
+        about: "the same for HLSL, whatever its extension",
+        takes: |path, _| path.with_added_extension("spv").is_file(),
+        reference: |path, _| read_module(&path.with_added_extension("spv")),
+        ours: |path, options, _| first_module(Source::file(path).language(Language::Hlsl), options),
+    },
+    Pair {
         name: "rewritten",
         about: "a .spv file, and what fgt writes after reading it",
         takes: |_, name| name.language == Language::Spirv,
@@ -85,7 +92,11 @@ fn read_module(path: &Path) -> Result<Built> {
 
 /// The first module that fgt makes of a file.
 pub fn compile(path: &Path, options: &Options, _: &Glslang) -> Result<Vec<u32>> {
-    let compilation = fgt_core::compile(Source::file(path), options).map_err(|failure| {
+    first_module(Source::file(path), options)
+}
+
+fn first_module(source: Source, options: &Options) -> Result<Vec<u32>> {
+    let compilation = fgt_core::compile(source, options).map_err(|failure| {
         let mut errors = failure.diagnostics.messages().into_iter().filter(|it| it.is_error());
         let first = errors.next().expect("a failure has an error");
         let line = first.primary.map_or(0, |place| place.start.line);

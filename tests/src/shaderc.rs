@@ -123,6 +123,14 @@ impl Shaderc {
         self
     }
 
+    /// Has it read HLSL in place of GLSL.
+    pub fn hlsl(self) -> Shaderc {
+        type Set = unsafe extern "C" fn(Handle, c_int);
+        // SAFETY: the type is the header's.
+        unsafe { function::<Set>("compile_options_set_source_language")(self.options, 1) };
+        self
+    }
+
     /// Compiles GLSL that stands at `path`. The error is glslang's messages.
     pub fn compile(&self, glsl: &[u8], path: &Path, stage: Stage) -> Result<Vec<u32>> {
         type Compile =

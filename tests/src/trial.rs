@@ -146,7 +146,8 @@ pub fn files(folder: impl AsRef<Path>, extension: &str) -> Vec<PathBuf> {
 /// `sky.vert` and `sky.frag`, only the fragment shader's is listed.
 pub fn sources(folder: &str) -> Vec<PathBuf> {
     let mut found = Vec::new();
-    for extension in ["fgt", "vs", "fs"].into_iter().chain(Stage::ALL.map(Stage::extension)) {
+    for extension in ["fgt", "vs", "fs", "hlsl"].into_iter().chain(Stage::ALL.map(Stage::extension))
+    {
         found.extend(files(folder, extension));
     }
     found.retain(|path| {

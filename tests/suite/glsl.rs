@@ -44,7 +44,7 @@ fn in_main(body: &str) -> String {
     format!("{HEAD}void main() {{ {body} }}\n")
 }
 
-fn nested(open: &str, inner: &str, close: &str, depth: usize) -> String {
+pub fn nested(open: &str, inner: &str, close: &str, depth: usize) -> String {
     [&open.repeat(depth), inner, &close.repeat(depth)].concat()
 }
 

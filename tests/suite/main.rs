@@ -10,6 +10,7 @@ mod errors;
 mod examples;
 mod glsl;
 mod harness;
+mod hlsl;
 mod ir_text;
 mod layers;
 mod layouts;
@@ -41,6 +42,7 @@ fn main() -> std::process::ExitCode {
         examples::trials(),
         glsl::trials(),
         harness::trials(),
+        hlsl::trials(),
         long_inputs::trials(),
         passes::trials(),
         random::trials(),

@@ -51,6 +51,10 @@ pub const SPIRV_STEPS: usize = 1 << 21;
 #[cfg(feature = "hlsl")]
 pub const TEMPLATE_DEPTH: u32 = 24;
 
+/// Expressions open at once while one is, with those of the templates around it.
+#[cfg(feature = "hlsl")]
+pub const DEPTH_IN_TEMPLATES: u32 = 64;
+
 /// Steps, about one for each expression, spent on instances of templates and on flattening values.
 #[cfg(feature = "hlsl")]
 pub const INSTANTIATED: usize = 1 << 20;

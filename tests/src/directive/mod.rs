@@ -165,7 +165,7 @@ fn set_option(program: &mut Program, name: &str, value: &str) -> Result {
         "storage_buffer_class" => options.storage_buffer_class = Some(switch?),
         "deny_warnings" => options.deny_warnings = switch?,
         "spirv_val" => options.spirv_val = switch?,
-        _ => return Err(format!("unknown option `{name}`").into()),
+        _ => options.set(name, value)?,
     }
     Ok(())
 }

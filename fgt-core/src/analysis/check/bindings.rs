@@ -57,6 +57,44 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// HLSL's classes of registers share one range of bindings, where only a texture and a sampler
+    /// can be one descriptor. DXC lets any overlap, so this is a warning.
+    #[cfg(feature = "hlsl")]
+    pub(super) fn registers(&mut self) {
+        use crate::types::TypeKind::{Image, Sampler};
+        for entry in &self.uses.entries {
+            let mut claims = Vec::new();
+            for used in &entry.globals {
+                let given = &self.module.global(used.global).qualifiers;
+                claims.extend(given.binding.map(|binding| {
+                    claim(
+                        (given.set as u64) << 32 | binding as u64,
+                        None,
+                        used.global.0 as usize * 2,
+                    )
+                }));
+            }
+            let can_share = |this: &Checker, first, second| {
+                let [one, other] = [first, second].map(|claim| this.claimant(claim));
+                match [one, other].map(|global| this.module.types.kind(this.element(global.ty))) {
+                    [Image(image), Sampler { .. }] | [Sampler { .. }, Image(image)] => {
+                        !image.storage
+                    }
+                    [Image(one), Image(other)] => one.storage == other.storage,
+                    _ => one.space == other.space && one.space != Space::Handle,
+                }
+            };
+            for (first, second) in self.clashes(claims, can_share) {
+                let (one, other, binding) =
+                    (self.claimant(first), self.claimant(second), (first >> 64) as u32);
+                let warning = error!(BindingConflict, other.span, "two kinds of resource have binding {binding}, so no pipeline can use this shader")
+.related(one.span, "the other")
+.help("give them `[[vk::binding]]`, or move the classes of registers apart with the option `hlsl_shift`");
+                self.report.add(warning.warning());
+            }
+        }
+    }
+
     fn claimant(&self, claim: u128) -> &'a Global {
         &self.module.globals[claim as u32 as usize / 2]
     }

@@ -63,6 +63,10 @@ pub fn check(module: &Module, uses: &Uses, options: &Options, report: &mut Repor
         checker.bindings();
         checker.specialization_ids();
     }
+    #[cfg(feature = "hlsl")]
+    if module.language == crate::config::Language::Hlsl {
+        checker.registers();
+    }
     checker.accesses();
     // The entry points of a SPIR-V module or an HLSL file need not be for one pipeline.
     if module.entry_points.len() > 1

@@ -193,12 +193,52 @@ impl Gatherer<'_> {
         self.add_resource(sampler, users);
     }
 
+    /// In HLSL, a texture and a sampler with one binding are one descriptor, named after the texture.
+    /// Says whether `resource` has become part of such a pair.
+    #[cfg(feature = "hlsl")]
+    fn combine(&mut self, resource: &Resource, users: &[u32]) -> bool {
+        use super::ResourceKind::{CombinedImageSampler, SampledImage, Sampler};
+        let other = match resource.kind {
+            _ if self.module.language != crate::config::Language::Hlsl => return false,
+            SampledImage => Sampler,
+            Sampler => SampledImage,
+            _ => return false,
+        };
+        let (resources, place) = (&mut self.reflection.resources, (resource.set, resource.binding));
+        let hash = mix(mix(7, place.0.into()), place.1.into());
+        let is_other =
+            |known: &Resource| (known.set, known.binding, known.kind) == (place.0, place.1, other);
+        let Some(position) =
+            self.index.find(hash, |at| resources.get(at as usize).is_some_and(is_other))
+        else {
+            self.index.insert(hash, resources.len() as u32);
+            return false;
+        };
+        let (position, known) = (position as usize, &mut resources[position as usize]);
+        let stages = known.stages.union(resource.stages);
+        if other == Sampler {
+            *known = resource.clone();
+        }
+        (known.kind, known.stages) = (CombinedImageSampler, stages);
+        for &user in users {
+            let used = &mut self.reflection.entry_points[user as usize].resources;
+            if !used.contains(&position) {
+                used.push(position);
+            }
+        }
+        true
+    }
+
     fn add_resource(&mut self, resource: Resource, users: &[u32]) {
+        #[cfg(feature = "hlsl")]
+        if self.combine(&resource, users) {
+            return;
+        }
         let resources = &mut self.reflection.resources;
         let place = (resource.set as u64) << 32 | resource.binding as u64;
         let hash = mix(hash_bytes(resource.name.as_bytes()), place);
         let is_same = |at: u32| {
-            let other = &resources[at as usize];
+            let Some(other) = resources.get(at as usize) else { return false };
             (other.name == resource.name && other.type_name == resource.type_name)
                 && (other.kind == resource.kind && other.count == resource.count)
                 && (other.qualifiers == resource.qualifiers && other.block == resource.block)

@@ -77,7 +77,7 @@ impl<'a> Checker<'a> {
             let made = self.stage_of(function, unit).and_then(|stage| {
                 stage.map_or(Ok(()), |stage| self.entry_point(position, function, stage))
             });
-            if self.recover(made).is_none() {
+            if self.recover(made).is_none() && self.builder.is_in_function() {
                 self.builder.abandon_function();
             }
         }

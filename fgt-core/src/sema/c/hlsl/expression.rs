@@ -65,8 +65,29 @@ impl Checker<'_> {
         }
     }
 
-    // Every level of nesting pays for this frame, so each arm is one call.
     pub(super) fn term(&mut self, id: ExprId) -> Outcome<Term> {
+        // The parser bounds one expression, but those of templates stand inside one another.
+        if self.hlsl.template_depth > 0 && self.hlsl.depth > crate::base::limit::DEPTH_IN_TEMPLATES
+        {
+            return Err(self.too_deep_in_template(id));
+        }
+        self.hlsl.depth += 1;
+        let term = self.evaluate(id);
+        self.hlsl.depth -= 1;
+        term
+    }
+
+    fn too_deep_in_template(&self, id: ExprId) -> crate::sema::Failed {
+        error!(
+            NestingTooDeep,
+            self.span(id),
+            "this is nested too deep, counting the templates around it"
+        )
+        .into()
+    }
+
+    // Every level of nesting pays for this frame, so each arm is one call.
+    fn evaluate(&mut self, id: ExprId) -> Outcome<Term> {
         let &Expr { ref kind, span } = self.expr(id);
         match kind {
             ExprKind::Name(name) => self.named_term(*name),

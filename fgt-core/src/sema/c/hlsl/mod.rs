@@ -120,6 +120,8 @@ pub struct State<'a> {
     object_types: Vec<Type>,
     templates: Vec<item::Template<'a>>,
     template_depth: u32,
+    /// How many expressions are being evaluated.
+    depth: u32,
     /// How much work the instances of templates and functions have been.
     instantiated: usize,
     functions: Vec<function::Overload<'a>>,

@@ -191,6 +191,8 @@ impl Parser<'_> {
 
     fn angle_arguments(&mut self, height: &mut u16) -> Fallible<Vec<ExprId>> {
         self.at += 1;
+        // A level of these takes more stack than one of parentheses.
+        self.depth += 3;
         self.nest()?;
         let mut arguments = Vec::new();
         while !matches!(self.peek().kind, Kind::Greater | Kind::GreaterGreater)
@@ -203,7 +205,7 @@ impl Parser<'_> {
             *height = self.height(argument).max(*height);
             arguments.push(argument);
         }
-        self.depth -= 1;
+        self.depth -= 4;
         if self.is(Kind::GreaterGreater) && self.hlsl.half_closed.replace(self.at) != Some(self.at)
         {
             return Ok(arguments);

@@ -1,0 +1,117 @@
+//! HLSL's entry points and bindings, and HLSL as people save it and as nobody should write it.
+
+use fgt_core::reflect::ResourceKind;
+use fgt_core::{Code, Compilation, Failure, Options, Source, Stage};
+use fgt_tests::{Result, Trial, trial};
+
+use super::glsl::nested;
+
+pub fn trials() -> Vec<Trial> {
+    vec![
+        trial("hlsl::entry_points_are_chosen_by_name", entry_points_are_chosen_by_name),
+        trial("hlsl::bindings_follow_registers", bindings_follow_registers),
+        trial("hlsl::files_as_people_save_them", files_as_people_save_them),
+        trial("hlsl::deep_inputs_compile_or_are_refused", deep_inputs_compile_or_are_refused),
+    ]
+}
+
+/// Compiles on a stack of 1 MiB.
+fn compile(text: &[u8]) -> std::result::Result<Compilation, Failure> {
+    let run = || fgt_core::compile(Source::text("a.hlsl", text), &Options::default());
+    let thread = std::thread::Builder::new().stack_size(1 << 20);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, run).unwrap().join().unwrap())
+}
+
+fn in_main(before: &str, body: &str) -> String {
+    format!(
+        "RWStructuredBuffer<int> b;\n{before}\n[numthreads(1, 1, 1)]\nvoid main() {{ {body} }}\n"
+    )
+}
+
+fn entry_points_are_chosen_by_name() -> Result {
+    let text =
+        "float4 first() : SV_Position { return 1; } float4 second() : SV_Target { return 2; }";
+    let (source, options) = (Source::text("a.hlsl", text), Options::default());
+    assert!(fgt_core::compile(source.clone(), &options)?.shaders.is_empty());
+    let shaders =
+        fgt_core::compile(source.clone().stage(Stage::Fragment).entry("second"), &options)?.shaders;
+    assert_eq!(
+        (shaders.len(), shaders[0].stage, shaders[0].name.as_deref()),
+        (1, Stage::Fragment, Some("second"))
+    );
+    let failure =
+        fgt_core::compile(source.stage(Stage::Vertex), &options).err().ok_or("it has no `main`")?;
+    assert_eq!(failure.diagnostics.list[0].code, Code::UnknownName);
+    Ok(())
+}
+
+fn bindings_follow_registers() -> Result {
+    let before = "SamplerState how : register(s0); Texture2D color : register(t0); float loose;
+        [[vk::binding(2)]] AppendStructuredBuffer<int> list : register(u9, space3);
+        cbuffer Far : register(b5, space1) { int far; }";
+    let text = in_main(before, "list.Append(far); b[0] = loose * color.SampleLevel(how, 0, 0).r;");
+    let resources = compile(text.as_bytes())?.reflection.resources;
+    let mut found: Vec<_> = resources.iter().map(|it| (it.set, it.binding, &*it.name)).collect();
+    found.sort();
+    assert_eq!(
+        found,
+        [
+            (0, 0, "color"),
+            (0, 1, "b"),
+            (0, 2, "list"),
+            (0, 3, "globals"),
+            (0, 4, "list_counter"),
+            (1, 5, "Far")
+        ]
+    );
+    assert!(resources.iter().any(|it| it.kind == ResourceKind::CombinedImageSampler));
+    Ok(())
+}
+
+fn files_as_people_save_them() -> Result {
+    let clean = in_main("// A comment.\n#define NEXT(a) \\\n    (a + 1)", "b[0] = NEXT(b[0]);");
+    let expected = compile(clean.as_bytes())?.shaders.remove(0).words;
+    for variant in [
+        ["\u{FEFF}", &clean].concat().into_bytes(),
+        clean.replace('\n', "\r\n").into_bytes(),
+        [b"// Caf\xE9\n", clean.as_bytes()].concat(),
+    ] {
+        assert_eq!(compile(&variant)?.shaders[0].words, expected);
+    }
+    Ok(())
+}
+
+fn deep_inputs_compile_or_are_refused() -> Result {
+    let code = |text: String| {
+        compile(text.as_bytes()).err().map(|failure| failure.diagnostics.list[0].code)
+    };
+    let before = "int f(int x) { return x; } template <typename T> struct Box { int a; };";
+    for (open, close) in
+        [("(", ")"), ("f(", ")"), ("::f(", ")"), ("b[", "]"), ("b.Load(", ")"), ("(int)", "")]
+    {
+        let text =
+            |depth| in_main(before, &format!("b[0] = {};", nested(open, "b[1]", close, depth)));
+        assert_eq!(
+            [120, 10_000].map(|depth| code(text(depth))),
+            [None, Some(Code::NestingTooDeep)],
+            "{open}"
+        );
+    }
+    assert_eq!(code(in_main("", &format!("b[0] = 0{};", " + b[1]".repeat(5000)))), None);
+    let boxes = |depth| in_main(before, &(nested("Box<", "int", ">", depth) + " boxed;"));
+    assert_eq!([28, 10_000].map(|depth| code(boxes(depth))), [None, Some(Code::NestingTooDeep)]);
+    for depth in [0, 1, 3, 100] {
+        let value = nested("abs(", "Endless<N + 1>::value", ")", depth);
+        let template =
+            format!("template <int N> struct Endless {{ static const int value = {value}; }};");
+        assert_eq!(
+            code(in_main(&template, "b[0] = Endless<0>::value;")),
+            Some(Code::NestingTooDeep)
+        );
+    }
+    assert_eq!(
+        code(in_main("int g(int x = g()) { return x; }", "g();")),
+        Some(Code::NestingTooDeep)
+    );
+    Ok(())
+}
