@@ -32,6 +32,7 @@ pub enum External {
 
 /// What a `#pragma` or an `#extension` asks of the whole unit.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "glsl"), allow(dead_code, reason = "only GLSL has this"))]
 pub enum Pragma {
     VulkanMemoryModel,
     InvariantOutputs,

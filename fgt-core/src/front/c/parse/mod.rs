@@ -44,6 +44,7 @@ pub struct Parser<'a> {
 }
 
 /// Reads a whole unit. Its expressions are added to `exprs`.
+#[cfg_attr(not(feature = "glsl"), allow(dead_code, reason = "only GLSL has this"))]
 pub fn parse(
     tokens: &[Token],
     exprs: &mut Vec<Expr>,
