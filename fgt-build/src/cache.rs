@@ -6,14 +6,13 @@
 //! It is a row of records, each after its length: the compiler, the options, and then for each run
 //! an empty record and one for each file compiled. So a small edit writes little.
 
-use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use fgt_core::host::{Dependency, Item, Reader, Section, Writer};
+use fgt_core::host::{Dependency, Interner, Item, Reader, Section, Snapshot, Writer};
 use fgt_core::{Span, Stage};
 
 use crate::batch::{Input, Module, Unit, write_atomically};
@@ -43,7 +42,7 @@ pub fn store(path: &Path, compiler: &str, options: &str, units: &[Unit], loaded:
     }
     out.bytes(&[]);
     let start = out.0.len();
-    let mut numbers = HashMap::new();
+    let mut numbers = Interner::default();
     for unit in units.iter().filter(|unit| !unit.has_failed && (unit.is_new || !appends)) {
         if unit.dependencies.iter().all(|seen| seen.path.to_str().is_some()) {
             record.0.clear();
@@ -61,21 +60,20 @@ pub fn store(path: &Path, compiler: &str, options: &str, units: &[Unit], loaded:
 }
 
 /// A file that many shaders import is written the first time in a run, and numbered after that.
-fn store_sources(out: &mut Writer, unit: &Unit, numbers: &mut HashMap<String, usize>) {
+fn store_sources(out: &mut Writer, unit: &Unit, numbers: &mut Interner) {
     out.text(&unit.input.path.to_string_lossy());
     out.text(&unit.input.stem);
     out.number(unit.dependencies.len());
     for Dependency { path, contents } in &unit.dependencies {
-        let (path, next) = (path.to_string_lossy(), numbers.len());
-        if let Some(&number) = numbers.get(&*path) {
-            out.number(number);
+        let (path, next) = (path.to_string_lossy(), numbers.count());
+        let number = numbers.intern(&path).0 as usize;
+        out.number(number);
+        if number < next {
             continue;
         }
-        out.number(next);
         out.text(&path);
         out.number(contents.is_some().into());
         out.bytes(contents.as_deref().map_or(&[], Vec::as_slice));
-        numbers.insert(path.into_owned(), next);
     }
 }
 
@@ -135,7 +133,7 @@ impl Records {
 }
 
 /// Of two results for one file, the later is the newer.
-pub fn load(path: &Path, compiler: &str, options: &str) -> Option<Vec<Unit>> {
+pub fn load(path: &Path, compiler: &str, options: &str, snapshot: &Snapshot) -> Option<Vec<Unit>> {
     let mut records = Records::open(path)?;
     if records.next()? != compiler.as_bytes() || records.next()? != options.as_bytes() {
         return None;
@@ -152,8 +150,14 @@ pub fn load(path: &Path, compiler: &str, options: &str) -> Option<Vec<Unit>> {
         for _ in 0..from.number()? {
             let number = from.number()? as usize;
             if number == files.len() {
-                let (path, exists, bytes) = (from.text()?.into(), from.number()?, from.bytes()?);
-                let contents = if exists == 1 { Some(Arc::new(bytes.to_vec())) } else { None };
+                let path = PathBuf::from(from.text()?);
+                let (exists, bytes) = (from.number()?, from.bytes()?);
+                let contents = match snapshot.contents(&path) {
+                    _ if exists != 1 => None,
+                    // Most files are unchanged, and need no second copy.
+                    Some(now) if **now == *bytes => Some(now),
+                    _ => Some(Arc::new(bytes.to_vec())),
+                };
                 files.push(Dependency { path, contents });
             }
             unit.dependencies.push(files.get(number)?.clone());

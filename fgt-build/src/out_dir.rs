@@ -1,11 +1,10 @@
 //! The files of one build in `OUT_DIR`. After each run they are exactly what the sources give, and
 //! a file whose contents are right is not touched.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use fgt_core::host::Writer;
+use fgt_core::host::{Interner, Writer};
 use fgt_core::{Message, Style};
 
 use crate::batch::{Batch, cannot_write, write_if_changed};
@@ -51,10 +50,10 @@ impl OutDir {
         rust: &str,
         warnings: &[Message],
     ) -> Result<Vec<PathBuf>, Box<Message>> {
-        let (folder, mut paths, mut names) = (self.modules(), Vec::new(), HashSet::new());
+        let (folder, mut paths, mut names) = (self.modules(), Vec::new(), Interner::default());
         for unit in &batch.units {
             for module in &unit.modules {
-                names.insert(module.file_name.clone());
+                names.insert(&module.file_name);
             }
         }
         // First, since a file system that ignores case would keep the old spelling of a name.
@@ -74,7 +73,7 @@ impl OutDir {
         let text = Message::render_all(messages, Style::PLAIN);
         let text = format!("the shaders did not compile\n\n{text}");
         self.write_rust(&format!("::core::compile_error!({text:?});\n"), messages)?;
-        remove_modules(&self.modules(), "", &HashSet::new())
+        remove_modules(&self.modules(), "", &Interner::default())
     }
 
     fn write_rust(&self, rust: &str, messages: &[Message]) -> Result<(), Box<Message>> {
@@ -92,7 +91,7 @@ impl OutDir {
             let other = OutDir::new(self.root.clone(), &entry.file_name().to_string_lossy());
             if other.name != self.name && cache::is_from_another(&other.cache(), compiler) {
                 // Whatever cannot be removed, `include_shaders!` still refuses.
-                let _ = remove_modules(&other.modules(), "", &HashSet::new());
+                let _ = remove_modules(&other.modules(), "", &Interner::default());
                 let _ = fs::remove_file(other.rust());
                 let _ = fs::remove_dir_all(other.state());
             }
@@ -102,7 +101,7 @@ impl OutDir {
 
 /// Removes each `.spv` file below `folder` whose name, after `prefix`, is not among those to keep,
 /// and the folders that this empties.
-fn remove_modules(folder: &Path, prefix: &str, keep: &HashSet<String>) -> Result<(), Box<Message>> {
+fn remove_modules(folder: &Path, prefix: &str, keep: &Interner) -> Result<(), Box<Message>> {
     let Ok(entries) = fs::read_dir(folder) else { return Ok(()) };
     for entry in entries.flatten() {
         let name = [prefix, &entry.file_name().to_string_lossy()].concat();
@@ -110,7 +109,7 @@ fn remove_modules(folder: &Path, prefix: &str, keep: &HashSet<String>) -> Result
             remove_modules(&entry.path(), &(name + "/"), keep)?;
             // This fails, as it should, unless the folder is empty.
             let _ = fs::remove_dir(entry.path());
-        } else if name.ends_with(".spv") && !keep.contains(&name) {
+        } else if name.ends_with(".spv") && keep.find(&name).is_none() {
             fs::remove_file(entry.path()).map_err(|error| cannot_write(&entry.path(), &error))?;
         }
     }

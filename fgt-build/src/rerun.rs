@@ -1,21 +1,22 @@
 //! Tells Cargo which paths a build depends on: enough that no change is missed, and none that would
 //! run the script again on an untouched tree.
 
-use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
+
+use fgt_core::host::Interner;
 
 use crate::batch::Batch;
 use crate::out_dir::OutDir;
 
 pub fn tell_cargo(root: &Path, out: &OutDir, folders: &[PathBuf], batch: &Batch) {
-    let mut told = HashSet::new();
+    let mut told = Interner::default();
     let out_dir = out.root.canonicalize().unwrap_or_else(|_| out.root.clone());
     let holds_out_dir = |path: &Path| path.canonicalize().is_ok_and(|it| out_dir.starts_with(it));
     let mut tell = |path: &Path| {
         // Cargo reads lines of UTF-8 and trims them. A folder stands in for what it holds.
         let fits = |text: &&str| !text.contains('\n') && text.trim() == *text;
         let text = path.ancestors().find_map(|path| path.to_str().filter(fits)).unwrap_or("");
-        if told.insert(text.to_owned()) {
+        if told.insert(text) {
             println!("cargo::rerun-if-changed={}", if text.is_empty() { "." } else { text });
         }
     };
@@ -24,15 +25,14 @@ pub fn tell_cargo(root: &Path, out: &OutDir, folders: &[PathBuf], batch: &Batch)
     for folder in folders.iter().filter(|folder| !is_generated(folder)) {
         tell(folder);
     }
-    let (mut seen, mut absent) = (HashSet::new(), Vec::new());
+    let (mut seen, mut absent) = (Interner::default(), Vec::new());
     for unit in &batch.units {
         for dependency in &unit.dependencies {
             let path = dependency.path.as_path();
             // Such a file is in a folder that Cargo watches already.
             let was_found = unit.input.path.as_os_str() == path.as_os_str()
                 && folders.iter().any(|folder| is_plainly_inside(path, folder));
-            if was_found || !seen.insert(path.to_string_lossy().into_owned()) || is_generated(path)
-            {
+            if was_found || !seen.insert(&path.to_string_lossy()) || is_generated(path) {
                 continue;
             }
             // A missing path would run the script every time, so its folder stands in for it.

@@ -35,9 +35,10 @@ pub fn run(build: &Build) -> Result<Output, Error> {
     let compiler = cache::compiler_identity();
     out.remove_builds_of_other_scripts(&compiler);
     let key = format!("{options:?} {:?}", build.rust);
-    let earlier = cache::load(&out.cache(), &compiler, &key).unwrap_or_default();
-    let loaded = earlier.len();
     let snapshot = Snapshot::new(&root);
+    let earlier = cache::load(&out.cache(), &compiler, &key, &snapshot).unwrap_or_default();
+    let loaded = earlier.len();
+
     let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
     let selection = &Default::default();
     let job = Job {

@@ -9,11 +9,10 @@ pub use report::{clash, message};
 pub use sources::{Input, find_sources};
 pub use write::{cannot_write, write_atomically, write_if_changed};
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fgt_core::host::{Dependency, Item, RustOptions, Selection, Snapshot, rust_items};
+use fgt_core::host::{Dependency, Interner, Item, RustOptions, Selection, Snapshot, rust_items};
 use fgt_core::{FileName, Language, Message, Options, Phase, Shader, Source, Span, Stage};
 
 /// How to compile a [`Batch`].
@@ -76,29 +75,42 @@ pub struct Module {
     pub bytes: Vec<u8>,
 }
 
+/// A map from texts to positions in a list.
+#[derive(Default)]
+struct Positions(Interner, Vec<Option<usize>>);
+
+impl Positions {
+    fn of(&mut self, text: &str) -> &mut Option<usize> {
+        let number = self.0.intern(text).0 as usize;
+        if number == self.1.len() {
+            self.1.push(None);
+        }
+        &mut self.1[number]
+    }
+}
+
 impl Batch {
     /// Compiles `inputs`, except those for which `earlier` has a result that is still current.
     /// `earlier` must come from the same compiler and options.
     pub fn compile(job: &Job, inputs: Vec<Input>, mut earlier: Vec<Unit>) -> Batch {
         let key = |input: &Input| [&input.path.to_string_lossy(), "\0", &input.stem].concat();
-        let mut known = HashMap::new();
+        let (mut known, mut stems) = (Positions::default(), Positions::default());
         for (position, unit) in earlier.iter().enumerate() {
-            known.insert(key(&unit.input), position);
+            *known.of(&key(&unit.input)) = Some(position);
         }
-        let (mut units, mut pending, mut stems) =
-            (Vec::<Unit>::new(), Vec::new(), HashMap::<_, usize>::new());
+        let (mut units, mut pending) = (Vec::<Unit>::new(), Vec::new());
         for input in inputs {
             // A file that is named twice, alone or through a folder, is one file.
             let identity = |input: &Input| job.snapshot.identity(&input.path);
             let name = input.path.file_name().unwrap_or_default().to_string_lossy();
-            let name = [&input.stem, "\0", &name].concat();
-            if let Some(&twin) = stems.get(&name)
+            let latest = stems.of(&[&input.stem, "\0", &name].concat());
+            if let Some(twin) = *latest
                 && identity(&units[twin].input) == identity(&input)
             {
                 continue;
             }
-            stems.insert(name, units.len());
-            match known.remove(&key(&input)) {
+            *latest = Some(units.len());
+            match known.of(&key(&input)).take() {
                 Some(at) if earlier[at].is_current(&input, job.snapshot) => {
                     units.push(Unit { is_new: false, input, ..std::mem::take(&mut earlier[at]) });
                 }

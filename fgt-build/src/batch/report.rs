@@ -1,17 +1,15 @@
 //! The messages of a whole batch: each problem once, and those that no single file can see.
 
-use std::collections::{HashMap, HashSet};
-
-use fgt_core::host::unused_define;
+use fgt_core::host::{Interner, unused_define};
 use fgt_core::{Diagnostic, Message, Severity, SourceMap, Span, error};
 
-use super::{Batch, Job, Unit};
+use super::{Batch, Job, Positions, Unit};
 
 impl Batch {
     /// Adds the messages of every file, and one for each define that matches nothing in any.
     pub fn report(&self, job: &Job, messages: &mut Vec<Message>) {
         // A fault in an import comes from every file that imports it, by whatever path.
-        let mut seen = HashSet::new();
+        let mut seen = Interner::default();
         for unit in &self.units {
             if unit.input.is_named
                 && !unit.has_failed
@@ -23,7 +21,7 @@ impl Batch {
             for message in &unit.messages {
                 let place = (message.primary.as_ref())
                     .map(|place| (job.snapshot.identity(place.path.as_ref()), place.start.offset));
-                if seen.insert(format!("{place:?} {} {}", message.code, message.text)) {
+                if seen.insert(&format!("{place:?} {} {}", message.code, message.text)) {
                     messages.push(message.clone());
                 }
             }
@@ -34,7 +32,7 @@ impl Batch {
         }
         for (name, _) in &job.options.define {
             let is_used = self.units.iter().any(|unit| unit.defines.contains(name));
-            if !is_used && seen.insert(name.clone()) {
+            if !is_used && seen.insert(name) {
                 let mut unused = unused_define(name);
                 if job.options.deny_warnings {
                     unused.severity = Severity::Error;
@@ -46,10 +44,10 @@ impl Batch {
 
     /// Adds an error for each module that would overwrite another.
     pub fn check_file_names(&self, messages: &mut Vec<Message>) {
-        let (mut modules, mut positions) = (Vec::new(), HashMap::new());
+        let (mut modules, mut positions) = (Vec::new(), Positions::default());
         for unit in &self.units {
             for module in &unit.modules {
-                if let Some(earlier) = positions.insert(module.file_name.clone(), modules.len()) {
+                if let Some(earlier) = positions.of(&module.file_name).replace(modules.len()) {
                     let what = format!("the file `{}`", module.file_name);
                     messages.push(clash(&what, modules[earlier], (unit, module.span)));
                 }

@@ -14,6 +14,7 @@ pub use snapshot::{Contents, Dependency, Snapshot};
 pub use watcher::Watcher;
 
 pub use crate::back::rust::{Item, RustFile, RustOptions, Section};
+pub use crate::base::intern::Interner;
 pub use crate::base::rust_text::{identifier, words_literal};
 pub use crate::driver::unused_define;
 

@@ -2,12 +2,12 @@
 //! of them is the same. Times and hashes play no part.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
-use std::ffi::OsString;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use crate::base::hash::{HashIndex, hash_bytes};
 use crate::base::loader::Loader;
 use crate::config::Options;
 use crate::driver::{Compilation, Failure, FileSystem, Source, compile};
@@ -27,7 +27,26 @@ pub struct Dependency {
 /// The disk, with each file as it was when first asked for.
 pub struct Snapshot {
     disk: FileSystem,
-    files: Mutex<HashMap<OsString, Contents>>,
+    files: Mutex<Files>,
+}
+
+#[derive(Default)]
+struct Files {
+    list: Vec<Dependency>,
+    index: HashIndex,
+}
+
+impl Files {
+    /// The entry for `path`, which `read` fills if it is new.
+    fn entry(&mut self, path: &Path, read: &dyn Fn() -> Contents) -> &mut Contents {
+        let hash = hash_bytes(path.as_os_str().as_encoded_bytes());
+        let is_it = |at: u32| self.list[at as usize].path.as_os_str() == path.as_os_str();
+        if let Some(at) = self.index.find(hash, is_it) {
+            return &mut self.list[at as usize].contents;
+        }
+        self.index.insert(hash, self.list.len() as u32);
+        &mut self.list.push_mut(Dependency { path: path.to_owned(), contents: read() }).contents
+    }
 }
 
 impl Snapshot {
@@ -38,18 +57,13 @@ impl Snapshot {
 
     /// Makes `bytes` the contents of `path`, whatever is on disk.
     pub fn insert(&self, path: &Path, bytes: Vec<u8>) {
-        self.files.lock().unwrap().insert(path.into(), Some(Arc::new(bytes)));
+        *self.files.lock().unwrap().entry(path, &|| None) = Some(Arc::new(bytes));
     }
 
     /// The contents of a file.
     pub fn contents(&self, path: &Path) -> Contents {
-        let mut files = self.files.lock().unwrap();
-        if let Some(known) = files.get(path.as_os_str()) {
-            return known.clone();
-        }
-        let contents = self.disk.read(path).ok().map(Arc::new);
-        files.insert(path.into(), contents.clone());
-        contents
+        let read = || self.disk.read(path).ok().map(Arc::new);
+        self.files.lock().unwrap().entry(path, &read).clone()
     }
 
     /// The same for every path to one file.

@@ -2,6 +2,7 @@
 //! that several modules need is defined in the first and imported by the others.
 
 use super::{Item, Section};
+use crate::base::hash::{HashIndex, hash_bytes, mix};
 use crate::base::intern::Interner;
 use crate::base::stage::{Stage, Stages};
 
@@ -125,21 +126,24 @@ impl RustFile {
 
 /// The stages of each item that is to be written, and the clashes.
 fn merge(items: &[&Item]) -> (Vec<Option<u32>>, Vec<[usize; 2]>) {
-    let (mut names, mut firsts) = (Interner::default(), Vec::<usize>::new());
+    let scope = |item: &Item| match item.section {
+        Section::Twin | Section::Binding | Section::Spec => item.section as u64,
+        _ => Section::Own as u64,
+    };
+    let mut firsts = HashIndex::default();
     let (mut stages, mut clashes) = (vec![None; items.len()], Vec::new());
     for (position, item) in items.iter().enumerate() {
-        let scope = match item.section {
-            Section::Twin => "type ",
-            Section::Binding => "bindings::",
-            Section::Spec => "spec::",
-            _ => "",
+        let hash = mix(hash_bytes(item.name.as_bytes()), scope(item));
+        let is_namesake = |at: u32| {
+            let other = items[at as usize];
+            other.name == item.name && scope(other) == scope(item)
         };
-        let number = names.intern(&[scope, &item.name].concat()).0 as usize;
-        let Some(&first) = firsts.get(number) else {
-            firsts.push(position);
+        let Some(first) = firsts.find(hash, is_namesake) else {
+            firsts.insert(hash, position as u32);
             stages[position] = Some(item.stages);
             continue;
         };
+        let first = first as usize;
         match (item.section, items[first].key == item.key) {
             (Section::Agreed, false) => stages[first] = None,
             (Section::Own, _) | (_, false) => clashes.push([first, position]),
@@ -155,7 +159,7 @@ fn layout(items: &[&Item], stages: &[Option<u32>]) -> String {
     let (mut slots, mut users) = (Interner::default(), Vec::<(usize, u32)>::new());
     let (mut drawn, compute) = (Interner::default(), Stages::of(&[Stage::Compute]).bits());
     let has_compute = stages.contains(&Some(compute));
-    for is_compute in [false, true] {
+    for &is_compute in if has_compute { &[false, true][..] } else { &[false] } {
         for (position, item) in items.iter().enumerate() {
             let (Section::Binding, Some(stages)) = (item.section, stages[position]) else {
                 continue;

@@ -1,7 +1,7 @@
 //! The constants of one file: its modules, and what a pipeline is created from.
 
 use super::twin::Twins;
-use super::{Item, Names, RustOptions, Section, docs, is_new};
+use super::{Item, Names, RustOptions, Section, docs};
 use crate::analysis::reflect::{DataType, EntryPoint, Flags, Numeric, PushConstantRange};
 use crate::analysis::reflect::{Reflection, Resource, SpecConstant};
 use crate::base::intern::Interner;
@@ -201,7 +201,7 @@ impl File<'_> {
         let (mut list, mut slots) = (String::new(), Interner::default());
         for &position in &entry.resources {
             let Resource { set, binding, kind, .. } = &reflection.resources[position];
-            if is_new(&mut slots, &format!("{set} {binding} {kind:?}")) {
+            if slots.insert(&format!("{set} {binding} {kind:?}")) {
                 list += &format!("bindings::{}, ", bindings[position]);
             }
         }
@@ -228,7 +228,7 @@ impl File<'_> {
             let rest = format!(
                 "SpecConstant<{ty}> = SpecConstant {{ id: {id}, size: {size}, default: {default} }}"
             );
-            if is_new(&mut seen, &[name, ":", &rest].concat()) {
+            if seen.insert(&[name, ":", &rest].concat()) {
                 let name = names.take(&name.to_uppercase());
                 let docs = docs(doc, &format!("Specialization constant {id}."));
                 let text = format!("{docs}pub const {name}: {rest};\n");

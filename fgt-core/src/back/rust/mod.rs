@@ -127,17 +127,11 @@ impl Names {
         if self.reserved.contains(&[" ", &name, " "].concat()) {
             name.push('_');
         }
-        while !is_new(&mut self.taken, &name) {
+        while !self.taken.insert(&name) {
             name = format!("{}_{}", name.trim_start_matches("r#"), self.taken.count());
         }
         name
     }
-}
-
-/// Adds `text` to `set`, and tells whether it was not there.
-fn is_new(set: &mut Interner, text: &str) -> bool {
-    let count = set.count();
-    set.intern(text).0 as usize == count
 }
 
 /// The user's doc comment, if there is one, and then a line of ours.

@@ -5,7 +5,7 @@
 //! takes the values without any of that.
 
 use super::items::repeated;
-use super::{Item, Names, RustOptions, Section, docs, is_new};
+use super::{Item, Names, RustOptions, Section, docs};
 use crate::analysis::reflect::{Block, DataType, Field, Numeric, Reflection};
 use crate::base::hash::{hash_bytes, mix};
 use crate::base::intern::Interner;
@@ -154,7 +154,7 @@ impl<'a> Twins<'a> {
         }
         let ty = self.stored(element, 0, "", 0).0;
         let key = format!("{wanted} = {ty} {}", element.fingerprint(&self.reflection.structs));
-        if is_new(&mut self.seen, &key) {
+        if self.seen.insert(&key) {
             let name = self.names.take(&wanted);
             let text = format!(
                 "/// An element of an array that has no length.\npub type {name} = {ty};\n"
@@ -168,7 +168,7 @@ impl<'a> Twins<'a> {
         let fingerprint =
             mix(hash_bytes(wanted.as_bytes()), ty.fingerprint(&self.reflection.structs));
         let fingerprint = mix(fingerprint, size.into());
-        if is_new(&mut self.seen, &fingerprint.to_string()) {
+        if self.seen.insert(&fingerprint.to_string()) {
             let fields = &[Field {
                 name: "value".into(),
                 doc: String::new(),
