@@ -67,11 +67,12 @@ fn compare(mut suites: Vec<&str>) -> ExitCode {
         let table = measure_suite(suite);
         println!("## {suite}\n\n{table}");
         tables.push((suite, table));
+        // At once, so that a later suite that fails loses nothing.
+        if writes_page {
+            page::write_tables(&tables);
+        }
     }
     page::write_chart(&tables, writes_page);
-    if writes_page {
-        page::write_tables(&tables);
-    }
     ExitCode::SUCCESS
 }
 

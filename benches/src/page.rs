@@ -32,7 +32,6 @@ pub fn write_tables(tables: &[(&str, Table)]) {
         replace(&mut page, suite, &table.to_string());
     }
     std::fs::write(&path, page).expect("the page can be written");
-    eprintln!("Wrote {}", path.display());
 }
 
 /// A suite that has no place yet gets a section before the method.
