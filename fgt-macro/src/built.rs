@@ -23,7 +23,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
             [prefix @ .., TokenTree::Ident(name)] if name != "pub" => (prefix, name),
             [] | [.., TokenTree::Ident(_) | TokenTree::Group(_)] => (part, &default),
             [.., other] => {
-                let text = "expected the name of a build, as in `include_shaders!(shaders)`";
+                let text = "expected the name of a build, as in `include_shaders!(shaders)`: the folder is named in build.rs";
                 reporter.syntax_error(&syn::Error::new(other.span(), text));
                 continue;
             }

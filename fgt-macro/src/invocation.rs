@@ -157,6 +157,9 @@ impl Invocation {
             }
         };
         let mut diagnostic = diagnostic.clone();
+        if diagnostic.code == Code::UnreadableFile && diagnostic.primary.span.is_none() {
+            diagnostic.notes.push("a path starts at the folder of the crate's `Cargo.toml`".into());
+        }
         let file = sources.file(diagnostic.primary.span).and_then(|file| file.path().to_str());
         // The value of a define is in no file, so its name in the call stands in for it.
         if let Some(name) = file.and_then(|file| file.strip_prefix("<define ")?.strip_suffix('>')) {

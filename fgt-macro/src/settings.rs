@@ -33,6 +33,8 @@ impl Settings {
                 }
             } else if input.parse::<Option<Token![=]>>()?.is_some() {
                 self.parse_value(&name, input)?;
+            } else if input.peek(Token![:]) {
+                return Err(input.error(format!("an option is written `{name} = value`")));
             } else if name == "define" || name == "include" || name == "entry" {
                 return Err(Error::new(name.span(), format!("`{name}` needs a value")));
             } else {

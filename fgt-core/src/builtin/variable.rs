@@ -31,6 +31,7 @@ pub(super) struct Row {
     pub doc: &'static str,
     pub name: &'static str,
     /// The suffix of GLSL's name.
+    #[cfg_attr(not(feature = "c-family"), allow(dead_code, reason = "it is in every row"))]
     glsl: &'static str,
     pub element: &'static str,
     /// `Some(0)` is an array as long as the shader needs.
@@ -314,6 +315,7 @@ impl Variable {
     }
 
     /// Such as `gl_FragCoord` or `gl_MeshVerticesEXT.gl_Position`.
+    #[cfg(any(test, feature = "c-family"))]
     pub fn glsl_name(self) -> String {
         let Row { name, glsl: suffix, .. } = *self.row();
         let Some((block, member)) = name.split_once('.') else {

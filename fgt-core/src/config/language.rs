@@ -74,9 +74,9 @@ impl<'a> FileName<'a> {
                     word: 0..0,
                 });
             }
-            "glsl" => Language::Glsl,
-            "hlsl" => Language::Hlsl,
-            "spv" => Language::Spirv,
+            _ if extension.eq_ignore_ascii_case("glsl") => Language::Glsl,
+            _ if extension.eq_ignore_ascii_case("hlsl") => Language::Hlsl,
+            _ if extension.eq_ignore_ascii_case("spv") => Language::Spirv,
             _ => {
                 let stage = stage_of(extension).filter(|_| extension.len() <= 5);
                 let word = stem.len() + 1..name.len();
@@ -110,15 +110,19 @@ impl<'a> FileName<'a> {
     /// The name that the same program's file for another stage would have.
     pub fn sibling(&self, stage: Stage) -> Option<String> {
         let own = &self.name[self.word.clone()];
-        let word = match STAGE_WORDS.iter().find(|words| words.contains(&own)) {
-            Some(words) => words[WORD_STAGES.iter().position(|&other| other == stage)?],
-            None => self.stage.map(|_| stage.extension())?,
-        };
-        Some([&self.name[..self.word.start], word, &self.name[self.word.end..]].concat())
+        let word =
+            match STAGE_WORDS.iter().find(|words| words.contains(&&*own.to_ascii_lowercase())) {
+                Some(words) => words[WORD_STAGES.iter().position(|&other| other == stage)?],
+                None => self.stage.map(|_| stage.extension())?,
+            };
+        let is_capital = !own.contains(|letter: char| letter.is_ascii_lowercase());
+        let word = if is_capital { word.to_ascii_uppercase() } else { word.to_owned() };
+        Some([&self.name[..self.word.start], &word, &self.name[self.word.end..]].concat())
     }
 }
 
 fn stage_of(word: &str) -> Option<Stage> {
+    let word = word.to_ascii_lowercase();
     let position =
         STAGE_WORDS.iter().find_map(|words| words.iter().position(|&known| known == word));
     position
@@ -135,6 +139,8 @@ mod tests {
         let cases = [
             ("dir/a.b.vert", Language::Glsl, "a.b", "a.b.frag"),
             ("sky.vs", Language::Glsl, "sky", "sky.fs"),
+            ("Sky.VERT", Language::Glsl, "Sky", "Sky.FRAG"),
+            ("SKY_VS.GLSL", Language::Glsl, "SKY", "SKY_FS.GLSL"),
             ("box_vs.glsl", Language::Glsl, "box", "box_fs.glsl"),
             ("a.vert.hlsl", Language::Hlsl, "a", "a.frag.hlsl"),
             ("vertex_core.glsl", Language::Glsl, "core", "fragment_core.glsl"),

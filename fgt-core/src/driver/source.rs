@@ -17,7 +17,9 @@ pub struct Source<'a> {
     pub(super) loader: Option<&'a dyn Loader>,
     pub(super) shares_defines: bool,
     pub(super) language: Option<Language>,
+    #[cfg_attr(not(feature = "c-family"), allow(dead_code, reason = "only the C family asks"))]
     pub(super) stage: Option<Stage>,
+    #[allow(dead_code, reason = "only HLSL asks")]
     pub(super) entry: Option<&'a str>,
 }
 

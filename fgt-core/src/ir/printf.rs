@@ -3,6 +3,7 @@
 use super::{Function, Module, Value};
 use crate::base::diagnostic::Fallible;
 use crate::base::source::Span;
+use crate::config::Language;
 use crate::error;
 use crate::types::{Scalar, Type};
 
@@ -38,6 +39,10 @@ pub fn check(
         let ty = module.type_of(function, value);
         let long_integer = ty.is_integer() && ty.scalar().map(Scalar::bits) == Some(64);
         let fits = match letter {
+            // C's `printf` takes either sign, and programs count on it.
+            b'd' | b'i' | b'u' if module.language != Language::Fgt && ty.is_integer() => {
+                is_long == long_integer
+            }
             b'd' | b'i' => (ty.is_signed() || ty.is_bool()) && is_long == long_integer,
             b'u' => !ty.is_float() && !ty.is_signed() && is_long == long_integer,
             b'x' | b'X' | b'o' => ty.is_integer() && is_long == long_integer,

@@ -221,7 +221,13 @@ impl Checker<'_> {
                 #[cfg(feature = "c-family")]
                 let right =
                     right.map(|(right, at)| (self.widened(right, value, Some(place.ty)), at));
-                let current = Operand::Value(self.builder.load(place, self.span(target))?);
+                let current = match place.readable {
+                    #[cfg(feature = "c-family")]
+                    false if self.is_c() && place.space == crate::types::Space::Storage => {
+                        self.read_write_only(place, self.span(target))?
+                    }
+                    _ => Operand::Value(self.builder.load(place, self.span(target))?),
+                };
                 let result = match right {
                     Some(right) => {
                         self.apply(operator, (current, self.span(target)), right, span)?

@@ -222,6 +222,8 @@ impl Checker<'_> {
         let missing = match (binding, location) {
             (None, _) if is_resource && !flags.has(Flags::HEAP) => "binding",
             (_, None) if is_interface => "location",
+            // GLSL has an extension that lets it go, so it checks for itself.
+            _ if self.module.language == crate::config::Language::Glsl => "",
             _ if subpass && given.input_attachment_index.is_none() => "input_attachment_index",
             _ => "",
         };

@@ -300,7 +300,8 @@ fn directive(line: &str, span: Span) -> Box<Diagnostic> {
     let (word, first, second) = (words.next().unwrap_or(""), words.next(), words.next());
     let is_short = line.len() <= 100 && words.next().is_none();
     match (word, first, second) {
-        ("version" | "extension" | "pragma", ..) => {
+        ("version", ..) => error.help("remove it or, if this is GLSL, keep it in a file such as `a.frag` or in a string with `lang = glsl`"),
+("extension" | "pragma", ..) => {
             error.help("remove it: the `target` option and the features used decide these")
         }
         ("define", Some(name), Some(value)) if is_short && !name.contains('(') => {

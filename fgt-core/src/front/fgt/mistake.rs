@@ -277,7 +277,11 @@ impl<'a> Builder<'a> {
         } else if let Some(error) = self.foreign(end) {
             error
         } else if is_lone_word || matches!(self.letters[first], LITERAL | STRING | b'(' | b'{') {
-            self.expected(first, ITEM)
+            let error = self.expected(first, ITEM);
+            match self.word(first).ends_with("_shader") {
+ true => error.note("the usual stage blocks are `vertex_shader`, `fragment_shader` and `compute_shader`"),
+ false => error,
+}
         } else {
             let error = error!(Syntax, span, "a statement cannot stand at the top level of a file")
                 .label("outside any stage block or function");

@@ -31,7 +31,8 @@ const EXTENSIONS: [(&str, &str); 8] = [
         blend_func_extended clip_cull_distance shader_texture_lod shader_io_blocks gpu_shader5 \
         geometry_shader geometry_point_size tessellation_shader tessellation_point_size \
         texture_buffer texture_cube_map_array integer_dot_product shader_realtime_clock \
-         shader_quad_control descriptor_heap spec_constant_composites draw_buffers",
+         shader_quad_control descriptor_heap spec_constant_composites draw_buffers \
+        optional_input_attachment_index",
     ),
     (
         "GL_KHR_",
@@ -63,7 +64,7 @@ const EXTENSIONS: [(&str, &str); 8] = [
     ("GL_QCOM_", "image_processing"),
     ("GL_GOOGLE_", "include_directive cpp_style_line_directive"),
     ("GL_AMD_", "gpu_shader_half_float gpu_shader_int16"),
-    ("GL_NV_", "ray_tracing_motion_blur cluster_acceleration_structure"),
+    ("GL_NV_", "ray_tracing_motion_blur cluster_acceleration_structure shader_atomic_int64"),
 ];
 
 const DESKTOP_VERSIONS: [u32; 13] =
@@ -171,6 +172,10 @@ impl Directives {
             }
             "require" | "enable" if text == "GL_EXT_descriptor_heap" => {
                 self.pragmas.push(Pragma::DescriptorHeap);
+                Ok(())
+            }
+            "require" | "enable" if text == "GL_EXT_optional_input_attachment_index" => {
+                self.pragmas.push(Pragma::OptionalAttachmentIndex);
                 Ok(())
             }
             "enable" if !has_extension(text) => {

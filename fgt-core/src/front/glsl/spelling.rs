@@ -37,6 +37,16 @@ fn quoted(text: &str, sources: &SourceMap) -> String {
             parts => format!("layout({} = N) out;", parts.map_or(text, |parts| parts.0)),
         };
     }
+    match text {
+        "uniform name[N]" => return "uniform sampler2D name[N];".into(),
+        _ if text.starts_with('[')
+            && !text.starts_with("[[")
+            && in_glsl(text).starts_with(char::is_alphabetic) =>
+        {
+            return in_glsl(text);
+        }
+        _ => {}
+    }
     let is_letter = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.');
     let mut respelled = String::new();
     for piece in text.split_inclusive(|letter| !is_letter(letter)) {

@@ -327,7 +327,11 @@ impl Builder {
         earlier: &[(Lvalue, Lvalue)],
         at: Span,
     ) -> Fallible<Lvalue> {
-        if place.space == Space::Handle && self.module.types.is_handle_array(place.ty) {
+        let types = &self.module.types;
+        // Neither can be copied, and a function that takes one is always inlined.
+        if place.space == Space::Handle && types.is_handle_array(place.ty)
+            || place.space == Space::Private && types.holds_queries(place.ty)
+        {
             return self
                 .expect(Rvalue { ty: place.ty, ..place.pointer }, parameter.ty(), at)
                 .map(|()| place);

@@ -354,7 +354,20 @@ impl<'a> Walk<'a> {
             return Err(broken(inst.span, "the function of an entry point cannot be called"));
         }
         let (function, callee) = (self.function, self.module.function(callee));
-        if callee.result.0 != inst.ty.0 || !gives(callee, arguments, &callee.parameters) {
+        // A ray query cannot be copied, so a global one is passed as it is.
+        let takes = |(&given, &parameter): (&Type, &InstId)| {
+            let wanted = callee.inst(parameter).ty;
+            given == wanted
+                || given.is_pointer()
+                    && wanted.is_pointer()
+                    && given.pointee() == wanted.pointee()
+                    && self.module.types.holds_queries(given.pointee())
+        };
+        if callee.result.0 != inst.ty.0
+            || arguments.len() != callee.parameters.len()
+            || !gives(callee, arguments, &callee.parameters)
+                && !arguments.iter().zip(&callee.parameters).all(takes)
+        {
             return Ok(false);
         }
         let mut at = 0;

@@ -37,6 +37,7 @@ pub enum Pragma {
     VulkanMemoryModel,
     InvariantOutputs,
     DescriptorHeap,
+    OptionalAttachmentIndex,
 }
 
 pub struct Declaration {

@@ -4,10 +4,10 @@ use super::convert::scalar_distance;
 use super::layout::Settings;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::builtin::{self, Builtin, Core, Form, Lowering, Misfit, Slot, Variable};
+use crate::builtin::{self, Builtin, Form, Misfit, Slot, Variable};
 use crate::error;
 use crate::ir::{Argument, Flags, Lvalue, Value};
-use crate::sema::ast::Name;
+use crate::sema::ast::{ExprId, Name};
 use crate::sema::call::Arguments;
 use crate::sema::scope::Predefined;
 use crate::sema::{Checker, Operand, Outcome, fail};
@@ -114,7 +114,7 @@ impl Checker<'_> {
         Ok(place)
     }
 
-    /// glslang lets a built-in function read a `writeonly` buffer. The module must then not say so.
+    /// glslang lets a built-in function, or `+=` and its like, read a `writeonly` buffer. The module must then not say so.
     pub(in crate::sema) fn read_write_only(
         &mut self,
         mut place: Lvalue,
@@ -140,8 +140,9 @@ impl Checker<'_> {
         use Scalar::*;
         let given: Vec<Type> =
             operands.iter().map(|operand| operand.ty().unwrap_or(Type::VOID)).collect();
+        // `abs(1u)` is a `float`: 64 bits would ask more of the device.
         for promoted in
-            [None, Some(I32), Some(U32), Some(I64), Some(U64), Some(F16), Some(F32), Some(F64)]
+            [None, Some(I32), Some(U32), Some(F16), Some(F32), Some(I64), Some(U64), Some(F64)]
         {
             for form in builtin.forms() {
                 if let Some(types) = self.fit_by_converting(form, &given, promoted) {
@@ -198,22 +199,15 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Option<Operand>> {
         let (mut operands, count) = (arguments.operands.clone(), arguments.operands.len());
-        let form = Form { builtin, signature: 0 };
-        match (form.slots(), form.lowering(), &mut operands[..]) {
-            // The compiler works out itself which descriptors are not uniform.
-            (_, Lowering::Core(Core::NonUniform), [only])
-                if !only.ty().is_some_and(Type::is_integer) =>
-            {
-                return Ok(Some(*only));
-            }
-            ([.., slot @ (Slot::Payload | Slot::Callee)], _, [.., last]) => {
-                *last = self.payload(
-                    *last,
-                    matches!(slot, Slot::Payload),
-                    self.span(arguments.written[count - 1].value),
-                )?;
-            }
-            _ => {}
+        let slots = Form { builtin, signature: 0 }.slots();
+        if let ([.., slot @ (Slot::Payload | Slot::Callee)], [.., last]) =
+            (slots, &mut operands[..])
+        {
+            *last = self.payload(
+                *last,
+                matches!(slot, Slot::Payload),
+                self.span(arguments.written[count - 1].value),
+            )?;
         }
         let converted = if self.resolve(builtin, &operands).is_some() {
             None
@@ -238,7 +232,33 @@ impl Checker<'_> {
                 _ => Argument::Value(self.value_of(operand, at)?),
             });
         }
-        Ok(self.builder.call_builtin(builtin, &passed, &spans, span)?.map(Operand::Value))
+        let result = self.builder.call_builtin(builtin, &passed, &spans, span)?;
+        // A count of the bits of a small integer is as small.
+        if let (Some(count), [only]) = (result, &passed[..])
+            && count.ty.is_integer()
+            && let Some(bits @ (8 | 16)) = only.ty().scalar().map(Scalar::bits)
+            && matches!(builtin.name(), "bit_count" | "find_lsb" | "find_msb")
+        {
+            let ty = count.ty.with_scalar(if bits == 8 { Scalar::I8 } else { Scalar::I16 });
+            return Ok(Some(Operand::Value(self.builder.convert(count, ty, span)?)));
+        }
+        Ok(result.map(Operand::Value))
+    }
+
+    /// `nonuniformEXT(expr)`. It marks only an index: the compiler works out itself which
+    /// descriptors are not uniform.
+    pub(super) fn non_uniform(
+        &mut self,
+        builtin: Builtin,
+        expr: ExprId,
+        span: Span,
+    ) -> Outcome<Option<Operand>> {
+        let operand = self.operand(expr)?;
+        if !operand.ty().is_some_and(Type::is_integer) {
+            return Ok(Some(operand));
+        }
+        let index = Argument::Value(self.value_of(operand, span)?);
+        Ok(self.builder.call_builtin(builtin, &[index], &[], span)?.map(Operand::Value))
     }
 
     /// The variable that `traceRayEXT` or `executeCallableEXT` names by its location.

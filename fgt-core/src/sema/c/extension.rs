@@ -1,7 +1,7 @@
 //! The calls that no signature of the table describes: those of some extensions, and old GLSL's.
 
 use crate::base::source::Span;
-use crate::builtin::{Builtin, Effect, Form, Lowering, extension};
+use crate::builtin::{Builtin, Core, Effect, Form, Lowering, extension};
 use crate::error;
 use crate::ir::{Mode, Op, Rvalue};
 use crate::sema::ast::{Argument, Name};
@@ -38,6 +38,15 @@ impl<'a> Checker<'a> {
     ) -> Option<Outcome<Option<Operand>>> {
         match predefined {
             Predefined::Type(ty) if !ty.is_numeric() => self.opaque_call(name, ty, written, span),
+            Predefined::Function(builtin)
+                if let [only] = written
+                    && matches!(
+                        Form { builtin, signature: 0 }.lowering(),
+                        Lowering::Core(Core::NonUniform)
+                    ) =>
+            {
+                Some(self.non_uniform(builtin, only.value, span))
+            }
             Predefined::Function(builtin) if builtin.is_extension() => {
                 self.extension_call(builtin, written, span)
             }

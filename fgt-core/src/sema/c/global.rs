@@ -1,8 +1,9 @@
 //! Variables outside functions, other than blocks.
 
-use super::ast::{CExpr, Declaration, Declarator, Dimension, Word};
+use super::ast::{CExpr, Declaration, Declarator, Dimension, External, Word};
 use super::layout::Settings;
 use super::types::dimensions;
+use crate::base::code::Code;
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
@@ -39,8 +40,8 @@ impl<'a> Checker<'a> {
             });
         let (head, is_const) = (self.recover(head), declaration.qualifiers.has(Word::Const));
         for declarator in &declaration.declarators {
-            let (name, dimensions) =
-                (declarator.name, dimensions(&declarator.dimensions, &declaration.ty));
+            let Some(lengths) = self.final_dimensions(declaration, declarator) else { continue };
+            let (name, dimensions) = (declarator.name, dimensions(lengths, &declaration.ty));
             let meaning = match head {
                 Some((settings, base))
                     if self.text(name.symbol).starts_with("gl_") && !is_const =>
@@ -51,20 +52,13 @@ impl<'a> Checker<'a> {
                     self.recover(redeclared);
                     continue;
                 }
-                Some((settings, base)) if is_const && self.needs_code(declarator, base) => self
-                    .global_variable(declarator, base, &dimensions, settings)
-                    .map(|meaning| match meaning {
-                        Meaning::Operand(variable) => {
-                            Meaning::Operand(super::statement::protected(variable, true))
-                        }
-                        other => other,
-                    }),
                 Some((settings, base)) if is_const => {
-                    self.global_constant(declarator, base, &dimensions, settings)
+                    self.any_constant(declarator, base, &dimensions, settings)
                 }
                 Some((settings, base)) => {
                     self.global_variable(declarator, base, &dimensions, settings)
                 }
+                None if self.text(name.symbol).starts_with("gl_") => continue,
                 None => Err(REPORTED),
             };
             self.bind_global(name, meaning, if is_const { Origin::Const } else { Origin::Global });
@@ -80,15 +74,93 @@ impl<'a> Checker<'a> {
         self.recover(bound);
     }
 
-    /// Whether a constant is made with an address or a cooperative matrix, which only a function can compute.
+    /// The brackets of a variable. One with `[]` takes those of a later declaration that gives it a
+    /// length, and that one then has nothing to declare.
+    fn final_dimensions(
+        &mut self,
+        declaration: &Declaration,
+        declarator: &'a Declarator,
+    ) -> Option<&'a [Dimension]> {
+        let (own, name) = (&declarator.dimensions[..], declarator.name);
+        if own.is_empty() || declarator.value.is_some() || self.text(name.symbol).starts_with("gl_")
+        {
+            return Some(own);
+        }
+        if own[0].length.is_some() {
+            return (self.c.resized.binary_search(&(name.symbol.0, self.file)).is_err())
+                .then_some(own);
+        }
+        let (Some((position, index)), Some(unit)) = (self.indexing(name).sized_by, self.c.unit)
+        else {
+            return Some(own);
+        };
+        let key = (name.symbol.0, position);
+        match (&unit.externals[position], self.c.resized.binary_search(&key)) {
+            (External::Declaration(later), Err(at))
+                if position > self.file
+                    && later.ty.name.symbol == declaration.ty.name.symbol
+                    && later.qualifiers.words == declaration.qualifiers.words =>
+            {
+                self.c.resized.insert(at, key);
+                Some(&later.declarators[index].dimensions)
+            }
+            _ => Some(own),
+        }
+    }
+
+    /// A constant whose value GLSL leaves to the device, such as `-log(0.0)`, is computed there.
+    fn any_constant(
+        &mut self,
+        declarator: &'a Declarator,
+        base: Type,
+        dimensions: &[Dimension],
+        settings: Settings,
+    ) -> Outcome<Meaning> {
+        if !self.needs_code(declarator, base) {
+            let (listed, errors) = (self.report.list.len(), self.report.errors);
+            let constant = self.global_constant(declarator, base, dimensions, settings);
+            if let Some(constant) = self.recover(constant) {
+                return Ok(constant);
+            }
+            let new = &self.report.list[listed..];
+            if settings.constant_id.is_some()
+                || new.is_empty()
+                || new.iter().any(|error| error.code != Code::UndefinedArithmetic)
+            {
+                return Err(REPORTED);
+            }
+            self.report.list.truncate(listed);
+            self.report.errors = errors;
+        }
+        Ok(match self.global_variable(declarator, base, dimensions, settings)? {
+            Meaning::Operand(variable) => {
+                Meaning::Operand(super::statement::protected(variable, true))
+            }
+            other => other,
+        })
+    }
+
+    /// Whether a constant is made with what only a function can compute: an address, a cooperative
+    /// matrix, or another such constant.
     fn needs_code(&self, declarator: &Declarator, base: Type) -> bool {
         let types = &self.builder.module.types;
         let exprs = &self.exprs[declarator.exprs.start as usize..declarator.exprs.end as usize];
-        !exprs.is_empty() && types.facts(base).has_cooperative || exprs.iter().any(|expr| {
-  matches!(expr.kind, ExprKind::Call(name, _) if self.find_item(name.symbol).is_some_and(|item| {
-   matches!(self.bindings[item as usize].meaning, Meaning::Type(ty) if matches!(types.kind(ty), TypeKind::Address(_)))
-  }))
- })
+        let binding =
+            |position: Option<u32>| position.map(|position| &self.bindings[position as usize]);
+        !exprs.is_empty() && types.facts(base).has_cooperative
+            || exprs.iter().any(|expr| match expr.kind {
+                ExprKind::Call(name, _)
+                    if let Some(item) = binding(self.find_item(name.symbol))
+                        && let Meaning::Type(ty) = item.meaning =>
+                {
+                    matches!(types.kind(ty), TypeKind::Address(_))
+                }
+                ExprKind::Name(name) if let Some(named) = binding(self.find(name.symbol)) => {
+                    named.origin == Origin::Const
+                        && matches!(named.meaning, Meaning::Operand(Operand::Place(_)))
+                }
+                _ => false,
+            })
     }
 
     fn global_constant(

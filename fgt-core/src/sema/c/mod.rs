@@ -67,8 +67,11 @@ pub struct State<'a> {
     has_invariant_outputs: bool,
     /// Whether an array of descriptors with no length and no binding is a view of a heap.
     has_heaps: bool,
+    is_attachment_index_optional: bool,
     /// By `Symbol`, how the unit indexes what has that name. It is filled when first needed.
     indexing: Vec<types::Indexing>,
+    /// The names and externals, in order, of the declarations that only give an earlier array its length.
+    resized: Vec<(u32, usize)>,
     functions: Vec<function::Declared<'a>>,
     /// The variables whose initial values are yet to be checked, each with its external.
     initializers: Vec<(usize, &'a Declarator, Lvalue)>,
@@ -140,6 +143,7 @@ impl<'a> Checker<'a> {
     fn declarations(&mut self, unit: &'a Unit) {
         (self.c.unit, self.c.defaults) = (Some(unit), layout::Defaults::default());
         self.c.indexing.clear();
+        self.c.resized.clear();
         self.c.has_heaps = false;
         for (position, external) in unit.externals.iter().enumerate() {
             self.file = position;
@@ -153,6 +157,9 @@ impl<'a> Checker<'a> {
                     match pragma {
                         Pragma::VulkanMemoryModel => {
                             self.builder.module.vulkan_memory_model |= unit.is_own
+                        }
+                        Pragma::OptionalAttachmentIndex => {
+                            self.c.is_attachment_index_optional = true
                         }
                         Pragma::DescriptorHeap => self.c.has_heaps = true,
                         Pragma::InvariantOutputs => self.c.has_invariant_outputs = true,

@@ -35,11 +35,25 @@ impl Checker<'_> {
         {
             *flags = flags.without(Flags::COHERENT);
         }
+        if let TypeKind::Image(image) = self.builder.module.types.kind(ty)
+            && image.dimension == crate::types::Dimension::Subpass
+            && settings.qualifiers.input_attachment_index.is_none()
+            && !(self.c.is_attachment_index_optional && dimensions.is_empty())
+        {
+            let error = error!(
+                MissingModifier,
+                name.span,
+                "`{}` has no `input_attachment_index`",
+                self.text(name.symbol)
+            );
+            return fail(error.help("add `layout(input_attachment_index = 0)`"));
+        }
+        let flags = settings.qualifiers.flags;
         let mut count = match dimensions.first() {
             None => None,
             Some(Dimension { length: Some(length), .. }) => Some(self.length(*length)?),
             Some(_) => Some(match self.indexing(name) {
-                Indexing { is_computed: false, length } if !flags.has(Flags::HEAP) => {
+                Indexing { is_computed: false, length, .. } if !flags.has(Flags::HEAP) => {
                     Length::Fixed(length.max(1))
                 }
                 _ => Length::Runtime,

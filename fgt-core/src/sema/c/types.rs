@@ -1,6 +1,6 @@
 //! Types as GLSL writes them.
 
-use super::ast::{CExpr, Declaration, Dimension, TypeSpec, Word};
+use super::ast::{CExpr, Declaration, Dimension, External, TypeSpec, Word};
 use crate::base::source::Span;
 use crate::error;
 use crate::sema::ast::{ExprId, ExprKind, Name};
@@ -15,6 +15,8 @@ pub struct Indexing {
     pub length: u32,
     /// Whether any index is not a plain number.
     pub is_computed: bool,
+    /// The external, and the declarator in it, that gives a global array of this name a length.
+    pub sized_by: Option<(usize, usize)>,
 }
 
 /// The built-in type that GLSL calls `name`.
@@ -201,7 +203,7 @@ impl Checker<'_> {
             return Ok(ty);
         };
         match self.indexing(name) {
-            Indexing { is_computed: false, length } => {
+            Indexing { is_computed: false, length, .. } => {
                 Ok(self.builder.array_type(array.element, length.max(1), name.span)?)
             }
             _ => fail(
@@ -214,6 +216,17 @@ impl Checker<'_> {
     pub(super) fn indexing(&mut self, name: Name) -> Indexing {
         if let (Some(unit), true) = (self.c.unit, self.c.indexing.is_empty()) {
             self.c.indexing = vec![Indexing::default(); self.symbols.len()];
+            for (position, external) in unit.externals.iter().enumerate() {
+                let External::Declaration(declaration) = external else { continue };
+                for (index, declarator) in declaration.declarators.iter().enumerate() {
+                    if let ([Dimension { length: Some(_), .. }, ..], None) =
+                        (&declarator.dimensions[..], declarator.value)
+                    {
+                        self.c.indexing[declarator.name.symbol.0 as usize].sized_by =
+                            Some((position, index));
+                    }
+                }
+            }
             for expr in &self.exprs[unit.exprs.start as usize..unit.exprs.end as usize] {
                 let ExprKind::Index(base, index) = expr.kind else { continue };
                 let (ExprKind::Name(array) | ExprKind::Field(_, array)) = self.expr(base).kind
