@@ -1,4 +1,5 @@
 // What glslang takes though it is rare, or not quite right.
+//~ option deny_warnings: off
 //~ run: compute
 //~ input 0: i32 [0, 1, 2, 3, 100]
 //~ expect 1: i32 [50, 100, 4, 7, 6, 3, 1, 9]
