@@ -19,7 +19,7 @@ pub struct Source<'a> {
     pub(super) language: Option<Language>,
     #[cfg_attr(not(feature = "c-family"), allow(dead_code, reason = "only the C family asks"))]
     pub(super) stage: Option<Stage>,
-    #[allow(dead_code, reason = "only HLSL asks")]
+    #[cfg_attr(not(feature = "hlsl"), allow(dead_code, reason = "only HLSL asks"))]
     pub(super) entry: Option<&'a str>,
 }
 
