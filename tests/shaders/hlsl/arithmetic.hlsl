@@ -1,6 +1,6 @@
 //~ run: compute
 //~ input 0: i32 [-7, 3, 33, 0]
-//~ expect 1: f32 [-1, 1, -1.5, 1.5, -1.5, -1, 0, -3.5, 0.5, -2, 6, 1, 2, -7, 3, 3, 2.5, -7, 1, 0, 3, 33, 5, 5, 5, 3, 4, 9, 1, 2, -1, 2, 1.5, 24, -4, -0.5, 3, 2, 8, 1]
+//~ expect 1: f32 [-1, 1, -1.5, 1.5, -1.5, -1, 0, -3.5, 0.5, -2, 6, 1, 2, -7, 3, 3, 2.5, -7, 1, 0, 3, 33, 5, 5, 5, 3, 4, 9, 1, 2, -1, 2, 1.5, 24, -4, -0.5, 3, 2, 8, 1, 3]
 //~ lacks: OpSRem
 //~ lacks: OpFMod
 
@@ -15,6 +15,14 @@ struct Pair { float2 a; int b[2]; };
 void split(float x, out int whole, inout float2 sum) { whole = x; sum += x; }
 int ticket() { static int count = given[3]; return ++count; }
 
+// What no entry point reaches needs no definition.
+float elsewhere();
+float unused() { return elsewhere(); }
+
+#define SIGNATURE "CBV(b0), \
+    UAV(u1)"
+
+[RootSignature(SIGNATURE)]
 [numthreads(1, 1, 1)]
 void main() {
     int minus7 = given[0], three = given[1];
@@ -68,4 +76,5 @@ void main() {
     put(doubled / 3);
     put(dot(int2(three, 1), int2(three, -1)));
     put(asfloat(asuint(1.0) | given[3]));
+    put(min(three, 1.#INF));
 }

@@ -149,6 +149,7 @@ fn after_string(mut rest: &[u8]) -> (Kind, &[u8]) {
     loop {
         rest = match rest {
             [b'"', after @ ..] => return (Kind::String, after),
+            [b'\\', b'\r', b'\n', after @ ..] | [b'\\', b'\n', after @ ..] => after,
             [] | [b'\n' | b'\r', ..] => return (Kind::Stray, rest),
             [b'\\', b'"' | b'\\', after @ ..] | [_, after @ ..] => after,
         };

@@ -56,7 +56,8 @@ fn float(text: &str) -> Option<(Scalar, Number)> {
 
 /// The text between the quotes, with escapes resolved.
 pub fn string(quoted: &str) -> String {
-    let (mut text, mut characters) = (String::new(), quoted[1..quoted.len() - 1].chars());
+    let joined = quoted[1..quoted.len() - 1].replace("\\\r\n", "").replace("\\\n", "");
+    let (mut text, mut characters) = (String::new(), joined.chars());
     while let Some(character) = characters.next() {
         text.extend(match character {
             '\\' => match characters.next() {

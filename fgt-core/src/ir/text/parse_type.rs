@@ -229,6 +229,11 @@ impl<'a> Parser<'a> {
         // SPIR-V brings its own layouts, which may be looser than the defaults.
         let is_given = self.module.language == crate::config::Language::Spirv;
         self.module.types.relaxed_offsets |= is_given;
+        // So does HLSL, whose vectors may be packed and whose matrices may be padded.
+        let is_packed = self.module.language == crate::config::Language::Hlsl;
+        if is_packed {
+            self.module.types.packing = crate::types::Packing::Relaxed;
+        }
         // Laying a type out again makes twins, which the module has no use for.
         let (types, probe) = (&self.module.types, &mut self.module.types.clone());
         for ty in (Type::FIRST_IN_TABLE..types.index_bound()).map(|index| types.at(index)) {
@@ -236,11 +241,12 @@ impl<'a> Parser<'a> {
                 types.kind(ty)
             {
                 probe.lay_out(ty, *layout, false, *span)?;
-                members
-                    .iter()
-                    .try_for_each(|member| check_member(probe, member, *layout, is_given))?;
+                members.iter().try_for_each(|member| {
+                    check_member(probe, member, *layout, is_given || is_packed)
+                })?;
             }
         }
+        self.module.types.relaxed_offsets |= probe.relaxed_offsets;
         Ok(())
     }
 }

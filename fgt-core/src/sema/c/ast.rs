@@ -21,6 +21,7 @@ pub struct Unit {
 }
 
 /// What stands outside functions.
+#[cfg_attr(not(feature = "glsl"), allow(dead_code, reason = "only GLSL has this"))]
 pub enum External {
     Declaration(Declaration),
     Function(Function),

@@ -1,7 +1,6 @@
 //! Calls of users' functions, methods and operators, and constructors.
 
-use super::ast::{HlslExpr, TemplateParameter, word};
-use super::convert::distance;
+use super::ast::{HlslExpr, word};
 use super::types::Class;
 use super::{Given, Term};
 use crate::base::source::Span;
@@ -10,7 +9,7 @@ use crate::ir::Argument;
 use crate::sema::ast::{Argument as Written, ExprId, ExprKind, Name};
 use crate::sema::c::ast::CExpr;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
-use crate::types::{Number, Type};
+use crate::types::Type;
 
 /// A call whose arguments have been evaluated.
 #[derive(Clone, Copy)]
@@ -22,7 +21,7 @@ pub(super) struct Call<'c> {
     pub span: Span,
 }
 
-impl<'a> Checker<'a> {
+impl Checker<'_> {
     /// Whether some function of this name writes an argument.
     pub(super) fn may_write(&mut self, name: Name) -> bool {
         self.facts(name.symbol).has_inout || super::intrinsic::writes(self.text(name.symbol))
@@ -244,191 +243,6 @@ impl<'a> Checker<'a> {
         let Some(callee) = self.outer_named(symbol) else { return Ok(None) };
         let arguments = &[&[Given::new(receiver, span)], arguments].concat();
         self.dispatch_call(Some(callee), &Call { receiver: None, arguments, ..call }).map(Some)
-    }
-
-    /// The overload that is nearest to the arguments, and how near.
-    fn best_overload(&mut self, last: u32, call: &Call) -> Outcome<Option<(u32, u32)>> {
-        let (mut next, mut best, mut rival, mut failure) =
-            (Some(last), None::<(u32, u32)>, None, None);
-        while let Some(mut position) = next {
-            let overload = &self.hlsl.functions[position as usize];
-            next = overload.previous;
-            let (parameters, is_template) =
-                (&overload.declaration.parameters, overload.is_template());
-            let has_defaults = parameters.get(call.arguments.len()..).is_some_and(|rest| {
-                rest.iter().all(|parameter| parameter.declarators[0].value.is_some())
-            });
-            let suits = is_template
-                || call.template.is_empty()
-                || super::types::same_arguments(&overload.arguments, call.template);
-            if !has_defaults || !suits || !self.has_seen(overload.positions.0) {
-                continue;
-            }
-            if is_template {
-                let arguments = self.deduce(position, call);
-                match self.specialize_function(position, arguments, call.name.span) {
-                    Ok(made) => position = made,
-                    Err(error) => {
-                        failure = Some(error);
-                        continue;
-                    }
-                }
-            } else if overload.signature.is_none() {
-                failure = Some(REPORTED);
-            }
-            match (
-                self.overload_cost(position, call).map(|cost| cost * 2 + u32::from(is_template)),
-                best,
-            ) {
-                (Some(cost), Some((least, _))) if cost == least => rival = Some(position),
-                (Some(cost), _) if best.is_none_or(|best| cost < best.0) => {
-                    (best, rival) = (Some((cost, position)), None)
-                }
-                _ => {}
-            }
-        }
-        let place = |position: u32| {
-            self.hlsl.functions[position as usize].declaration.head.declarators[0].name.span
-        };
-        match (best, rival, failure) {
-            (Some((_, first)), Some(second), _) => fail(
-                error!(
-                    AmbiguousCall,
-                    call.name.span,
-                    "this call of `{}` is ambiguous",
-                    self.text(call.name.symbol)
-                )
-                .related(place(second), "it could be this one")
-                .related(place(first), "or this one")
-                .help("cast an argument to the type that you mean"),
-            ),
-            (None, _, Some(failure)) => Err(failure),
-            _ => Ok(best.map(|(cost, position)| (cost / 2, position))),
-        }
-    }
-
-    fn overload_cost(&self, position: u32, call: &Call) -> Option<u32> {
-        let (overload, mut cost) = (&self.hlsl.functions[position as usize], 0);
-        for ((given, &ty), written) in call
-            .arguments
-            .iter()
-            .zip(&overload.signature.as_ref()?.0)
-            .zip(&overload.declaration.parameters)
-        {
-            let from = self.type_of(given.term);
-            let is_any_array = self.class_of(ty).is_some()
-                && from != self.innermost(from)
-                && ty != self.innermost(ty)
-                && self.innermost(from) == self.innermost(ty);
-            cost += if is_any_array {
-                0
-            } else if written.prefix.has(word::OUT) {
-                distance(ty, from)?
-            } else {
-                distance(from, ty)?
-            };
-        }
-        Some(cost)
-    }
-
-    /// The arguments of a function template: those written, and those that the call's arguments show.
-    fn deduce(&mut self, position: u32, call: &Call) -> Vec<Term> {
-        let function = self.hlsl.functions[position as usize].declaration;
-        let (parameters, mut arguments) =
-            (function.template.as_deref().unwrap_or(&[]), call.template.to_vec());
-        arguments.resize(parameters.len().max(arguments.len()), Term::Void);
-        // A literal decides only what nothing else does.
-        for takes_literals in [false, true] {
-            for (written, given) in function.parameters.iter().zip(call.arguments) {
-                if matches!(given.term, Term::Literal(_)) != takes_literals {
-                    continue;
-                }
-                let mut ty = self.type_of(given.term);
-                for dimension in &written.declarators[0].dimensions {
-                    let types = &self.builder.module.types;
-                    if let (Some(length), Some(count)) = (dimension.length, types.part_count(ty)) {
-                        self.match_pattern(
-                            length,
-                            Term::Literal(Number::Int(count.into())),
-                            parameters,
-                            &mut arguments,
-                        );
-                    }
-                    ty = types.as_array(ty).map_or(ty, |array| array.element);
-                }
-                self.match_pattern(written.ty, Term::Type(ty), parameters, &mut arguments);
-            }
-        }
-        arguments
-    }
-
-    fn match_pattern(
-        &self,
-        pattern: ExprId,
-        actual: Term,
-        parameters: &[TemplateParameter],
-        arguments: &mut [Term],
-    ) {
-        match (&self.expr(pattern).kind, actual) {
-            (ExprKind::Name(name), _) => {
-                if let Some(at) =
-                    parameters.iter().position(|parameter| parameter.name.symbol == name.symbol)
-                    && let Term::Void = arguments[at]
-                {
-                    arguments[at] = actual;
-                }
-            }
-            (ExprKind::C(CExpr::Hlsl(HlslExpr::Path(segments, _))), Term::Type(ty)) => {
-                let number = |count: u32| Term::Literal(Number::Int(count.into()));
-                let inner = match self.description(ty) {
-                    Some(described) => described.arguments.clone(),
-                    None if ty.is_matrix() => {
-                        vec![Term::Type(ty.component()), number(ty.columns()), number(ty.rows())]
-                    }
-                    None if ty.is_numeric() => vec![Term::Type(ty.component()), number(ty.rows())],
-                    None => Vec::new(),
-                };
-                for (&pattern, actual) in segments
-                    .last()
-                    .and_then(|last| last.arguments.as_deref())
-                    .unwrap_or(&[])
-                    .iter()
-                    .zip(inner)
-                {
-                    self.match_pattern(pattern, actual, parameters, arguments);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn no_such_overload(&self, last: u32, call: &Call) -> crate::sema::Failed {
-        let mut error = self.no_such_form(call);
-        let overloads =
-            std::iter::successors(Some(last), |&at| self.hlsl.functions[at as usize].previous);
-        for position in overloads.take(4) {
-            error = error.related(
-                self.hlsl.functions[position as usize].declaration.head.declarators[0].name.span,
-                "one is declared here",
-            );
-        }
-        error.into()
-    }
-
-    pub(super) fn no_such_form(&self, call: &Call) -> Box<crate::Diagnostic> {
-        let types: Vec<String> = call
-            .arguments
-            .iter()
-            .take(16)
-            .map(|given| self.builder.module.type_name(self.type_of(given.term)))
-            .collect();
-        error!(
-            NoMatchingCall,
-            call.span,
-            "no form of `{}` takes `({})`",
-            self.text(call.name.symbol),
-            types.join(", ")
-        )
     }
 
     fn default_argument(&mut self, scope: u32, value: ExprId, ty: Type) -> Outcome<Given> {

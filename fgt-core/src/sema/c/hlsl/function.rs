@@ -274,6 +274,7 @@ impl<'a> Checker<'a> {
 
     /// Checks every function that is called, and every other that needs no template or object.
     pub(super) fn define_instances(&mut self) {
+        self.define_pending(true);
         for position in 0..self.hlsl.functions.len() {
             let overload = &self.hlsl.functions[position];
             if let (Some(function), Some((types, _)), []) =
@@ -289,12 +290,28 @@ impl<'a> Checker<'a> {
                 self.recover(instance);
             }
         }
+        self.define_pending(false);
+    }
+
+    /// `is_needed` is whether an entry point reaches them.
+    fn define_pending(&mut self, is_needed: bool) {
         while let Some(Pending(position, instance, call)) = self.hlsl.pending.pop()
             && !self.report.is_full()
         {
-            let defined = self.define_instance(position, instance, call);
+            let overload = &self.hlsl.functions[position as usize];
+            let defined = match overload.definition {
+                None if !is_needed => self.define_empty(overload.instances[instance].1, call),
+                _ => self.define_instance(position, instance, call),
+            };
             self.recover(defined);
         }
+    }
+
+    /// Gives a body to a function that has only a prototype, and that never runs.
+    fn define_empty(&mut self, callee: Callee, span: Span) -> Outcome<()> {
+        self.builder.begin_function(callee)?;
+        self.builder.leave_function(crate::ir::Op::Unreachable, &[], span)?;
+        Ok(self.builder.end_function(span)?)
     }
 
     fn define_instance(&mut self, position: u32, instance: usize, call: Span) -> Outcome<()> {

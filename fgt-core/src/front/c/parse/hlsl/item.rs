@@ -1,6 +1,5 @@
 //! HLSL's declarations: variables, functions, structs, enums, buffers, namespaces and templates.
 
-use super::super::statement::OpenFunction;
 use super::{COLUMN_MAJOR_TYPE, Keyword, Parser, ROW_MAJOR_TYPE, TEMPLATE, TYPE};
 use crate::base::diagnostic::Fallible;
 use crate::error;
@@ -89,7 +88,15 @@ impl Parser<'_> {
             }
             b"using" if template.is_none() => return self.using(items),
             b"using" => return Err(self.refuse("an alias template")),
-            b"interface" | b"technique" | b"technique10" | b"technique11" | b"union"
+            b"interface"
+            | b"technique"
+            | b"technique10"
+            | b"technique11"
+            | b"union"
+            | b"GlobalRootSignature"
+            | b"LocalRootSignature"
+            | b"TriangleHitGroup"
+            | b"ProceduralPrimitiveHitGroup"
                 if is_named =>
             {
                 return Err(self.refuse(&format!("`{text}`")));
@@ -233,7 +240,7 @@ impl Parser<'_> {
                 )
                 .help("if the function before should have ended, it lacks a `}`"));
             }
-            let outer = std::mem::replace(&mut self.function, OpenFunction::default());
+            let outer = std::mem::take(&mut self.function);
             let function = self.hlsl_function(template, prefix, ty);
             self.function = outer;
             items.push(Item::Function(function?));

@@ -354,6 +354,14 @@ impl Parser<'_> {
 
     fn hlsl_number(&mut self) -> Fallible<ExprId> {
         let Token { symbol, span, .. } = *self.peek();
+        if self.look(1).is(Kind::Hash) && self.look(2).text(self.names) == "INF" {
+            self.at += 3;
+            return self.push(
+                hlsl(HlslExpr::Literal(Box::new(Number::Float(f64::INFINITY)))),
+                span,
+                0,
+            );
+        }
         let text = self.names.text(symbol);
         let is_whole = text.starts_with("0x")
             || text.starts_with("0X")
