@@ -142,7 +142,7 @@ impl Judge<'_> {
             return Ok(Kind::OtherInterface.because(difference));
         }
         let rounds = self.settings.rounds;
-        if !execute::can_run(&theirs) || rounds == 0 {
+        if !execute::can_run(&theirs) || !execute::can_run(&ours) || rounds == 0 {
             return Ok(Kind::OtherStage.because(""));
         }
         let (mut kind, glslang) = (Kind::Trivial, &self.glslang);

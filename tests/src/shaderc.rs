@@ -45,10 +45,13 @@ struct Included {
     user_data: Handle,
 }
 
+/// An answer, with the name and the text that it points to.
+type Kept = (Box<Included>, String, Vec<u8>);
+
 /// Owns all that one compile includes.
 struct Includer<'a> {
     folders: &'a [PathBuf],
-    files: RefCell<Vec<(Box<Included>, String, Vec<u8>)>>,
+    files: RefCell<Vec<Kept>>,
 }
 
 /// # Safety

@@ -222,7 +222,7 @@ impl Form {
 /// GLSL's mechanical spelling: `texel_fetch` is `texelFetch`, and `gl_sample_id` is `gl_SampleID`.
 pub fn camel_case(name: &str) -> String {
     let mut words = name.split('_');
-    let mut text = String::from(words.next().unwrap_or(""));
+    let mut text = String::with_capacity(name.len() + 3) + words.next().unwrap_or("");
     if text == "gl" {
         text.push('_');
     }

@@ -6,8 +6,8 @@
 #version 460
 #extension GL_EXT_descriptor_heap : require
 layout(descriptor_heap) uniform texture2D textures[];
-uniform sampler samplers[];
-buffer Texel { vec4 value; } texels[];
+layout(descriptor_heap) uniform sampler samplers[];
+layout(descriptor_heap) buffer Texel { vec4 value; } texels[];
 
 void main() {
     uint i = gl_LocalInvocationIndex;

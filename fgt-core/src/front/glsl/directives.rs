@@ -170,10 +170,6 @@ impl Directives {
             {
                 Err(unsupported().help("use `GL_EXT_mesh_shader`"))
             }
-            "require" | "enable" if text == "GL_EXT_descriptor_heap" => {
-                self.pragmas.push(Pragma::DescriptorHeap);
-                Ok(())
-            }
             "require" | "enable" if text == "GL_EXT_optional_input_attachment_index" => {
                 self.pragmas.push(Pragma::OptionalAttachmentIndex);
                 Ok(())

@@ -37,7 +37,6 @@ pub enum External {
 pub enum Pragma {
     VulkanMemoryModel,
     InvariantOutputs,
-    DescriptorHeap,
     OptionalAttachmentIndex,
 }
 

@@ -65,8 +65,6 @@ pub struct State<'a> {
     strides: Vec<(u32, u32, Span)>,
     precision: precision::State,
     has_invariant_outputs: bool,
-    /// Whether an array of descriptors with no length and no binding is a view of a heap.
-    has_heaps: bool,
     is_attachment_index_optional: bool,
     /// By `Symbol`, how the unit indexes what has that name. It is filled when first needed.
     indexing: Vec<types::Indexing>,
@@ -144,7 +142,6 @@ impl<'a> Checker<'a> {
         (self.c.unit, self.c.defaults) = (Some(unit), layout::Defaults::default());
         self.c.indexing.clear();
         self.c.resized.clear();
-        self.c.has_heaps = false;
         for (position, external) in unit.externals.iter().enumerate() {
             self.file = position;
             let checked = match external {
@@ -161,7 +158,6 @@ impl<'a> Checker<'a> {
                         Pragma::OptionalAttachmentIndex => {
                             self.c.is_attachment_index_optional = true
                         }
-                        Pragma::DescriptorHeap => self.c.has_heaps = true,
                         Pragma::InvariantOutputs => self.c.has_invariant_outputs = true,
                     }
                     Ok(())

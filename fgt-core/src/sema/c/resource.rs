@@ -24,12 +24,7 @@ impl Checker<'_> {
         dimensions: &[Dimension],
         mut settings: Settings,
     ) -> Outcome<Meaning> {
-        let (flags, binding) = (&mut settings.qualifiers.flags, settings.qualifiers.binding);
-        if let (true, None, [Dimension { length: None, .. }, ..]) =
-            (self.c.has_heaps, binding, dimensions)
-        {
-            *flags = flags.with(Flags::HEAP);
-        }
+        let flags = &mut settings.qualifiers.flags;
         // `nonprivate` can stand on a texture, which nothing writes.
         if matches!(self.builder.module.types.kind(ty), TypeKind::SampledImage(image) | TypeKind::Image(image) if !image.storage)
         {
