@@ -45,7 +45,7 @@ pub use base::loader::Loader;
 pub use base::source::{Location, SourceFile, SourceMap, Span};
 pub use base::stage::{Stage, Stages};
 pub use config::{
-    DebugInfo, FileName, HlslLayout, Language, Limits, Options, Shift, SpirvVersion, Target,
+    DebugInfo, FileName, GlslOptions, GlslVersion, Precision, HlslLayout, Language, Limits, Options, Shift, SpirvVersion, Target,
     UnknownValue,
 };
 #[cfg(feature = "ir-text")]

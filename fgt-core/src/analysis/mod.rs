@@ -2,6 +2,8 @@
 
 mod check;
 mod defaults;
+#[cfg(feature = "glsl-out")]
+mod packing;
 pub mod reflect;
 mod uniformity;
 mod uses;
@@ -10,3 +12,5 @@ pub use check::{check, check_outputs};
 pub(crate) use reflect::reflect;
 pub use uniformity::{Doubt, Uniformity};
 pub use uses::{EntryUses, Touch, Usage, Uses};
+#[cfg(feature = "glsl-out")]
+pub use {packing::Packing, uses::GlobalUse};

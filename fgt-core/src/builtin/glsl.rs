@@ -3,11 +3,13 @@
 //! Those differ from ours only in case, in underscores and in a vendor's suffix, so rustc indexes our
 //! names by what is left without these.
 
+use super::Builtin;
 use super::table::ENTRIES;
-use super::{Builtin, Variable, constant, constant_names, variable};
+#[cfg(feature = "c-family")]
+use super::{Variable, constant, constant_names, variable};
 use crate::base::hash::{NameIndex, mix};
-use crate::base::spelling::without_style;
-use crate::types::Scalar;
+#[cfg(feature = "c-family")]
+use crate::{base::spelling::without_style, types::Scalar};
 
 const fn plain_hash(name: &str) -> u64 {
     let (mut hash, mut rest) = (0, name.as_bytes());
@@ -35,6 +37,7 @@ static FUNCTIONS: NameIndex<1024> = {
     index
 };
 
+#[cfg(feature = "c-family")]
 static VARIABLES: NameIndex<512> = {
     let (mut index, mut row) = (NameIndex::EMPTY, 0);
     while row < variable::ROWS.len() {
@@ -44,11 +47,27 @@ static VARIABLES: NameIndex<512> = {
     index
 };
 
+#[cfg(feature = "c-family")]
 fn without_vendor(name: &str) -> &str {
     name.strip_suffix("EXT").or(name.strip_suffix("ARB")).unwrap_or(name)
 }
 
 impl Builtin {
+    /// The function that gives the bits of a `from` as a `to`. Later rows are in more versions.
+    #[cfg(feature = "glsl-out")]
+    pub fn for_bitcast(
+        types: &crate::types::Types,
+        from: crate::ir::Type,
+        to: crate::ir::Type,
+    ) -> Option<Builtin> {
+        use super::{Argument, Core, Lowering, resolve};
+        (0..ENTRIES.len() as u16).rev().map(Builtin).find(|&builtin| {
+            matches!(builtin.entry().row.lowering, Lowering::Core(Core::Bitcast))
+                && resolve(types, builtin, &[Argument::Typed(from)])
+                    .is_some_and(|it| it.result == to)
+        })
+    }
+
     pub fn find_glsl(name: &str) -> Option<Builtin> {
         let hash = plain_hash(name);
         let is_it = |row: usize| {
@@ -60,6 +79,7 @@ impl Builtin {
     }
 }
 
+#[cfg(feature = "c-family")]
 impl Variable {
     /// Several variables have had a name both with and without a suffix, so either will do.
     pub fn find_glsl(name: &str) -> Option<Variable> {
@@ -73,6 +93,7 @@ impl Variable {
 }
 
 /// The type and value of the built-in constant that GLSL calls `name`.
+#[cfg(feature = "c-family")]
 pub fn glsl_constant(name: &str) -> Option<(Scalar, i128)> {
     let plain = without_style(without_vendor(name));
     constant(constant_names().find(|ours| without_style(ours) == plain)?)

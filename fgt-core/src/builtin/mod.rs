@@ -8,7 +8,7 @@ mod describe;
 #[cfg(feature = "ir-extensions")]
 pub mod extension;
 mod fold;
-#[cfg(feature = "c-family")]
+#[cfg(any(feature = "c-family", feature = "glsl-out"))]
 mod glsl;
 mod lowering;
 #[cfg(test)]

@@ -19,6 +19,14 @@ impl Options {
         "hlsl_16bit_types",
         "deny_warnings",
         "spirv_val",
+        "glsl",
+        "glsl_only",
+        "glsl_set_stride",
+        "glsl_float_precision",
+        "glsl_int_precision",
+        "glsl_flip_y",
+        "glsl_remap_depth",
+        "glsl_pixel_local",
     ];
 
     /// Sets an option from its name and the text of its value.
@@ -54,6 +62,7 @@ impl Options {
             "hlsl_16bit_types" => self.hlsl_16bit_types = switch(value)?,
             "deny_warnings" => self.deny_warnings = switch(value)?,
             "spirv_val" => self.spirv_val = switch(value)?,
+            _ if self.glsl.set(name, value)? => {}
             _ => return Err(unknown("option", name, Options::NAMES)),
         }
         Ok(())

@@ -2,6 +2,9 @@
 
 mod by_name;
 pub(crate) mod capability;
+mod glsl;
+#[cfg(feature = "glsl-out")]
+pub(crate) mod glsl_feature;
 mod hlsl;
 mod language;
 mod limits;
@@ -10,6 +13,7 @@ mod target;
 use std::path::PathBuf;
 
 pub(crate) use by_name::switch;
+pub use glsl::{GlslOptions, GlslVersion, Precision};
 pub use hlsl::{HlslLayout, Shift};
 pub use language::{FileName, Language};
 pub use limits::Limits;
@@ -47,6 +51,8 @@ pub struct Options {
     pub deny_warnings: bool,
     /// Also runs Khronos' `spirv-val`, found on `PATH`, on every module.
     pub spirv_val: bool,
+    /// Whether and how to write GLSL too. That needs the feature `glsl-out`.
+    pub glsl: GlslOptions,
 }
 
 impl Default for Options {
@@ -66,6 +72,7 @@ impl Default for Options {
             hlsl_16bit_types: false,
             deny_warnings: false,
             spirv_val: false,
+            glsl: GlslOptions::default(),
         }
     }
 }

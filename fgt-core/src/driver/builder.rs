@@ -22,4 +22,17 @@ impl Builder {
         let module = self.finished_module().map_err(|error| pipeline.report.add(error));
         pipeline.finish(module.ok().cloned(), true)
     }
+
+    /// As [`emit_spirv`](Builder::emit_spirv), but each shader has [GLSL](crate::Shader::glsl) of this
+    /// version and no words.
+    #[cfg(feature = "glsl-out")]
+    pub fn emit_glsl(
+        &self,
+        version: crate::GlslVersion,
+        options: &Options,
+    ) -> Result<Compilation, Failure> {
+        let mut options = options.clone();
+        (options.glsl.version, options.glsl.only) = (Some(version), true);
+        self.emit_spirv(&options)
+    }
 }

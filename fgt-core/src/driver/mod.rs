@@ -2,6 +2,7 @@
 
 mod builder;
 mod file_system;
+mod glsl;
 mod output;
 mod pipeline;
 mod source;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::analysis::reflect::Reflection;
+use crate::analysis::reflect::{Glsl, Reflection};
 use crate::base::diagnostic::Diagnostics;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
@@ -34,8 +34,10 @@ pub struct Shader {
     pub name: Option<String>,
     /// The stage block's keyword, in the sources of [`Compilation::warnings`].
     pub span: Span,
-    /// The module.
+    /// The module. It is empty if the options ask for GLSL alone.
     pub words: Vec<u32>,
+    /// The same as GLSL, if the options ask for a version of it.
+    pub glsl: Option<Glsl>,
 }
 
 impl Shader {

@@ -257,6 +257,22 @@ impl<'a> Pipeline<'a> {
         if zero_outputs && module.language == Language::Fgt {
             pass::zero_outputs(&mut module, &uses);
         }
+        let mut texts = Vec::new();
+        if let Some(version) = options.glsl.version {
+            texts = match options.glsl.only {
+                true => self.write_glsl(&mut module, options, version)?,
+                false => self.write_glsl(&mut module.clone(), options, version)?,
+            };
+        }
+        let mut texts = texts.into_iter();
+        for entry in &module.entry_points {
+            let name = entry.name.map(|name| module.names.text(name).to_owned());
+            let (words, glsl) = (Vec::new(), texts.next());
+            shaders.push(Shader { stage: entry.stage, name, span: entry.span, words, glsl });
+        }
+        if self.report.errors > 0 || options.glsl.only && options.glsl.version.is_some() {
+            return Ok(());
+        }
         pass::run(&mut module, options, &mut self.report)?;
         if self.report.errors > 0 {
             return Ok(());
@@ -264,7 +280,7 @@ impl<'a> Pipeline<'a> {
         self.end_phase(if options.optimize { "optimise" } else { "legalise" });
         ir::validate(&module)?;
         self.end_phase("validate");
-        for (position, entry) in module.entry_points.iter().enumerate() {
+        for (position, shader) in shaders.iter_mut().enumerate() {
             match back::spirv::write(&module, position, options, &self.sources) {
                 Ok(written) => {
                     let Reflection { target, features, extensions, .. } = &mut self.reflection;
@@ -275,13 +291,7 @@ impl<'a> Pipeline<'a> {
                         features,
                         extensions,
                     );
-                    let name = entry.name.map(|name| module.names.text(name).to_owned());
-                    shaders.push(Shader {
-                        stage: entry.stage,
-                        name,
-                        span: entry.span,
-                        words: written.words,
-                    });
+                    shader.words = written.words;
                 }
                 Err(error) => self.report.add(error),
             }

@@ -219,6 +219,22 @@ impl Function {
         self.controls.shrink_to_fit();
     }
 
+    /// Whether an instruction makes a vector of one scalar.
+    #[cfg(feature = "glsl-out")]
+    pub fn is_splat(&self, inst: &Inst) -> bool {
+        matches!(inst.op, Op::Construct)
+            && inst.ty.is_vector()
+            && inst.operand_count == inst.ty.rows()
+            && (1..inst.operand_count).all(|at| self.operand(inst, at) == self.operand(inst, 0))
+    }
+
+    /// The scalar that such an instruction repeats.
+    #[cfg(feature = "glsl-out")]
+    pub fn splatted(&self, value: Value) -> Option<Value> {
+        let Value::Inst(id) = value else { return None };
+        self.is_splat(self.inst(id)).then(|| self.operand(self.inst(id), 0))
+    }
+
     /// The index of the first `Access` in a chain, which picks a part of the whole variable.
     pub fn first_index(&self, mut pointer: Value) -> Option<Value> {
         let mut index = None;

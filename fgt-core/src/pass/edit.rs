@@ -7,7 +7,7 @@ use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::builtin::{Argument, Builtin, resolve};
 use crate::ir::{
-    BinaryOp, Control, Function, FunctionId, Inst, InstId, Module, Op, RegionId, Value,
+    BinaryOp, Control, ControlId, Function, FunctionId, Inst, InstId, Module, Op, RegionId, Value,
 };
 use crate::types::{Number, Scalar, Space, Type};
 
@@ -184,16 +184,28 @@ impl<'a> Editor<'a> {
         self.add(Op::If(control), Type::VOID, &[condition]);
     }
 
-    /// Adds a loop that runs what `body` adds for each `u32` below `count`.
+    /// Adds a loop that runs what `body` adds for each integer below `count`.
     pub fn repeat(&mut self, count: Value, body: &mut dyn FnMut(&mut Editor, Value)) {
-        let (outer, index) = (self.region, self.parameter(Type::U32));
+        self.repeat_to(count, &[], body);
+    }
+
+    /// The same for a loop whose results are `last` if it runs to its end.
+    pub fn repeat_to(
+        &mut self,
+        count: Value,
+        last: &[Value],
+        body: &mut dyn FnMut(&mut Editor, Value),
+    ) -> ControlId {
+        let (outer, index) = (self.region, self.parameter(self.type_of(count)));
         let regions = vec![self.function.add_region(), self.function.add_region()];
-        let zero = self.u32(0);
+        let zero = self.filled(self.type_of(count), 0);
         self.function.region_mut(regions[0]).parameters.push(index);
         let index = Value::Inst(index);
         self.region = regions[0];
         let is_done = self.binary(BinaryOp::GreaterEqual, index, count);
-        self.exit_if(is_done, Op::Break);
+        let exit = self.function.add_region();
+        self.function.append(exit, Op::Break, Type::VOID, last, self.span);
+        self.only_if(is_done, exit);
         body(self, index);
         self.add(Op::Continue, Type::VOID, &[]);
         self.region = regions[1];
@@ -202,5 +214,6 @@ impl<'a> Editor<'a> {
         self.region = outer;
         let control = self.function.add_control(Control { regions, ..Control::default() });
         self.add(Op::Loop(control), Type::VOID, &[zero]);
+        control
     }
 }

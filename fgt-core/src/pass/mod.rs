@@ -2,6 +2,8 @@
 
 mod edit;
 mod effect;
+#[cfg(feature = "glsl-out")]
+pub mod glsl;
 mod non_uniform;
 mod privates;
 mod rebuild;

@@ -19,6 +19,8 @@ pub use layout::{Layout, Packing, Placed, place_numeric};
 pub use name::in_glsl;
 #[cfg(feature = "hlsl")]
 pub use name::in_hlsl;
+#[cfg(feature = "glsl-out")]
+pub use name::opaque_named;
 pub use scalar::{Number, Scalar};
 #[cfg(feature = "ir-extensions")]
 pub use table::Cooperative;

@@ -193,7 +193,7 @@ fn image_name(image: Image, noun: &str) -> String {
     .concat()
 }
 
-fn opaque_named(name: &str) -> Option<TypeKind> {
+pub fn opaque_named(name: &str) -> Option<TypeKind> {
     let (texel, rest) = match name.as_bytes() {
         b"sampler" => return Some(TypeKind::Sampler { comparison: false }),
         b"samplerShadow" => return Some(TypeKind::Sampler { comparison: true }),

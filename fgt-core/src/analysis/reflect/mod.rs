@@ -17,9 +17,13 @@
 mod data;
 mod fit;
 mod gather;
+mod glsl;
 
 pub use fit::Misfit;
 pub(crate) use gather::reflect;
+#[cfg(feature = "glsl-out")]
+pub(crate) use glsl::Origin;
+pub use glsl::{Glsl, GlslKind, GlslResource, GlslUniform, GlslVarying};
 
 pub use crate::ir::{Flags, Qualifiers};
 pub use crate::types::{Dimension, Format, Image, Layout, Number, Scalar};

@@ -14,8 +14,7 @@ use crate::types::{Space, Type, Types};
 const INTERPOLATION: [Flags; 4] =
     [Flags::FLAT, Flags::NOPERSPECTIVE, Flags::CENTROID, Flags::SAMPLE];
 
-pub fn split(module: &mut Module, uses: &Uses, globals: &[u32], plan: &mut [Rewrite]) {
-    match_interpolation(module, uses);
+pub fn split(module: &mut Module, globals: &[u32], plan: &mut [Rewrite]) {
     for &id in globals {
         let global = module.globals[id as usize].clone();
         let (Some(mut location), None) = (global.qualifiers.location, global.builtin) else {
@@ -49,7 +48,7 @@ fn leaves(types: &Types, ty: Type, found: &mut Vec<Type>) {
 }
 
 /// In Vulkan the fragment stage alone says how to interpolate. wgpu wants the vertex stage to agree.
-fn match_interpolation(module: &mut Module, uses: &Uses) {
+pub fn match_interpolation(module: &mut Module, uses: &Uses) {
     // By the symbol of an input's name.
     let mut wanted = vec![None; module.names.count()];
     for (stage, space) in [(Stage::Fragment, Space::Input), (Stage::Vertex, Space::Output)] {

@@ -172,7 +172,7 @@ fn binary(editor: &mut Editor, operator: BinaryOp, left: Value, right: Value) ->
 }
 
 /// A bitcast between one wide scalar and two of half its width, which HLSL lacks.
-fn regroup(editor: &mut Editor, value: Value, to: Type) -> Option<Value> {
+pub fn regroup(editor: &mut Editor, value: Value, to: Type) -> Option<Value> {
     let (from, scalar) = (editor.type_of(value), to.scalar()?);
     let bits = match (from.scalar()?, from.rows(), scalar, to.rows()) {
         (Scalar::F16, 2, _, 1) => {
@@ -203,7 +203,7 @@ fn regroup(editor: &mut Editor, value: Value, to: Type) -> Option<Value> {
     Some(editor.cast(Op::Bitcast, bits, scalar))
 }
 
-fn builtin(editor: &mut Editor, name: &str, inst: &Inst, operands: &[Value]) -> Option<Value> {
+pub fn builtin(editor: &mut Editor, name: &str, inst: &Inst, operands: &[Value]) -> Option<Value> {
     let (x, y) = (operands[0], operands[1.min(operands.len() - 1)]);
     let ty = editor.type_of(x);
     let scalar = ty.scalar()?;

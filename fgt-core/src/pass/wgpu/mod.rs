@@ -8,9 +8,9 @@ mod control;
 #[cfg(feature = "autodiff")]
 mod exchange;
 mod images;
-mod interface;
-mod maths;
-mod memory;
+pub(super) mod interface;
+pub(super) mod maths;
+pub(super) mod memory;
 mod refuse;
 
 #[cfg(feature = "autodiff")]
@@ -29,15 +29,7 @@ use crate::types::{Array, Length, Type, TypeKind, Types};
 /// The module means nothing if refusals were reported.
 pub fn legalize(module: &mut Module, report: &mut Report) -> Fallible<()> {
     let uses = Uses::new(module)?;
-    let (mut functions, mut globals) = (Vec::new(), Vec::new());
-    for entry in &uses.entries {
-        functions.extend(entry.functions.iter().map(|function| function.0));
-        globals.extend(entry.globals.iter().map(|used| used.global.0));
-    }
-    for ids in [&mut functions, &mut globals] {
-        sort(ids);
-        ids.dedup();
-    }
+    let (functions, globals) = reached(&uses);
     refuse::check(module, &uses, &functions, &globals, report);
 
     #[cfg(feature = "ir-extensions")]
@@ -68,7 +60,8 @@ pub fn legalize(module: &mut Module, report: &mut Report) -> Fallible<()> {
     if report.errors > 0 {
         return Ok(());
     }
-    interface::split(module, &uses, &globals, &mut plan);
+    interface::match_interpolation(module, &uses);
+    interface::split(module, &globals, &mut plan);
     plan.resize(module.globals.len(), Rewrite::None);
     for &id in &functions {
         let mut editor = Editor::new(module, FunctionId(id));
@@ -90,9 +83,23 @@ pub fn legalize(module: &mut Module, report: &mut Report) -> Fallible<()> {
     Ok(())
 }
 
+/// The numbers of the functions and of the globals that some entry point reaches, in order.
+pub(super) fn reached(uses: &Uses) -> (Vec<u32>, Vec<u32>) {
+    let (mut functions, mut globals) = (Vec::new(), Vec::new());
+    for entry in &uses.entries {
+        functions.extend(entry.functions.iter().map(|function| function.0));
+        globals.extend(entry.globals.iter().map(|used| used.global.0));
+    }
+    for ids in [&mut functions, &mut globals] {
+        sort(ids);
+        ids.dedup();
+    }
+    (functions, globals)
+}
+
 /// What becomes of a global, and so of the instructions that reach it.
 #[derive(Clone, Copy, PartialEq)]
-enum Rewrite {
+pub(super) enum Rewrite {
     None,
     /// It was a combined sampler. It is now the texture, and this is the sampler.
     Sampler(GlobalId),
@@ -115,13 +122,13 @@ fn lacks(span: Span, what: &str, help: &str) -> Box<Diagnostic> {
     error!(UnsupportedByTarget, span, "`wgpu` does not have {what}").help(help)
 }
 
-fn add_global(module: &mut Module, global: Global) -> GlobalId {
+pub(super) fn add_global(module: &mut Module, global: Global) -> GlobalId {
     module.globals.push(global);
     GlobalId(module.globals.len() as u32 - 1)
 }
 
 /// `ty` as an array like `outer`, if that is one.
-fn arrayed_as(types: &mut Types, outer: Type, ty: Type, span: Span) -> Fallible<Type> {
+pub(super) fn arrayed_as(types: &mut Types, outer: Type, ty: Type, span: Span) -> Fallible<Type> {
     match types.as_array(outer) {
         Some(array) => types.array(Array { element: ty, ..array }, span),
         None => Ok(ty),
@@ -129,7 +136,7 @@ fn arrayed_as(types: &mut Types, outer: Type, ty: Type, span: Span) -> Fallible<
 }
 
 /// The kind of `ty`, or of its elements if it is an array.
-fn element_kind(types: &Types, ty: Type) -> &TypeKind {
+pub(super) fn element_kind(types: &Types, ty: Type) -> &TypeKind {
     types.kind(types.as_array(ty).map_or(ty, |array| array.element))
 }
 

@@ -1,0 +1,202 @@
+//! Buffers as GLSL has them.
+//!
+//! One whose layout GLSL cannot describe becomes an array of words, so that its bytes stay where
+//! they are. A block is no value, so it is read and written member by member. And OpenGL has no
+//! scopes for atomics and barriers.
+
+use spirv::Op as Opcode;
+
+use crate::analysis::Packing;
+use crate::analysis::reflect::Origin;
+use crate::base::code::Code;
+use crate::base::diagnostic::Fallible;
+use crate::builtin::{Form, Lowering, Slot};
+use crate::config::GlslVersion;
+use crate::config::glsl_feature::BLOCK_NAMES;
+use crate::ir::{Global, Inst, InstId, Module, Op};
+use crate::pass::edit::{Editor, may_have};
+use crate::pass::wgpu::{Rewrite, add_global, memory};
+use crate::types::{Array, Layout, Length, Role, Scalar, Space, Type, TypeKind, Types};
+
+pub fn choose(
+    module: &mut Module,
+    globals: &[u32],
+    version: GlslVersion,
+    plan: &mut [Rewrite],
+    origins: &mut Vec<Origin>,
+) -> Fallible<()> {
+    let mut packing = Packing::default();
+    for &id in globals {
+        let (global, types) = (&module.globals[id as usize], &mut module.types);
+        let is_block = match global.space {
+            Space::Uniform => version.has(&BLOCK_NAMES),
+            Space::PushConstant => version.is_vulkan(),
+            space => space == Space::Storage,
+        };
+        // The back end refuses what is left.
+        let (true, Some(block)) = (is_block, types.as_struct(global.ty)) else { continue };
+        let facts = types.facts(global.ty);
+        let is_word =
+            |scalar: &Scalar| scalar.bits() == 32 || facts.scalar_set >> *scalar as u16 & 1 == 0;
+        if packing.rules(types, block, global.space, version).is_some()
+            || facts.has_address
+            || !Scalar::ALL.iter().all(is_word)
+        {
+            continue;
+        }
+        let (bytes, span) = (end_of(types, global.ty, 0), global.span);
+        let (element, length, layout) = match global.space {
+            Space::Storage => (Type::U32, Length::Runtime, Layout::Std430),
+            Space::Uniform => {
+                (Type::U32.with_rows(4), Length::Fixed(bytes.div_ceil(16)), Layout::Std140)
+            }
+            _ => (Type::U32, Length::Fixed(bytes / 4), Layout::Std430),
+        };
+        let words = types.array(Array { element, length, stride: None }, span)?;
+        let words = Global { ty: types.block(words, layout, false, 0, span)?, ..*global };
+        plan[id as usize] = Rewrite::Words(add_global(module, words));
+        origins.push(origins[id as usize]);
+    }
+    Ok(())
+}
+
+/// Where the last word of a type ends. A matrix counts with all its lines at full stride.
+fn end_of(types: &Types, ty: Type, matrix_bytes: u32) -> u32 {
+    match types.kind(ty) {
+        TypeKind::Array(array) => {
+            let before = array.stride.unwrap_or(0) * (types.part_count(ty).unwrap_or(1) - 1);
+            before + end_of(types, array.element, matrix_bytes)
+        }
+        TypeKind::Struct(definition) => definition.members.last().map_or(0, |last| {
+            let mut matrix = last.ty;
+            while let Some(array) = types.as_array(matrix) {
+                matrix = array.element;
+            }
+            let (lines, length) = match last.row_major {
+                true => (matrix.rows(), matrix.columns()),
+                false => (matrix.columns(), matrix.rows()),
+            };
+            let bytes = last.matrix_stride * (lines - 1) + 4 * length;
+            last.offset.unwrap_or(0) + end_of(types, last.ty, bytes)
+        }),
+        _ if ty.is_matrix() => matrix_bytes,
+        _ => 4 * ty.rows(),
+    }
+}
+
+pub fn rewrite_as_planned(
+    editor: &mut Editor,
+    plan: &[Rewrite],
+    version: GlslVersion,
+) -> Fallible<()> {
+    memory::rewrite(editor, plan).map_err(|mut error| {
+        if error.code == Code::UnsupportedByTarget {
+            error.message = error.message.replace("`wgpu`", &format!("GLSL `{version}`"));
+        }
+        error
+    })
+}
+
+pub fn rewrite(editor: &mut Editor, version: GlslVersion) -> Fallible<()> {
+    let is_wanted = |inst: &Inst| match inst.op {
+        Op::Load | Op::Relayout | Op::Construct => !inst.ty.is_numeric(),
+        Op::Builtin(form) => {
+            matches!(form.lowering(), Lowering::Atomic(..) | Lowering::ScopedFence)
+        }
+        _ => false,
+    };
+    if !may_have(&editor.function, is_wanted) {
+        return Ok(());
+    }
+    let mut result = Ok(());
+    editor.each(&mut |editor, id, inst| match inst.op {
+        Op::Load | Op::Store => whole_block(editor, id, &inst),
+        Op::Builtin(form) if matches!(form.lowering(), Lowering::ScopedFence) => {
+            version.is_vulkan()
+                || fence(editor, &inst, version).map_err(|e| result = Err(e)).is_err()
+        }
+        Op::Builtin(form) if form.is_atomic() => atomic(editor, id, &inst, form, version),
+        _ => true,
+    });
+    result
+}
+
+/// Here and below, the answer is whether the instruction stays.
+fn whole_block(editor: &mut Editor, id: InstId, inst: &Inst) -> bool {
+    let pointer = editor.function.operand(inst, 0);
+    let (types, ty) = (&editor.module.types, editor.type_of(pointer));
+    let count = match types.as_struct(ty.pointee()) {
+        Some(block) if block.role != Role::Plain && ty.space().is_some_and(Space::is_laid_out) => {
+            block.members.len() as u32
+        }
+        _ => return true,
+    };
+    let mut parts = Vec::new();
+    for position in 0..count {
+        let index = editor.u32(position);
+        let member = editor.access(pointer, position, index);
+        if inst.op == Op::Load {
+            parts.push(editor.load(member));
+        } else {
+            let part = editor.extract(editor.function.operand(inst, 1), position);
+            editor.store(member, part);
+        }
+    }
+    if inst.op == Op::Load {
+        editor.add(Op::Construct, inst.ty, &parts);
+        editor.take_over(id);
+    }
+    inst.op == Op::Load
+}
+
+fn fence(editor: &mut Editor, inst: &Inst, version: GlslVersion) -> Fallible<()> {
+    let operands = editor.function.operands(inst).to_vec();
+    if editor.module.integer(operands[operands.len() - 1]) != Some(0) {
+        editor.call("memory_barrier", &[]);
+    }
+    match (operands.len(), editor.module.integer(operands[0])) {
+        (3, _) => {}
+        (_, Some(2)) => _ = editor.call("barrier", &[]),
+        (_, Some(3)) => _ = editor.call("subgroup_barrier", &[]),
+        _ => return Err(version.cannot_have("a barrier with this scope", inst.span)),
+    }
+    Ok(())
+}
+
+/// GLSL has `atomicLoad` and `atomicStore` only with a scope, and OpenGL has neither.
+fn atomic(editor: &mut Editor, id: InstId, inst: &Inst, form: Form, version: GlslVersion) -> bool {
+    let (mut operands, mut name) = (editor.function.operands(inst).to_vec(), form.builtin.name());
+    let scope = form.slots().iter().position(|slot| matches!(slot, Slot::Scope));
+    let Lowering::Atomic(opcode, ..) = form.lowering() else { return true };
+    let (target, zero) = (editor.type_of(operands[0]), editor.filled(Type::I32, 0));
+    let is_plain = !matches!(opcode, Opcode::AtomicLoad | Opcode::AtomicStore);
+    if version.is_vulkan() {
+        if scope.is_none() && !is_plain {
+            let is_shared = target.space() == Some(Space::Workgroup);
+            operands.extend([editor.filled(Type::I32, 1 + is_shared as i128), zero, zero]);
+            editor.call(name, &operands);
+            editor.take_over(id);
+        }
+        return true;
+    }
+    let is_ordered = scope.is_some_and(|at| editor.module.integer(operands[at + 2]) != Some(0));
+    operands.truncate(scope.unwrap_or(operands.len()));
+    if opcode == Opcode::AtomicLoad {
+        operands.push(editor.filled(inst.ty, 0));
+        name = if target.is_pointer() { "atomic_add" } else { "image_atomic_add" };
+    } else if opcode == Opcode::AtomicStore {
+        name = if target.is_pointer() { "atomic_exchange" } else { "image_atomic_exchange" };
+    }
+    if is_ordered {
+        editor.call("memory_barrier", &[]);
+    }
+    editor.call(name, &operands);
+    if opcode != Opcode::AtomicStore {
+        editor.take_over(id);
+        editor.function.region_mut(editor.region).body.push(id);
+    }
+    if is_ordered {
+        editor.call("memory_barrier", &[]);
+    }
+    false
+}

@@ -1,0 +1,251 @@
+//! Inputs and outputs as GLSL has them, and the changes to them that the options ask for.
+
+use spirv::{BuiltIn, Op as Opcode};
+
+use crate::analysis::Uses;
+use crate::base::diagnostic::Fallible;
+use crate::base::source::Span;
+use crate::base::stage::Stage;
+use crate::builtin::{Lowering, Variable};
+use crate::config::glsl_feature::{DRAW_PARAMETERS, MODERN, PIXEL_LOCAL, VARYING_BLOCKS};
+use crate::config::{GlslOptions, GlslVersion};
+use crate::error;
+use crate::ir::{BinaryOp, Flags, Global, GlobalId, Module, Op, Qualifiers, Value};
+use crate::pass::edit::Editor;
+use crate::pass::wgpu::{self, Rewrite, add_global};
+use crate::types::{Dimension, Format, Layout, Space, Type, TypeKind};
+
+/// The formats of `GL_EXT_shader_pixel_local_storage`, with how many components each has.
+const PIXEL_FORMATS: [(&str, u32); 12] = [
+    ("r11f_g11f_b10f", 3),
+    ("r32f", 1),
+    ("rg16f", 2),
+    ("rgb10_a2", 4),
+    ("rgba8", 4),
+    ("rg16", 2),
+    ("rgba8i", 4),
+    ("rg16i", 2),
+    ("rgb10_a2ui", 4),
+    ("rgba8ui", 4),
+    ("rg16ui", 2),
+    ("r32ui", 1),
+];
+
+/// The built-in input with this name, which is declared now if it was not.
+pub fn builtin_input(module: &mut Module, name: &str) -> GlobalId {
+    let builtin = Variable::find(name);
+    if let Some(known) = module.globals.iter().position(|global| global.builtin == builtin) {
+        return GlobalId(known as u32);
+    }
+    let ty = builtin.expect("the table has it").ty(&mut module.types);
+    let global = Global::new(module.names.intern(name), Space::Input, ty, Span::NONE);
+    add_global(module, Global { builtin, ..global })
+}
+
+/// Splits what no vertex input or fragment output can be, and interpolates alike in all stages.
+pub fn adapt(module: &mut Module, uses: &Uses, version: GlslVersion, plan: &mut [Rewrite]) {
+    const INTERPOLATION: Flags =
+        Flags::FLAT.with(Flags::NOPERSPECTIVE).with(Flags::CENTROID).with(Flags::SAMPLE);
+    let (mut split, mut varyings, mut wanted) = (Vec::new(), Vec::new(), Vec::new());
+    for (entry, used) in module.entry_points.iter().zip(&uses.entries) {
+        for used in &used.globals {
+            let global = module.global(used.global);
+            let (Some(location), None) = (global.qualifiers.location, global.builtin) else {
+                continue;
+            };
+            let place = (location, global.qualifiers.component.unwrap_or(0));
+            let array = module.types.as_array(global.ty);
+            let has_arrays = match (entry.stage, global.space) {
+                (Stage::Vertex, Space::Input) => version.has(&VARYING_BLOCKS),
+                (Stage::Fragment, Space::Output) => version.has(&MODERN) && !version.is_es(),
+                (Stage::Fragment, Space::Input) => {
+                    wanted.push((place, global.qualifiers.flags));
+                    continue;
+                }
+                (_, Space::Input | Space::Output) => {
+                    varyings.push((used.global, place));
+                    continue;
+                }
+                _ => continue,
+            };
+            let element = array.filter(|_| has_arrays).map_or(global.ty, |array| array.element);
+            if !element.is_numeric() || element.is_matrix() && global.space == Space::Output {
+                split.push(used.global.0);
+            }
+        }
+    }
+    // In Vulkan the fragment stage alone says how to interpolate. OpenGL wants the others to agree.
+    for (id, place) in varyings {
+        let flags = &mut module.globals[id.0 as usize].qualifiers.flags;
+        if let Some(&(_, theirs)) = wanted.iter().find(|input| input.0 == place)
+            && !flags.has(Flags::PATCH)
+            && !version.is_vulkan()
+        {
+            *flags = flags
+                .without(INTERPOLATION)
+                .with(theirs.without(Flags::ALL.without(INTERPOLATION)));
+        }
+    }
+    split.sort_unstable();
+    split.dedup();
+    wgpu::interface::split(module, &split, plan);
+}
+
+/// Marks the variables that live in pixel local storage, by giving each its format.
+pub fn pixel_local(
+    module: &mut Module,
+    globals: &[u32],
+    options: &GlslOptions,
+    version: GlslVersion,
+) -> Fallible<()> {
+    // The other stages of a program are compiled with the same options.
+    let Some(fragment) = module.entry_points.iter().position(|it| it.stage == Stage::Fragment)
+    else {
+        return Ok(());
+    };
+    for (order, (name, format)) in options.pixel_local.iter().enumerate() {
+        let mut span = module.entry_points[fragment].span;
+        version.way_to(&PIXEL_LOCAL).ok_or_else(|| version.lacks(&PIXEL_LOCAL, span))?;
+        let (Some(&(_, rows)), Some(known)) =
+            (PIXEL_FORMATS.iter().find(|row| row.0 == format), Format::from_name(format))
+        else {
+            let error = error!(InvalidOption, span, "pixel local storage has no format `{format}`");
+            return Err(error.note(&format!("it has {}", PIXEL_FORMATS.map(|it| it.0).join(", "))));
+        };
+        let (ty, mut is_found) = (Type::of(known.texel()).with_rows(rows), false);
+        for &id in globals {
+            let global = &mut module.globals[id as usize];
+            let is_elsewhere = global
+                .entry
+                .is_some_and(|entry| module.entry_points[entry as usize].stage != Stage::Fragment);
+            if module.names.text(global.name) != name || is_elsewhere {
+                continue;
+            }
+            if matches!(module.types.kind(global.ty), TypeKind::Image(image)
+                if image.dimension == Dimension::Subpass && image.texel == known.texel())
+            {
+                (global.space, global.ty) = (Space::Input, ty);
+            }
+            span = global.span;
+            if global.ty == ty && matches!(global.space, Space::Input | Space::Output) {
+                let (format, location) = (Some(known), Some(order as u32));
+                (global.qualifiers, is_found) =
+                    (Qualifiers { format, location, ..Qualifiers::default() }, true);
+            }
+        }
+        if !is_found {
+            let ty = module.type_name(ty);
+            return Err(error!(InvalidOption, span, "`{name}` cannot be in pixel local storage")
+                .note(&format!(
+                    "`{format}` needs an input or output of that name, of type `{ty}`"
+                )));
+        }
+    }
+    Ok(())
+}
+
+/// Changes `gl_Position` wherever the last stage before the rasteriser hands it on.
+pub fn fix_clip_space(module: &mut Module, uses: &Uses, options: &GlslOptions) {
+    if !options.flip_y && !options.remap_depth {
+        return;
+    }
+    let has = |stage| module.entry_points.iter().any(|entry| entry.stage == stage);
+    let last = [Stage::Geometry, Stage::TessEvaluation].into_iter().find(|&stage| has(stage));
+    let mut is_done = vec![false; module.functions.len()];
+    for (entry, used) in module.entry_points.clone().iter().zip(&uses.entries) {
+        let position = used.globals.iter().map(|used| used.global).find(|&id| {
+            let global = module.global(id);
+            global.space == Space::Output && global.spirv_builtin() == Some(BuiltIn::Position)
+        });
+        let (Some(position), true) = (position, entry.stage == last.unwrap_or(Stage::Vertex))
+        else {
+            continue;
+        };
+        for &id in &used.functions {
+            let is_final = id == entry.function && entry.stage != Stage::Geometry;
+            if std::mem::replace(&mut is_done[id.0 as usize], true) {
+                continue;
+            }
+            let mut editor = Editor::new(module, id);
+            editor.each(&mut |editor, _, inst| {
+                let emits = matches!(inst.op, Op::Builtin(form) if matches!(form.lowering(),
+                    Lowering::Spirv(Opcode::EmitVertex | Opcode::EmitStreamVertex)));
+                if emits || is_final && inst.op == Op::Return {
+                    fix_position(editor, Value::Global(position), options);
+                }
+                true
+            });
+            editor.finish();
+        }
+    }
+}
+
+fn fix_position(editor: &mut Editor, position: Value, options: &GlslOptions) {
+    let [y, z, w] = [1, 2, 3].map(|row| {
+        let index = editor.u32(row);
+        editor.access(position, row, index)
+    });
+    if options.remap_depth {
+        let depth = editor.load(z);
+        let (twice, w) = (editor.with(BinaryOp::Multiply, depth, 2), editor.load(w));
+        let depth = editor.binary(BinaryOp::Subtract, twice, w);
+        editor.store(z, depth);
+    }
+    if options.flip_y {
+        let old = editor.load(y);
+        let flipped = editor.add(Op::Negate, Type::F32, &[old]);
+        editor.store(y, flipped);
+    }
+}
+
+/// Makes the instance's number mean what its name says: Vulkan's counts the draw's first instance
+/// and OpenGL's does not. Where no built-in has the first instance, a uniform does.
+#[derive(Default)]
+pub struct Instances {
+    pub base: Option<GlobalId>,
+}
+
+impl Instances {
+    pub fn rewrite(&mut self, editor: &mut Editor, version: GlslVersion) {
+        let (is_opengl, has_base) = (!version.is_vulkan(), version.has(&DRAW_PARAMETERS));
+        editor.each(&mut |editor, id, inst| {
+            let (Op::Load, Type::I32) = (inst.op, inst.ty) else { return true };
+            let Value::Global(global) = editor.function.operand(&inst, 0) else { return true };
+            let Some(variable) = editor.module.global(global).builtin else { return true };
+            let operator = match variable.base_instances(Stage::Vertex, is_opengl) {
+                1 => BinaryOp::Add,
+                -1 => BinaryOp::Subtract,
+                _ if is_opengl && variable.name() == "gl_base_instance" => {
+                    self.load_base(editor, has_base);
+                    editor.take_over(id);
+                    return true;
+                }
+                _ => return true,
+            };
+            let name = if is_opengl { "gl_instance_id" } else { "gl_instance_index" };
+            let number = builtin_input(editor.module, name);
+            let number = editor.load(Value::Global(number));
+            let base = self.load_base(editor, has_base || !is_opengl);
+            editor.binary(operator, number, base);
+            editor.take_over(id);
+            true
+        });
+    }
+
+    fn load_base(&mut self, editor: &mut Editor, is_built_in: bool) -> Value {
+        if is_built_in {
+            let base = builtin_input(editor.module, "gl_base_instance");
+            return editor.load(Value::Global(base));
+        }
+        let base = *self.base.get_or_insert_with(|| {
+            let module = &mut *editor.module;
+            let block = module.types.block(Type::I32, Layout::Std430, false, 0, Span::NONE);
+            let (name, ty) =
+                (module.names.intern("fgt_base_instance"), block.expect("it is small"));
+            add_global(module, Global::new(name, Space::PushConstant, ty, Span::NONE))
+        });
+        let zero = editor.u32(0);
+        let member = editor.access(Value::Global(base), 0, zero);
+        editor.load(member)
+    }
+}
