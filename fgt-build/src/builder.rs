@@ -4,7 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use fgt_core::host::RustOptions;
-use fgt_core::{DebugInfo, Limits, Message, Options, SpirvVersion, Style, Target};
+use fgt_core::{
+    DebugInfo, GlslOptions, GlslVersion, Limits, Message, Options, SpirvVersion, Style, Target,
+};
 
 use crate::run::run;
 
@@ -154,6 +156,24 @@ impl Build {
         glam: bool;
         /// Gives the structs a constructor `from_mint`. The crate then needs `mint`.
         mint: bool;
+    }
+
+    /// Gives each stage its GLSL too, as `VERTEX_GLSL` and the like. It needs the feature `glsl-out`.
+    pub fn glsl(mut self, version: GlslVersion) -> Build {
+        (self.options.glsl.version, self.options.glsl.only) = (Some(version), false);
+        self
+    }
+
+    /// The same in place of the SPIR-V.
+    pub fn glsl_only(mut self, version: GlslVersion) -> Build {
+        (self.options.glsl.version, self.options.glsl.only) = (Some(version), true);
+        self
+    }
+
+    /// Replaces all that says how GLSL is written, its version too.
+    pub fn glsl_options(mut self, glsl: GlslOptions) -> Build {
+        self.options.glsl = glsl;
+        self
     }
 
     /// Replaces all the options, defines and include folders too.

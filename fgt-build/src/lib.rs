@@ -19,7 +19,9 @@ mod run;
 mod stage_names;
 
 pub use builder::{Build, Error, Output};
-pub use fgt_core::{DebugInfo, HlslLayout, Limits, Message, Options, SpirvVersion, Target};
+pub use fgt_core::{
+    DebugInfo, GlslOptions, GlslVersion, HlslLayout, Limits, Message, Options, Precision, SpirvVersion, Target,
+};
 
 /// Compiles every shader in a folder, and in the folders below it, with the default options.
 ///

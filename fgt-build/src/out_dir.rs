@@ -52,14 +52,14 @@ impl OutDir {
     ) -> Result<Vec<PathBuf>, Box<Message>> {
         let (folder, mut paths, mut names) = (self.modules(), Vec::new(), Interner::default());
         for unit in &batch.units {
-            for module in &unit.modules {
+            for module in unit.modules.iter().filter(|module| !module.bytes.is_empty()) {
                 names.insert(&module.file_name);
             }
         }
         // First, since a file system that ignores case would keep the old spelling of a name.
         remove_modules(&folder, "", &names)?;
         for unit in &batch.units {
-            for module in &unit.modules {
+            for module in unit.modules.iter().filter(|module| !module.bytes.is_empty()) {
                 let path = folder.join(&module.file_name);
                 write_if_changed(&path, &module.bytes)?;
                 paths.push(path);

@@ -1,4 +1,4 @@
-//! An OpenGL 4.5 context on surfaceless EGL, and the two calls that load SPIR-V into it.
+//! An OpenGL or OpenGL ES context on surfaceless EGL, and the calls that load SPIR-V or GLSL into it.
 
 use std::ffi::{c_char, c_void};
 
@@ -13,6 +13,15 @@ const PLATFORM_SURFACELESS_MESA: egl::Enum = 0x31DD;
 type ShaderBinary = unsafe extern "system" fn(i32, *const u32, u32, *const c_void, i32);
 type SpecializeShader = unsafe extern "system" fn(u32, *const c_char, u32, *const u32, *const u32);
 
+/// Which OpenGL.
+#[derive(Clone, Copy)]
+pub enum Api {
+    /// The core profile.
+    Desktop,
+    /// OpenGL ES.
+    Es,
+}
+
 /// A core context that is current on the thread that opened it. Its objects die with it.
 pub struct Context {
     /// The OpenGL functions.
@@ -25,26 +34,54 @@ pub struct Context {
 impl Context {
     /// Fails if this machine has no driver that loads SPIR-V.
     pub fn open() -> Result<Context> {
+        let context = Context::with(Api::Desktop, [4, 5], None)?;
+        if !context.gl.supported_extensions().contains("GL_ARB_gl_spirv") {
+            return Err("the OpenGL driver lacks GL_ARB_gl_spirv".into());
+        }
+        Ok(context)
+    }
+
+    /// Opens a context of at least this version. It sees the buffers and textures of `shared`.
+    pub fn with(api: Api, [major, minor]: [i32; 2], shared: Option<&Context>) -> Result<Context> {
         let egl = unsafe { egl::DynamicInstance::<egl::EGL1_5>::load_required() }?;
         let (platform, no_attributes) = (PLATFORM_SURFACELESS_MESA, [egl::ATTRIB_NONE]);
         let display =
             unsafe { egl.get_platform_display(platform, egl::DEFAULT_DISPLAY, &no_attributes) }?;
         egl.initialize(display)?;
-        egl.bind_api(egl::OPENGL_API)?;
-        let wanted =
-            [egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RENDERABLE_TYPE, egl::OPENGL_BIT, egl::NONE];
+        let (api, kind) = match api {
+            Api::Desktop => (egl::OPENGL_API, egl::OPENGL_BIT),
+            Api::Es => (egl::OPENGL_ES_API, egl::OPENGL_ES3_BIT),
+        };
+        egl.bind_api(api)?;
+        let wanted = [egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RENDERABLE_TYPE, kind, egl::NONE];
         let config = egl.choose_first_config(display, &wanted)?.ok_or("EGL offers no OpenGL")?;
-        let version = [egl::CONTEXT_MAJOR_VERSION, 4, egl::CONTEXT_MINOR_VERSION, 5, egl::NONE];
-        let context = egl.create_context(display, config, None, &version)?;
+        let version =
+            [egl::CONTEXT_MAJOR_VERSION, major, egl::CONTEXT_MINOR_VERSION, minor, egl::NONE];
+        let context = egl.create_context(display, config, shared.map(|it| it.context), &version)?;
         egl.make_current(display, None, None, Some(context))?;
         let address = |name: &str| egl.get_proc_address(name).map_or(std::ptr::null(), |f| f as _);
         let gl = unsafe { glow::Context::from_loader_function(address) };
         let context = Context { gl, egl, display, context };
-        if !context.gl.supported_extensions().contains("GL_ARB_gl_spirv") {
-            return Err("the OpenGL driver lacks GL_ARB_gl_spirv".into());
-        }
         unsafe { context.gl.enable(glow::DEBUG_OUTPUT) };
         Ok(context)
+    }
+
+    /// Makes it current again, after another was opened on its thread.
+    pub fn make_current(&self) -> Result {
+        Ok(self.egl.make_current(self.display, None, None, Some(self.context))?)
+    }
+
+    /// Compiles GLSL as a shader of `kind`, such as `glow::VERTEX_SHADER`.
+    pub fn text_shader(&self, kind: u32, text: &str) -> Result<glow::Shader> {
+        unsafe {
+            let shader = self.gl.create_shader(kind)?;
+            self.gl.shader_source(shader, text);
+            self.gl.compile_shader(shader);
+            if !self.gl.get_shader_compile_status(shader) {
+                return Err(self.gl.get_shader_info_log(shader).into());
+            }
+            Ok(shader)
+        }
     }
 
     /// Loads a function that glow lacks.

@@ -52,6 +52,7 @@ use proc_macro::TokenStream;
 /// | `spirv` | `"1.0"` to `"1.6"` |
 /// | `define(NAME = value, ..)` | new values for constants |
 /// | `include("folder", ..)` | folders to search for imports |
+/// | `glsl` | `"110"` to `"460"`, `"100es"` to `"320es"`, `"vulkan460"`: the value is GLSL, a `&str`. It needs the feature `glsl-out` |
 /// | `debug` | `none`, `names`, `full` |
 /// | `limits` | `"desktop"`, `"vulkan-minimum"`, or `limits(name = number, ..)` |
 /// | `hlsl_layout` | `relaxed`, `directx`, `opengl`, `scalar` |

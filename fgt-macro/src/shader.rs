@@ -11,19 +11,29 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let mut reporter = Reporter::new();
     let mut code = String::new();
     // After an error too the value has the right type, so that rustc has nothing to add.
-    let mut value = "&[]".to_owned();
+    let (mut value, mut is_text) = ("&[]".to_owned(), false);
     match Invocation::parse(input) {
-        Ok(invocation) => {
+        Ok(mut invocation) => {
+            // One expression has one value, so the text takes the place of the words.
+            is_text = invocation.settings.options.glsl.version.is_some();
+            invocation.settings.options.glsl.only = true;
+            if is_text {
+                value = "\"\"".to_owned();
+            }
             if let Some(compilation) = invocation.compile(&mut reporter, &mut code)
                 && let Some(shader) = select(&invocation, &compilation, &mut reporter)
             {
-                value = words_literal(&shader.words);
+                value = match &shader.glsl {
+                    Some(glsl) => format!("{:?}", glsl.text),
+                    None => words_literal(&shader.words),
+                };
             }
         }
         Err(error) => reporter.syntax_error(&error),
     }
     // The `const` keeps the type a slice wherever the expression stands.
-    code += &format!("const SPIRV: &[::core::primitive::u32] = {value}; SPIRV");
+    let ty = if is_text { "::core::primitive::str" } else { "[::core::primitive::u32]" };
+    code += &format!("const SHADER: &{ty} = {value}; SHADER");
     let mut block = TokenStream::from(reporter.finish());
     block.extend([code.parse::<TokenStream>().expect("the generated code is well formed")]);
     TokenTree::Group(Group::new(Delimiter::Brace, block)).into()

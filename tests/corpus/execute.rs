@@ -87,7 +87,7 @@ pub fn run(
     let mut inputs = Inputs::new(layout, round)?;
     let given: Vec<_> =
         layout.varyings.iter().filter(|it| !it.is_output && it.location.is_some()).collect();
-    let module = |stage, words| Module { stage, name: None, words };
+    let module = |stage, words| Module { stage, name: None, words, glsl: None };
     let mut modules = Vec::new();
     let (stage, action) = match shader.model {
         ExecutionModel::GLCompute => (Stage::Compute, Action::Compute([2, 2, 1])),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use fgt_core::{FileName, Language, Options, Source, Stage};
+use fgt_core::{FileName, GlslVersion, Language, Options, Shader, Source, Stage};
 use fgt_tests::{Result, Shaderc};
 
 pub struct Pair {
@@ -42,7 +42,7 @@ pub const ALL: &[Pair] = &[
         about: "the same for HLSL, whatever its extension",
         takes: |path, _| path.with_added_extension("spv").is_file(),
         reference: |path, _| read_module(&path.with_added_extension("spv")),
-        ours: |path, options, _| first_module(Source::file(path).language(Language::Hlsl), options),
+        ours: |path, options, _| Ok(first_shader(Source::file(path).language(Language::Hlsl), options)?.words),
     },
     Pair {
         name: "rewritten",
@@ -50,6 +50,13 @@ pub const ALL: &[Pair] = &[
         takes: |_, name| name.language == Language::Spirv,
         reference: |path, _| read_module(path),
         ours: compile,
+    },
+    Pair {
+        name: "to-glsl",
+        about: "a .spv file, and glslang's module of the Vulkan GLSL that fgt makes of it",
+        takes: |_, name| name.language == Language::Spirv,
+        reference: |path, _| read_module(path),
+        ours: through_glsl,
     },
 ];
 
@@ -92,15 +99,23 @@ fn read_module(path: &Path) -> Result<Built> {
 
 /// The first module that fgt makes of a file.
 pub fn compile(path: &Path, options: &Options, _: &Glslang) -> Result<Vec<u32>> {
-    first_module(Source::file(path), options)
+    Ok(first_shader(Source::file(path), options)?.words)
 }
 
-fn first_module(source: Source, options: &Options) -> Result<Vec<u32>> {
+fn through_glsl(path: &Path, options: &Options, glslang: &Glslang) -> Result<Vec<u32>> {
+    let mut options = options.clone();
+    (options.glsl.version, options.glsl.only) = (Some(GlslVersion::Vulkan460), true);
+    let shader = first_shader(Source::file(path), &options)?;
+    let text = shader.glsl.ok_or("there is no GLSL")?.text;
+    glslang.strict.compile(text.as_bytes(), Path::new("generated"), shader.stage)
+}
+
+fn first_shader(source: Source, options: &Options) -> Result<Shader> {
     let compilation = fgt_core::compile(source, options).map_err(|failure| {
         let mut errors = failure.diagnostics.messages().into_iter().filter(|it| it.is_error());
         let first = errors.next().expect("a failure has an error");
         let line = first.primary.map_or(0, |place| place.start.line);
         format!("{} (line {line})", first.text)
     })?;
-    Ok(compilation.shaders.into_iter().next().ok_or("there is no module")?.words)
+    Ok(compilation.shaders.into_iter().next().ok_or("there is no module")?)
 }

@@ -9,6 +9,7 @@ pub mod khronos;
 
 mod data;
 mod format;
+mod glsl;
 mod job;
 mod program;
 mod random;

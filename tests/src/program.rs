@@ -12,7 +12,7 @@ use crate::trial::{note_refusal, within};
 use crate::{Action, Job, Outputs, Result, Runner, khronos, root, unless_missing};
 
 /// Stands in when a draw has only a fragment shader.
-const COVER: &str = "vertex_shader {
+pub(crate) const COVER: &str = "vertex_shader {
     let corner = vec2(f32(i32(gl_vertex_index) & 1), f32(i32(gl_vertex_index) >> 1)) * 2.0
     gl_position = vec4(corner * 2.0 - 1.0, 0.0, 1.0)
 }";
@@ -29,11 +29,13 @@ pub struct Module {
     pub name: Option<String>,
     /// The module.
     pub words: Vec<u32>,
+    /// The same as GLSL, if that was asked for.
+    pub glsl: Option<fgt_core::reflect::Glsl>,
 }
 
 impl From<Shader> for Module {
-    fn from(Shader { stage, name, words, .. }: Shader) -> Module {
-        Module { stage, name, words }
+    fn from(Shader { stage, name, words, glsl, .. }: Shader) -> Module {
+        Module { stage, name, words, glsl }
     }
 }
 
@@ -219,7 +221,7 @@ impl Program {
         runner.run(&modules, job)
     }
 
-    /// Runs every variant on every runner that it does not skip and that this machine has.
+    /// Runs every variant on every runner that it does not skip and that this machine has, and then as GLSL.
     pub fn run_everywhere(&self, job: &Job) -> Result<Vec<Run>> {
         let mut runs = Vec::new();
         for runner in self.runners().chain(self.wgpu_runners()) {
@@ -229,6 +231,7 @@ impl Program {
                 runs.extend(outputs.map(|outputs| Run { name, outputs }));
             }
         }
+        runs.extend(self.run_as_glsl(job)?);
         Ok(runs)
     }
 
@@ -312,7 +315,7 @@ fn version(module: &Module) -> SpirvVersion {
     SpirvVersion::ALL[(module.words[1] >> 8 & 0xFF) as usize]
 }
 
-fn is_unsupported(failure: &Failure) -> bool {
+pub(crate) fn is_unsupported(failure: &Failure) -> bool {
     let mut errors = failure.diagnostics.list.iter().filter(|it| it.severity == Severity::Error);
     errors.all(|error| error.code == Code::UnsupportedByTarget)
 }

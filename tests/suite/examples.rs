@@ -16,6 +16,7 @@ pub fn trials() -> Vec<Trial> {
         trial("examples::triangle_opengl", || {
             triangle(&draw("triangle-opengl", &Runner::OPENGL)?, [51, 153, 255, 255])
         }),
+        trial("examples::portable", portable),
         trial("examples::bindless", bindless),
         trial("examples::ray_traced", ray_traced),
         trial("examples::particles", particles),
@@ -60,6 +61,18 @@ fn draw_and_print(name: &str, runner: &Runner) -> Result<(Picture, String)> {
     let mut bytes = vec![0; reader.output_buffer_size().ok_or("the picture is too large")?];
     let width = reader.next_frame(&mut bytes)?.width as usize;
     Ok((Picture(bytes.as_chunks().0.chunks(width).map(<[_]>::to_vec).collect()), printed))
+}
+
+fn portable() -> Result {
+    let picture = draw("portable", &Runner::OPENGL)?;
+    // The second ring has a radius of 0.4, and between the rings it is black.
+    assert_eq!(
+        [picture.at(0.7, 0.25), picture.at(0.65, 0.25)],
+        [[153, 163, 102, 255], [0, 0, 0, 255]]
+    );
+    let (desktop, es) = picture.0.split_at(picture.0.len() / 2);
+    assert!(desktop == es, "OpenGL ES draws another picture");
+    Ok(())
 }
 
 fn hello() -> Result {

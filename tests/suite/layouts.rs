@@ -117,7 +117,7 @@ fn glslang(folder: &Path, source: &str) -> Result<Module> {
     )?;
     let words =
         std::fs::read(binary)?.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
-    Ok(Module { stage: Stage::Compute, name: None, words })
+    Ok(Module { stage: Stage::Compute, name: None, words, glsl: None })
 }
 
 impl Case {

@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod completions;
 mod explain;
+mod glsl;
 mod reflect;
 mod render;
 mod steps;
@@ -26,6 +27,7 @@ pub const ALL: &[Subcommand] = &[
     Subcommand { define: steps::define_parse, run: steps::parse },
     Subcommand { define: steps::define_opt, run: steps::opt },
     Subcommand { define: steps::define_translate, run: steps::translate },
+    Subcommand { define: glsl::define, run: glsl::run },
     Subcommand { define: strip::define, run: strip::run },
     Subcommand { define: render::define, run: render::run },
     Subcommand { define: explain::define, run: explain::run },

@@ -22,7 +22,7 @@ pub use crate::driver::unused_define;
 pub fn rust_items(compilation: &crate::Compilation, options: RustOptions) -> Vec<Item> {
     let mut shaders = Vec::new();
     for shader in &compilation.shaders {
-        shaders.push((shader.words.as_slice(), shader.span));
+        shaders.push((shader.words.as_slice(), shader.span, shader.glsl.as_ref()));
     }
     let sources = &compilation.warnings.sources;
     crate::back::rust::items(&compilation.reflection, &shaders, sources, options)

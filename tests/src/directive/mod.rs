@@ -84,7 +84,11 @@ impl Case {
             ("spirv-val", []) => {
                 program.validator_flags.extend(text.split_whitespace().map(String::from))
             }
-            ("skip", [name @ ("wgpu" | "wgpu-wgsl")]) if !text.is_empty() => {
+            ("skip", [name])
+                if !text.is_empty()
+                    && (matches!(*name, "wgpu" | "wgpu-wgsl")
+                        || crate::glsl::RUNNERS.contains(name)) =>
+            {
                 program.skip.push(name.to_string())
             }
             ("skip", [name])
@@ -156,6 +160,7 @@ fn set_option(program: &mut Program, name: &str, value: &str) -> Result {
     };
     match name {
         "target" => options.target = value.parse()?,
+        _ if name.starts_with("glsl") => options.set(name, value)?,
         "spirv" => options.spirv = Some(value.parse()?),
         "debug" => options.debug = value.parse()?,
         "limits" => options.limits = value.parse()?,

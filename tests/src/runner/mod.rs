@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code, reason = "the runners call the drivers")]
 
+pub(crate) mod glsl;
 mod opengl;
 mod vulkan;
 #[cfg(feature = "wgpu")]

@@ -27,13 +27,15 @@ static DRIVER: LazyLock<std::result::Result<(), Missing>> = LazyLock::new(|| {
         .map_err(|error| Missing(format!("an OpenGL driver: {error}")))
 });
 
-pub fn execute(modules: &[Module], job: &Job) -> Result<Outputs> {
+pub fn open() -> Result<Context> {
     DRIVER.clone()?;
-    let context = Context::open()?;
-    let (buffers, textures) = (BTreeMap::new(), BTreeMap::new());
-    let mut objects = Objects { context: &context, gl: &context.gl, job, buffers, textures };
+    Context::open()
+}
+
+pub fn execute(modules: &[Module], job: &Job) -> Result<Outputs> {
+    let context = open()?;
     unsafe {
-        objects.create()?;
+        let objects = Objects::new(&context, job)?.seen_from(&context)?;
         for (&place, (usage, _)) in &job.resources {
             objects.bind(place, *usage)?;
         }
@@ -45,26 +47,46 @@ pub fn execute(modules: &[Module], job: &Job) -> Result<Outputs> {
 }
 
 /// A job's resources in its context.
-struct Objects<'a> {
-    context: &'a Context,
-    gl: &'a glow::Context,
-    job: &'a Job,
+pub struct Objects<'a> {
+    pub context: &'a Context,
+    pub gl: &'a glow::Context,
+    pub job: &'a Job,
     buffers: BTreeMap<Place, glow::Buffer>,
     textures: BTreeMap<Place, glow::Texture>,
 }
 
 #[expect(unsafe_op_in_unsafe_fn, reason = "nearly every line calls the driver")]
-impl Objects<'_> {
-    unsafe fn create(&mut self) -> Result {
-        let gl = self.gl;
-        self.context.function::<ClipControl>("glClipControl")?(glow::LOWER_LEFT, glow::ZERO_TO_ONE);
-        gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
-        gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
-        gl.enable(glow::PROGRAM_POINT_SIZE);
-        gl.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS);
+impl<'a> Objects<'a> {
+    pub unsafe fn new(context: &'a Context, job: &'a Job) -> Result<Objects<'a>> {
+        let (buffers, textures) = (BTreeMap::new(), BTreeMap::new());
+        let mut objects = Objects { context, gl: &context.gl, job, buffers, textures };
+        objects.create()?;
+        Ok(objects)
+    }
+
+    /// The same objects in a context that shares them, which is readied for passes.
+    pub unsafe fn seen_from(&self, context: &'a Context) -> Result<Objects<'a>> {
+        let gl = &context.gl;
+        if gl.version().is_embedded {
+            context.function::<ClipControl>("glClipControlEXT")?(
+                glow::LOWER_LEFT,
+                glow::ZERO_TO_ONE,
+            );
+        } else {
+            context.function::<ClipControl>("glClipControl")?(glow::LOWER_LEFT, glow::ZERO_TO_ONE);
+            gl.enable(glow::PROGRAM_POINT_SIZE);
+            gl.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS);
+        }
         gl.enable(glow::DEPTH_TEST);
         gl.bind_vertex_array(Some(gl.create_vertex_array()?));
         gl.bind_framebuffer(glow::FRAMEBUFFER, Some(gl.create_framebuffer()?));
+        let (buffers, textures) = (self.buffers.clone(), self.textures.clone());
+        Ok(Objects { context, gl, job: self.job, buffers, textures })
+    }
+
+    unsafe fn create(&mut self) -> Result {
+        self.gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
+        self.gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
         for (&place, (_, memory)) in &self.job.resources {
             match memory {
                 Memory::Buffer(data) => {
@@ -130,32 +152,13 @@ impl Objects<'_> {
     }
 
     /// Sets how the texture that is bound to `target` is sampled.
-    unsafe fn sample(&self, target: u32, Sampler { linear, repeat, shadow }: Sampler) {
-        let wrap = if repeat { glow::REPEAT } else { glow::CLAMP_TO_EDGE };
-        let (magnify, minify) = match linear {
-            true => (glow::LINEAR, glow::LINEAR_MIPMAP_LINEAR),
-            false => (glow::NEAREST, glow::NEAREST_MIPMAP_NEAREST),
-        };
-        for (name, value) in [
-            (glow::TEXTURE_MAG_FILTER, magnify),
-            (glow::TEXTURE_MIN_FILTER, minify),
-            (glow::TEXTURE_WRAP_S, wrap),
-            (glow::TEXTURE_WRAP_T, wrap),
-            (glow::TEXTURE_WRAP_R, wrap),
-            (
-                glow::TEXTURE_COMPARE_MODE,
-                if shadow { glow::COMPARE_REF_TO_TEXTURE } else { glow::NONE },
-            ),
-            (glow::TEXTURE_COMPARE_FUNC, glow::LESS),
-        ] {
+    unsafe fn sample(&self, target: u32, sampler: Sampler) {
+        for (name, value) in sampling(sampler) {
             self.gl.tex_parameter_i32(target, name, value as i32);
         }
     }
 
-    unsafe fn bind(&self, place: Place, usage: Usage) -> Result {
-        let (gl, owner) = (self.gl, self.job.owner(place));
-        let (buffer, texture) =
-            (self.buffers.get(&owner).copied(), self.textures.get(&owner).copied());
+    pub unsafe fn bind(&self, place: Place, usage: Usage) -> Result {
         let at = match place {
             Place::Binding(0, binding, element) => binding + element,
             Place::Binding(..) => return Err("OpenGL has only set 0".into()),
@@ -163,6 +166,14 @@ impl Objects<'_> {
             Place::Color(location) => glow::COLOR_ATTACHMENT0 + location,
             Place::Depth => glow::DEPTH_ATTACHMENT,
         };
+        self.bind_at(place, usage, at)
+    }
+
+    /// `at` is a binding, a unit, a location or an attachment.
+    pub unsafe fn bind_at(&self, place: Place, usage: Usage, at: u32) -> Result {
+        let (gl, owner) = (self.gl, self.job.owner(place));
+        let (buffer, texture) =
+            (self.buffers.get(&owner).copied(), self.textures.get(&owner).copied());
         let bind_image = |texture, format: Format| {
             gl.bind_image_texture(at, texture, 0, true, 0, glow::READ_WRITE, format.opengl)
         };
@@ -223,6 +234,12 @@ impl Objects<'_> {
             )?);
         }
         gl.use_program(Some(self.context.program(&shaders)?));
+        self.start(pass)
+    }
+
+    /// Runs a pass with the program that is in use.
+    pub unsafe fn start(&self, pass: &Pass) -> Result {
+        let gl = self.gl;
         match pass.action {
             Action::Compute([x, y, z]) => gl.dispatch_compute(x, y, z),
             Action::Draw(draw) => self.draw(&draw)?,
@@ -245,9 +262,15 @@ impl Objects<'_> {
     unsafe fn draw(&self, draw: &Draw) -> Result {
         let gl = self.gl;
         if !self.job.resources.values().any(|(usage, _)| matches!(usage, Usage::Attachment)) {
-            let pixel = gl.create_named_texture(glow::TEXTURE_2D)?;
-            gl.texture_storage_2d(pixel, 1, glow::RGBA8, 1, 1);
-            gl.framebuffer_texture(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, Some(pixel), 0);
+            let pixel = Some(gl.create_renderbuffer()?);
+            gl.bind_renderbuffer(glow::RENDERBUFFER, pixel);
+            gl.renderbuffer_storage(glow::RENDERBUFFER, glow::RGBA8, 1, 1);
+            gl.framebuffer_renderbuffer(
+                glow::FRAMEBUFFER,
+                glow::COLOR_ATTACHMENT0,
+                glow::RENDERBUFFER,
+                pixel,
+            );
             gl.viewport(0, 0, 1, 1);
         }
         for plane in 0..draw.clip_planes {
@@ -271,7 +294,7 @@ impl Objects<'_> {
         Ok(())
     }
 
-    unsafe fn read(&self) -> Result<Outputs> {
+    pub unsafe fn read(&self) -> Result<Outputs> {
         let get_image: GetTextureImage = self.context.function("glGetTextureImage")?;
         let mut outputs = Outputs::default();
         for (&place, (_, memory)) in &self.job.resources {
@@ -307,7 +330,28 @@ impl Objects<'_> {
     }
 }
 
-fn shader_kind(stage: Stage) -> Result<u32> {
+/// The parameters of a texture or sampler object.
+pub fn sampling(Sampler { linear, repeat, shadow }: Sampler) -> [(u32, u32); 7] {
+    let wrap = if repeat { glow::REPEAT } else { glow::CLAMP_TO_EDGE };
+    let (magnify, minify) = match linear {
+        true => (glow::LINEAR, glow::LINEAR_MIPMAP_LINEAR),
+        false => (glow::NEAREST, glow::NEAREST_MIPMAP_NEAREST),
+    };
+    [
+        (glow::TEXTURE_MAG_FILTER, magnify),
+        (glow::TEXTURE_MIN_FILTER, minify),
+        (glow::TEXTURE_WRAP_S, wrap),
+        (glow::TEXTURE_WRAP_T, wrap),
+        (glow::TEXTURE_WRAP_R, wrap),
+        (
+            glow::TEXTURE_COMPARE_MODE,
+            if shadow { glow::COMPARE_REF_TO_TEXTURE } else { glow::NONE },
+        ),
+        (glow::TEXTURE_COMPARE_FUNC, glow::LESS),
+    ]
+}
+
+pub fn shader_kind(stage: Stage) -> Result<u32> {
     Ok(match stage {
         Stage::Vertex => glow::VERTEX_SHADER,
         Stage::TessControl => glow::TESS_CONTROL_SHADER,

@@ -12,6 +12,7 @@ mod statement;
 use std::ops::Range;
 use std::path::Path;
 
+use fgt_core::GlslVersion;
 use fgt_tests::{Job, Memory, Missing, Program, Result, Runner, Trial, Usage, Variant, trial};
 use generator::{Generated, INVOCATIONS, PRELUDE, SPECIALIZED, WORDS, generate};
 
@@ -52,7 +53,7 @@ fn check(seeds: Range<u64>) -> Result {
     // It is written first, so that it is there if the driver crashes.
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{}.fgt", seeds.start));
     std::fs::write(&path, &text)?;
-    match compare(&text, runner, &programs) {
+    match compare(&text, runner, seeds.start as usize / BATCH, &programs) {
         Err(error) if !error.is::<Missing>() => {
             Err(format!("{} (seeds {seeds:?}) on {}: {error}", path.display(), runner.name).into())
         }
@@ -63,7 +64,7 @@ fn check(seeds: Range<u64>) -> Result {
     }
 }
 
-fn compare(text: &str, runner: &Runner, programs: &[Generated]) -> Result {
+fn compare(text: &str, runner: &Runner, batch: usize, programs: &[Generated]) -> Result {
     let before: Vec<u32> = programs.iter().flat_map(|program| program.before.clone()).collect();
     let after: Vec<u32> = programs.iter().flat_map(|program| program.after.clone()).collect();
     let mut job = Job::compute(1)
@@ -79,14 +80,25 @@ fn compare(text: &str, runner: &Runner, programs: &[Generated]) -> Result {
         if seen.contains(&modules[0].words) {
             continue;
         }
-        let words = runner.run(&modules, &job)?.get::<u32>(0);
-        if let Some(at) = (0..after.len()).find(|&at| words[at] != after[at]) {
-            let (name, found, expected) = (variant.name, words[at], after[at]);
-            let (word, invocation) = (at % WORDS, at / WORDS % INVOCATIONS);
-            let place = format!("word {word} of invocation {invocation}");
-            return Err(format!("{name} leaves {found} in {place}, not {expected}").into());
-        }
+        judge(variant.name, &runner.run(&modules, &job)?.get(0), &after)?;
         seen.push(modules[0].words.clone());
     }
-    Ok(())
+    // It runs once more as GLSL, where the batches take the versions and the variants in turn.
+    let versions =
+        [GlslVersion::V430, GlslVersion::Es310, GlslVersion::Vulkan460, GlslVersion::V450];
+    let (version, variant) =
+        (versions[batch % versions.len()], &Variant::ALL[batch % Variant::ALL.len()]);
+    let outputs =
+        program.run_glsl(variant, version, &job)?.ok_or(format!("GLSL {version} refuses it"))?;
+    judge(&format!("{} as GLSL {version}", variant.name), &outputs.get(0), &after)
+}
+
+fn judge(name: &str, words: &[u32], after: &[u32]) -> Result {
+    let Some(at) = (0..after.len()).find(|&at| words[at] != after[at]) else { return Ok(()) };
+    let (word, invocation) = (at % WORDS, at / WORDS % INVOCATIONS);
+    Err(format!(
+        "{name} leaves {} in word {word} of invocation {invocation}, not {}",
+        words[at], after[at]
+    )
+    .into())
 }

@@ -66,6 +66,21 @@ pub enum GlslKind {
     Vulkan,
 }
 
+impl GlslKind {
+    /// Its name in snake case.
+    pub const fn name(self) -> &'static str {
+        [
+            "uniform_block",
+            "storage_block",
+            "sampler",
+            "image",
+            "uniforms",
+            "base_instance",
+            "vulkan",
+        ][self as usize]
+    }
+}
+
 /// A scalar, vector or matrix that the host sets with `glUniform`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

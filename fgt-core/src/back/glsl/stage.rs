@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use super::{Section, Writer};
+use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::config::glsl_feature::*;
-use crate::ir::{ConstId, ConstantKind, Mode};
+use crate::ir::{ConstId, ConstantKind, EntryPoint, Mode};
 
 impl Writer<'_> {
     pub(super) fn header(&mut self) -> String {
@@ -50,16 +51,38 @@ impl Writer<'_> {
                 inputs.push(self.local_size(axis, count));
             }
         }
-        for &(mode, count, span) in &entry.modes {
+        // In SPIR-V either tessellation stage can have the other's modes.
+        let is_partner = |other: &&EntryPoint| {
+            matches!(
+                (entry.stage, other.stage),
+                (Stage::TessControl, Stage::TessEvaluation)
+                    | (Stage::TessEvaluation, Stage::TessControl)
+            )
+        };
+        let mut modes = entry.modes.clone();
+        if matches!(entry.stage, Stage::TessControl | Stage::TessEvaluation)
+            && self.module.language.shares_tessellation_modes()
+        {
+            let partner =
+                self.module.entry_points.iter().find(is_partner).map_or(&[][..], |it| &it.modes);
+            let is_new = |new: &&(Mode, u32, Span)| {
+                entry.modes.iter().all(|own| own.0.row().group != new.0.row().group)
+            };
+            modes.extend(partner.iter().filter(is_new));
+        }
+        for (mode, count, span) in modes {
             self.span = span;
-            if let Some(word) = self.mode(mode, count) {
+            if !mode.row().stages.contains(entry.stage) {
+                if entry.stage == Stage::TessControl
+                    && let Some(word) = self.mode(mode, count)
+                {
+                    _ = writeln!(self.out, "// The evaluation stage needs layout({word}) in;");
+                }
+            } else if let Some(word) = self.mode(mode, count) {
                 let is_output = mode.takes_count() && mode != Mode::Invocations
                     || mode.row().spelling.starts_with("output");
                 if is_output { outputs.push(word) } else { inputs.push(word) }
             }
-        }
-        if entry.stage == Stage::TessEvaluation && !inputs.iter().any(|it| it.ends_with("cw")) {
-            inputs.push("ccw".into());
         }
         for (words, direction) in [(inputs, "in"), (outputs, "out")] {
             if !words.is_empty() {

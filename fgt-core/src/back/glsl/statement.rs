@@ -367,7 +367,7 @@ impl<'a> Writer<'a> {
                 continue;
             }
             self.indent();
-            if let Some(&copy @ ..NONE) = copies.get(position) {
+            if let Some(&copy) = copies.get(position).filter(|&&copy| copy != NONE) {
                 self.variable(target);
                 self.put(" = ");
                 self.local(copy);

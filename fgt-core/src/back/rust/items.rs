@@ -3,7 +3,7 @@
 use super::twin::Twins;
 use super::{Item, Names, RustOptions, Section, docs};
 use crate::analysis::reflect::{DataType, EntryPoint, Flags, Numeric, PushConstantRange};
-use crate::analysis::reflect::{Reflection, Resource, SpecConstant};
+use crate::analysis::reflect::{Glsl, Reflection, Resource, SpecConstant};
 use crate::base::intern::Interner;
 use crate::base::rust_text::words_literal;
 use crate::base::source::{SourceMap, Span};
@@ -18,7 +18,7 @@ const CONSTANTS: &str = " TARGET REQUIRED_FEATURES REQUIRED_EXTENSIONS PUSH_CONS
 /// none: its structs and resources appear in the files that import it.
 pub fn items(
     reflection: &Reflection,
-    shaders: &[(&[u32], Span)],
+    shaders: &[(&[u32], Span, Option<&Glsl>)],
     sources: &SourceMap,
     options: RustOptions,
 ) -> Vec<Item> {
@@ -27,8 +27,15 @@ pub fn items(
     }
     let mut file = File { reflection, items: Vec::new(), taken: Names::new(CONSTANTS) };
     let names = shader_names(&reflection.entry_points);
-    for (position, &(words, span)) in shaders.iter().enumerate() {
+    for (position, &(words, span, glsl)) in shaders.iter().enumerate() {
         let (entry, name) = (&reflection.entry_points[position], &names[position]);
+        #[cfg(feature = "glsl-out")]
+        if let Some(glsl) = glsl {
+            file.glsl(entry, name, glsl, span);
+        }
+        if words.is_empty() && glsl.is_some() {
+            continue;
+        }
         let ours = format!("The SPIR-V of {}.", entry.stage.describe(entry.name.as_deref()));
         let (docs, words) = (docs(&entry.doc, &ours), words_literal(words));
         file.taken.taken.intern(name);
@@ -114,6 +121,54 @@ impl File<'_> {
         let key = if let Section::Agreed = section { text.clone() } else { String::new() };
         let (name, origin) = (name.to_owned(), String::new());
         self.items.push_mut(Item { section, name, text, key, origin, stages: 0, span })
+    }
+
+    /// The text of a stage, and the names that a host must look up where the text has no numbers.
+    #[cfg(feature = "glsl-out")]
+    fn glsl(&mut self, entry: &EntryPoint, shader: &str, glsl: &Glsl, span: Span) {
+        use crate::analysis::reflect::GlslKind;
+        let (name, stage) = (format!("{shader}_GLSL"), entry.stage.describe(entry.name.as_deref()));
+        let docs = docs(&entry.doc, &format!("{stage} as GLSL `{}`.", glsl.version));
+        self.taken.taken.intern(&name);
+        self.add(
+            Section::Own,
+            &name,
+            format!("{docs}pub const {name}: &str = {:?};\n", glsl.text),
+            span,
+        );
+        let mut lists: [String; 4] = Default::default();
+        for resource in &glsl.resources {
+            let list = match resource.kind {
+                GlslKind::UniformBlock | GlslKind::StorageBlock => 0,
+                _ => 1,
+            };
+            for element in 0..resource.count.unwrap_or(1) {
+                let Some(first) = resource.binding else { break };
+                let name = resource
+                    .count
+                    .map_or(resource.name.clone(), |_| format!("{}[{element}]", resource.name));
+                lists[list] += &format!("({name:?}, {}), ", first.saturating_add(element));
+            }
+        }
+        for (list, varyings) in [(2, &glsl.inputs), (3, &glsl.outputs)] {
+            for varying in varyings {
+                lists[list] += &format!("({:?}, {}), ", varying.name, varying.location);
+            }
+        }
+        let rows = [
+            ("BLOCKS", "block, and its binding"),
+            ("TEXTURES", "sampler and image, and its unit"),
+            ("INPUTS", "input, and its location"),
+            ("OUTPUTS", "output, and its location"),
+        ];
+        for ((suffix, what), list) in rows.into_iter().zip(lists) {
+            let name = format!("{name}_{suffix}");
+            self.taken.taken.intern(&name);
+            let text = format!(
+                "/// The name in the GLSL of each {what}.\npub const {name}: &[(&str, u32)] = &[{list}];\n"
+            );
+            self.add(Section::Own, &name, text, span);
+        }
     }
 
     /// Gives the name of each resource.

@@ -172,7 +172,7 @@ fn binary(editor: &mut Editor, operator: BinaryOp, left: Value, right: Value) ->
 }
 
 /// A bitcast between one wide scalar and two of half its width, which HLSL lacks.
-pub fn regroup(editor: &mut Editor, value: Value, to: Type) -> Option<Value> {
+fn regroup(editor: &mut Editor, value: Value, to: Type) -> Option<Value> {
     let (from, scalar) = (editor.type_of(value), to.scalar()?);
     let bits = match (from.scalar()?, from.rows(), scalar, to.rows()) {
         (Scalar::F16, 2, _, 1) => {

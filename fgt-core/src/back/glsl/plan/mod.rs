@@ -303,7 +303,8 @@ impl<'a> Planner<'a> {
     fn fix(&mut self, id: InstId) {
         let facts = &mut self.facts[id.0 as usize];
         (facts.is_inline, facts.sum) = (false, NOTHING);
-        if let branch @ ..NONE = facts.source {
+        let branch = facts.source;
+        if branch != NONE {
             self.facts[branch as usize].is_inline = false;
         }
     }
