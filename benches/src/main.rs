@@ -18,6 +18,7 @@ mod optimiser;
 mod page;
 mod suites;
 mod table;
+mod to_glsl;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -28,6 +29,7 @@ const SUITES: &[&str] = &[
     "speed",
     "glsl",
     "hlsl",
+    "to-glsl",
     "interfaces",
     "optimiser",
     "derivatives",

@@ -19,6 +19,7 @@ pub fn run(name: &str) {
         "speed" => speed(),
         "glsl" => glsl(),
         "hlsl" => hlsl(),
+        "to-glsl" => crate::to_glsl::run(),
         "optimiser" => crate::optimiser::run(),
         "interfaces" => crate::interfaces::run(),
         "derivatives" => crate::derivatives::run(),

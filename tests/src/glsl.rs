@@ -121,7 +121,7 @@ impl Program {
     pub(crate) fn run_as_glsl(&self, job: &Job) -> Result<Vec<Run>> {
         let mut runs = Vec::new();
         for (version, variant) in
-            self.glsl_versions(job)?.into_iter().zip(Variant::ALL.iter().cycle())
+            self.glsl_versions(job)?.into_iter().zip(Variant::ALL.iter().rev().cycle())
         {
             let name = format!("{} on {} as {version}", variant.name, runner_name(version));
             let outputs = unless_missing(within(&name, self.run_glsl(variant, version, job)))?;

@@ -92,13 +92,20 @@ fn piped(source: Source, mut options: Options) -> std::result::Result<Vec<Module
     Ok(shaders.into_iter().map(Module::from).collect())
 }
 
-fn reread(source: Source, options: Options) -> std::result::Result<Vec<Module>, Failure> {
+fn reread(source: Source, mut options: Options) -> std::result::Result<Vec<Module>, Failure> {
+    let glsl = std::mem::take(&mut options.glsl);
     let mut modules = compile(source, options.clone(), false)?;
     for module in &mut modules {
         for optimize in [true, false] {
             let bytes = module.to_bytes();
             let again = compile(Source::text("reread.spv", &bytes), options.clone(), optimize)?;
             module.words = again.into_iter().next().expect("a module has an entry point").words;
+        }
+        if glsl.version.is_some() {
+            let (bytes, mut options) = (module.to_bytes(), options.clone());
+            options.glsl = glsl.clone();
+            module.glsl =
+                compile(Source::text("reread.spv", &bytes), options, true)?.remove(0).glsl;
         }
     }
     Ok(modules)

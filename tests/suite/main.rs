@@ -9,6 +9,7 @@ mod docs;
 mod errors;
 mod examples;
 mod glsl;
+mod glsl_out;
 mod harness;
 mod hlsl;
 mod ir_text;
@@ -41,6 +42,7 @@ fn main() -> std::process::ExitCode {
         uniformity::trials(),
         examples::trials(),
         glsl::trials(),
+        glsl_out::trials(),
         harness::trials(),
         hlsl::trials(),
         long_inputs::trials(),

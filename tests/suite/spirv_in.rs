@@ -73,7 +73,7 @@ fn assemble(text: &str) -> Result<Module> {
     )?;
     let words =
         std::fs::read(output)?.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
-    Ok(Module { stage: Stage::Compute, name: None, words })
+    Ok(Module { stage: Stage::Compute, name: None, words, glsl: None })
 }
 
 fn read(bytes: &[u8], options: &Options) -> std::result::Result<Vec<Module>, Failure> {

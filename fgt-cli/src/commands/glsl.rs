@@ -21,7 +21,9 @@ Examples:
 
 pub fn define() -> Command {
     let value = |id, long, name| Arg::new(id).long(long).value_name(name);
-    let switch = |id, long| Arg::new(id).long(long).num_args(0).default_missing_value("on");
+    let switch = |id, long| {
+        Arg::new(id).long(long).action(ArgAction::Set).num_args(0).default_missing_value("on")
+    };
     let applies =
         |id: &str| !matches!(id, "spirv" | "debug" | "storage_buffer_class" | "spirv_val");
     Command::new("glsl")

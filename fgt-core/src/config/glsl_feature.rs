@@ -12,7 +12,7 @@ pub struct Feature {
     what: &'static str,
     desktop: Way,
     es: Way,
-    /// Where Vulkan differs: its first version, and the extension or nothing.
+    /// Where Vulkan differs: its first version, or 999 if none, and the extension or nothing.
     vulkan: Option<(u16, &'static str)>,
 }
 
@@ -52,7 +52,7 @@ features! {
     DERIVED_SIZE "a workgroup size computed from specialization constants" 440 0 [999 ""];
 
     // Types and operators.
-    MODERN "this function" 130 300;
+    MODERN "`switch`, `in`, `out` and the functions that came with them" 130 300;
     UNSIGNED "unsigned integers" 130 300;
     BITWISE "operations on the bits of integers" 130 300;
     ARRAY_VALUES "arrays as values" 120 300;
@@ -109,7 +109,9 @@ features! {
     COOPERATIVE "cooperative matrices" 0 0 [450 "GL_KHR_cooperative_matrix"];
     MOTION_BLUR "motion blur" 0 0 [460 "GL_NV_ray_tracing_motion_blur"];
     NULL_INITIALIZER "shared variables that start as zero" 0 0 [0 "GL_EXT_null_initializer"];
-    GROUP_VOTE "votes among invocations" 460 0;
+    GROUP_VOTE "votes among invocations" 460 0 [999 ""];
+    CLUSTERS "clusters in acceleration structures" 0 0 [460 "GL_NV_cluster_acceleration_structure"];
+    IMAGE_PROCESSING "this image processing" 0 0 [0 "GL_QCOM_image_processing"];
 
     // Resources.
     BLOCKS "uniform blocks" 140 300;
@@ -119,6 +121,7 @@ features! {
     OFFSETS "explicit offsets" 440 0 [0 ""];
     SCALAR_LAYOUT "scalar layout" 0 0 [0 "GL_EXT_scalar_block_layout"];
     DYNAMIC_INDEX "variable indices into arrays of resources" 400 (150 "GL_ARB_gpu_shader5") 320 (310 "GL_EXT_gpu_shader5");
+    DYNAMIC_STORAGE "variable indices into arrays of images and storage buffers" 130 0 [0 ""];
     NON_UNIFORM "indices into resources that differ between invocations" 0 0 [0 "GL_EXT_nonuniform_qualifier"];
     RUNTIME_ARRAYS "arrays of resources without a length" 0 0 [0 "GL_EXT_nonuniform_qualifier"];
     SAMPLERLESS "textures without samplers" 0 0 [0 "GL_EXT_samplerless_texture_functions"];

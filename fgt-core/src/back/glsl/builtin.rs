@@ -36,6 +36,10 @@ pub fn feature(capability: Capability) -> Option<&'static Feature> {
         RayCullMaskKHR => &CULL_MASK,
         RayTracingMotionBlurNV => &MOTION_BLUR,
         DotProduct => &DOT_PRODUCT,
+        RayTracingClusterAccelerationStructureNV => &CLUSTERS,
+        TextureSampleWeightedQCOM | TextureBoxFilterQCOM | TextureBlockMatchQCOM => {
+            &IMAGE_PROCESSING
+        }
         CooperativeMatrixKHR => &COOPERATIVE,
         DrawParameters => &DRAW_PARAMETERS,
         MultiView => &MULTIVIEW,
@@ -67,6 +71,7 @@ fn own_feature(name: &str) -> Option<&'static Feature> {
         "memory_barrier" => &MEMORY_BARRIER,
         "memory_barrier_buffer" | "memory_barrier_image" => &BUFFER_BARRIER,
         "debug_printf" => &PRINTF,
+        "subgroupQuadAll" | "subgroupQuadAny" => &SUBGROUP_VOTE,
         "clockARB" | "clock2x32ARB" => &CLOCK,
         "clockRealtimeEXT" | "clockRealtime2x32EXT" => &REALTIME_CLOCK,
         "beginInvocationInterlockARB" | "endInvocationInterlockARB" => &INTERLOCK,
@@ -226,7 +231,9 @@ impl Writer<'_> {
             matches!(form.lowering(), Lowering::Texture(Opcode::ImageSampleImplicitLod));
         if !self.version.has(&MODERN) {
             if !is_sampling || offset {
-                self.need(&MODERN);
+                let error =
+                    self.version.cannot_have(&format!("`{}`", form.builtin.name()), self.span);
+                self.fail(error.help("it needs at least GLSL `130` or `300es`"));
             }
             return self.legacy_texture(form, &image, lod, gradient);
         }
@@ -267,7 +274,7 @@ impl Writer<'_> {
             && (image.shadow && has_level
                 || is_extended && (!is_fragment || image.dimension == Dimension::D3))
         {
-            self.need(&MODERN);
+            self.refuse("this way to sample at a chosen level");
         }
         self.put(if image.shadow { "shadow" } else { "texture" });
         self.put(["1D", "2D", "3D", "Cube", "2DRect", "", ""][image.dimension as usize]);

@@ -520,6 +520,10 @@ impl<'a> Writer<'a> {
             );
         if is_picked && !self.is_loose(self.module.global(id).space) {
             self.need(if inst.flags.non_uniform { &NON_UNIFORM } else { &DYNAMIC_INDEX });
+            let element = self.module.types.kind(inst.ty.pointee());
+            if inst.ty.space() == Some(Space::Storage) || matches!(element, TypeKind::Image(_)) {
+                self.need(&DYNAMIC_STORAGE);
+            }
         }
         self.value(base, Level::Postfix);
         self.index(whole, index, is_picked && inst.flags.non_uniform && self.version.is_vulkan());

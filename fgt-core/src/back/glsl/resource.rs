@@ -284,6 +284,16 @@ impl Writer<'_> {
         };
         if global.space == Space::Storage {
             self.need(&STORAGE);
+            // Drivers take two blocks to be apart, and reorder their accesses.
+            let is_twin = |other: &GlslResource| {
+                other.kind == kind && other.binding == global.qualifiers.binding
+            };
+            if global.qualifiers.flags.has(Flags::ALIASED)
+                && !self.version.is_vulkan()
+                && self.glsl.resources.iter().any(is_twin)
+            {
+                self.refuse("two views of one buffer in a stage");
+            }
         } else if spelling.members == NONE {
             self.need(&BLOCK_NAMES);
         }

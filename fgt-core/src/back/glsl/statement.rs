@@ -4,6 +4,7 @@ use super::Writer;
 use super::expression::{Level, NUMBERED};
 use super::names::Scope;
 use super::plan::{Exits, NONE, has_outputs, home, plan};
+use crate::base::sort::sort;
 use crate::config::glsl_feature::{ARRAY_VALUES, PRECISE};
 use crate::ir::{
     BinaryOp, ConstantKind, Control, Function, FunctionId, Inst, InstId, Op, RegionId, Value,
@@ -292,9 +293,10 @@ impl<'a> Writer<'a> {
         if let (Op::Shuffle(swizzle), true) = (inst.op, is_update) {
             // It replaces some components, and leaves the others where they are.
             let (rows, new) = (inst.ty.rows() as u8, self.function.operand(inst, 1));
-            let mut changed: Vec<u8> = (0..rows).filter(|&at| swizzle[at as usize] != at).collect();
-            changed.sort_unstable_by_key(|&at| swizzle[at as usize]);
-            let sources: Vec<u8> = changed.iter().map(|&at| swizzle[at as usize]).collect();
+            let mut moves: Vec<(u8, u8)> = (0..rows).map(|at| (swizzle[at as usize], at)).collect();
+            moves.retain(|(source, target)| source != target);
+            sort(&mut moves);
+            let (sources, changed): (Vec<u8>, Vec<u8>) = moves.into_iter().unzip();
             if sources.first().is_some_and(|&first| first >= rows) {
                 self.components(&changed, 0);
                 self.put(" = ");
@@ -449,8 +451,9 @@ impl<'a> Writer<'a> {
         self.line("switch (");
         self.value(selector, Level::Argument);
         self.put(") {\n");
-        let mut cases = control.cases.clone();
-        cases.sort_by_key(|case| case.1);
+        let mut cases: Vec<(u32, u32)> =
+            control.cases.iter().map(|&(value, arm)| (arm, value)).collect();
+        sort(&mut cases);
         let mut cases = cases.as_slice();
         self.depth += 1;
         for (position, &arm) in control.regions.iter().enumerate() {
@@ -459,7 +462,7 @@ impl<'a> Writer<'a> {
             if is_default && position > 0 && self.is_blank(body, &context) {
                 break;
             }
-            while let [(value, own), rest @ ..] = cases
+            while let [(own, value), rest @ ..] = cases
                 && *own as usize == position
             {
                 self.line("case ");

@@ -12,6 +12,7 @@ use super::names::Scope;
 use super::{Section, Writer};
 use crate::analysis::GlobalUse;
 use crate::analysis::reflect::GlslVarying;
+use crate::base::sort::sort;
 use crate::base::stage::Stage;
 use crate::builtin::Variable;
 use crate::config::glsl_feature::*;
@@ -163,7 +164,7 @@ impl Writer<'_> {
             self.need(&DRAW_BUFFERS);
         }
         if global.qualifiers.index.is_some_and(|index| index > 0) {
-            self.need(&MODERN);
+            self.refuse("dual-source blending");
         }
         let (first, rows) = (global.qualifiers.component.unwrap_or(0), global.ty.rows());
         let mut name = format!("gl_FragData[{location}]");
@@ -300,17 +301,21 @@ impl Writer<'_> {
             (Space::Input, "__pixel_local_inEXT fgt_PixelsIn {\n"),
             (Space::Output, "__pixel_local_outEXT fgt_PixelsOut {\n"),
         ] {
-            let mut members: Vec<GlobalId> = globals.iter().map(|used| used.global).collect();
-            let global = |id: &GlobalId| self.module.global(*id);
-            members
-                .retain(|id| global(id).space == space && global(id).qualifiers.format.is_some());
-            members.sort_by_key(|id| global(id).qualifiers.location);
+            let mut members = Vec::new();
+            for used in globals {
+                let global = self.module.global(used.global);
+                if global.space == space && global.qualifiers.format.is_some() {
+                    members.push((global.qualifiers.location.unwrap_or(0), used.global.0));
+                }
+            }
+            sort(&mut members);
             if members.is_empty() {
                 continue;
             }
             self.need(&PIXEL_LOCAL);
             self.put(head);
-            for id in members {
+            for (_, id) in members {
+                let id = GlobalId(id);
                 let global = self.module.global(id);
                 let format = global.qualifiers.format.map_or("", |format| format.name());
                 let is_wide = format.contains("32") || format == "rg16";

@@ -107,6 +107,7 @@ impl Arrays {
         let operands = editor.function.operands(inst).to_vec();
         let is_kept = !self.has_values && !inst.ty.is_pointer() && self.types[inst.ty.index()].0;
         let home = match (inst.op, operands.as_slice()) {
+            (Op::Builtin(_), _) => return true,
             (Op::Store, &[to, value]) => {
                 self.fill(editor, to, value);
                 return false;

@@ -13,7 +13,7 @@ use crate::base::diagnostic::Fallible;
 use crate::builtin::{Form, Lowering, Slot};
 use crate::config::GlslVersion;
 use crate::config::glsl_feature::BLOCK_NAMES;
-use crate::ir::{Global, Inst, InstId, Module, Op};
+use crate::ir::{Global, Inst, InstId, Module, Op, Value};
 use crate::pass::edit::{Editor, may_have};
 use crate::pass::wgpu::{Rewrite, add_global, memory};
 use crate::types::{Array, Layout, Length, Role, Scalar, Space, Type, TypeKind, Types};
@@ -111,9 +111,14 @@ pub fn rewrite(editor: &mut Editor, version: GlslVersion) -> Fallible<()> {
     let mut result = Ok(());
     editor.each(&mut |editor, id, inst| match inst.op {
         Op::Load | Op::Store => whole_block(editor, id, &inst),
+        Op::Builtin(form)
+            if version.is_vulkan() && matches!(form.lowering(), Lowering::ScopedFence) =>
+        {
+            plain_scopes(editor, &inst, form);
+            true
+        }
         Op::Builtin(form) if matches!(form.lowering(), Lowering::ScopedFence) => {
-            version.is_vulkan()
-                || fence(editor, &inst, version).map_err(|e| result = Err(e)).is_err()
+            fence(editor, &inst, version).map_err(|e| result = Err(e)).is_err()
         }
         Op::Builtin(form) if form.is_atomic() => atomic(editor, id, &inst, form, version),
         _ => true,
@@ -129,14 +134,19 @@ fn whole_block(editor: &mut Editor, id: InstId, inst: &Inst) -> bool {
         Some(block) if block.role != Role::Plain && ty.space().is_some_and(Space::is_laid_out) => {
             block.members.len() as u32
         }
-        _ => return true,
+        _ => {
+            hold_bools(editor, Value::Inst(id));
+            return true;
+        }
     };
     let mut parts = Vec::new();
     for position in 0..count {
         let index = editor.u32(position);
         let member = editor.access(pointer, position, index);
         if inst.op == Op::Load {
-            parts.push(editor.load(member));
+            let part = editor.load(member);
+            hold_bools(editor, part);
+            parts.push(part);
         } else {
             let part = editor.extract(editor.function.operand(inst, 1), position);
             editor.store(member, part);
@@ -147,6 +157,32 @@ fn whole_block(editor: &mut Editor, id: InstId, inst: &Inst) -> bool {
         editor.take_over(id);
     }
     inst.op == Op::Load
+}
+
+/// Gives a variable to a loaded array or struct with `bool`s, which glslang converts only on assignment.
+fn hold_bools(editor: &mut Editor, value: Value) {
+    let ty = editor.type_of(value);
+    if let Value::Inst(id) = value
+        && !ty.is_numeric()
+        && editor.module.types.facts(ty).scalar_set >> Scalar::StoredBool as u16 & 1 != 0
+    {
+        let name = editor.module.names.intern("copy");
+        editor.function.inst_mut(id).name.get_or_insert(name);
+    }
+}
+
+/// As in SPIR-V, the device stands for the queue family, and where nothing is ordered no memory is named.
+fn plain_scopes(editor: &mut Editor, inst: &Inst, form: Form) {
+    for (position, slot) in (0..).zip(form.slots()) {
+        let known = |at| editor.module.integer(editor.function.operand(inst, at));
+        let value = match slot {
+            Slot::Scope if known(position) == Some(5) && !editor.module.vulkan_memory_model => 1,
+            Slot::Storage if known(position + 1) == Some(0) => 0,
+            _ => continue,
+        };
+        editor.function.operands[(inst.first_operand + position) as usize] =
+            editor.filled(Type::I32, value);
+    }
 }
 
 fn fence(editor: &mut Editor, inst: &Inst, version: GlslVersion) -> Fallible<()> {
@@ -171,6 +207,7 @@ fn atomic(editor: &mut Editor, id: InstId, inst: &Inst, form: Form, version: Gls
     let (target, zero) = (editor.type_of(operands[0]), editor.filled(Type::I32, 0));
     let is_plain = !matches!(opcode, Opcode::AtomicLoad | Opcode::AtomicStore);
     if version.is_vulkan() {
+        plain_scopes(editor, inst, form);
         if scope.is_none() && !is_plain {
             let is_shared = target.space() == Some(Space::Workgroup);
             operands.extend([editor.filled(Type::I32, 1 + is_shared as i128), zero, zero]);

@@ -17,8 +17,20 @@ pub fn rewrite(editor: &mut Editor, version: GlslVersion) {
         return;
     }
     let has_switch = version.has(&MODERN);
+    let (regions, mut in_switch) = (editor.regions(), vec![false; editor.function.regions.len()]);
+    for &region in &regions {
+        for &id in &editor.function.region(region).body {
+            let op = editor.function.inst(id).op;
+            if let Op::If(control) | Op::Switch(control) = op {
+                for arm in &editor.function.control(control).regions {
+                    in_switch[arm.0 as usize] =
+                        in_switch[region.0 as usize] || op == Op::Switch(control);
+                }
+            }
+        }
+    }
     // Inner ones first, since each leaves a jump in the one around it.
-    for region in editor.regions().into_iter().rev() {
+    for region in regions.into_iter().rev() {
         editor.region = region;
         for id in std::mem::take(&mut editor.function.region_mut(region).body) {
             let inst = *editor.function.inst(id);
@@ -35,7 +47,12 @@ pub fn rewrite(editor: &mut Editor, version: GlslVersion) {
                 continue;
             }
             let breaks = defer(editor, control, Op::Break);
-            let continues = if has_switch { None } else { defer(editor, control, Op::Continue) };
+            // Mesa takes a `continue` in two switches to leave only the inner one.
+            let continues = if has_switch && !in_switch[region.0 as usize] {
+                None
+            } else {
+                defer(editor, control, Op::Continue)
+            };
             if has_switch {
                 editor.function.region_mut(region).body.push(id);
             } else {

@@ -4,6 +4,7 @@ use spirv::{BuiltIn, Op as Opcode};
 
 use crate::analysis::Uses;
 use crate::base::diagnostic::Fallible;
+use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::builtin::{Lowering, Variable};
@@ -86,7 +87,7 @@ pub fn adapt(module: &mut Module, uses: &Uses, version: GlslVersion, plan: &mut 
                 .with(theirs.without(Flags::ALL.without(INTERPOLATION)));
         }
     }
-    split.sort_unstable();
+    sort(&mut split);
     split.dedup();
     wgpu::interface::split(module, &split, plan);
 }
@@ -196,6 +197,25 @@ fn fix_position(editor: &mut Editor, position: Value, options: &GlslOptions) {
         let flipped = editor.add(Op::Negate, Type::F32, &[old]);
         editor.store(y, flipped);
     }
+}
+
+/// GLSL wants a control stage's own vertex picked by `gl_InvocationID` itself, not by a copy of it.
+pub fn index_own_vertex(editor: &mut Editor) {
+    editor.each(&mut |editor, _, inst| {
+        if inst.op == Op::Access
+            && inst.ty.space() == Some(Space::Output)
+            && editor.module.is_builtin(
+                &editor.function,
+                editor.function.operand(&inst, 1),
+                BuiltIn::InvocationId,
+            )
+        {
+            let own = builtin_input(editor.module, "gl_invocation_id");
+            editor.function.operands[inst.first_operand as usize + 1] =
+                editor.load(Value::Global(own));
+        }
+        true
+    });
 }
 
 /// Makes the instance's number mean what its name says: Vulkan's counts the draw's first instance

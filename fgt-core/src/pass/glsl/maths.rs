@@ -1,7 +1,7 @@
 //! Spells out the operators and functions that a version lacks, in terms of those it has.
 
 use super::bits;
-use crate::builtin::Builtin;
+use crate::builtin::{Builtin, Effect, Lowering, Slot};
 use crate::config::GlslVersion;
 use crate::config::glsl_feature::*;
 use crate::ir::BinaryOp::*;
@@ -16,10 +16,14 @@ pub fn rewrite(editor: &mut Editor, version: GlslVersion) {
         Op::Binary(Remainder) => inst.ty.is_float(),
         Op::Binary(And | Or) => inst.ty.is_bool() && inst.ty.is_vector(),
         Op::Binary(ShiftLeft | ShiftRight) | Op::Bitcast => true,
+        Op::Builtin(form) => matches!(form.effect(), Effect::Convergent),
         _ => false,
     };
     let mut goes_on =
         !version.has(&INTEGER_MIX) || !version.has(&FMA) || may_have(&editor.function, is_wanted);
+    if version.is_es() {
+        widen_results(editor);
+    }
     // A replacement may use something else that the version lacks.
     while std::mem::take(&mut goes_on) {
         editor.each(&mut |editor, id, inst| {
@@ -29,6 +33,20 @@ pub fn rewrite(editor: &mut Editor, version: GlslVersion) {
             }
             true
         });
+    }
+}
+
+/// On ES some functions give a low precision, which would spread to the expression around them. A
+/// named value gets a variable, and so the default precision.
+fn widen_results(editor: &mut Editor) {
+    for inst in &mut editor.function.insts {
+        let Op::Builtin(form) = inst.op else { continue };
+        let name = match form.builtin.name() {
+            "bit_count" | "find_lsb" | "find_msb" => "bits",
+            "unpack_unorm4x8" | "unpack_snorm4x8" | "unpack_half2x16" => "unpacked",
+            _ => continue,
+        };
+        inst.name.get_or_insert(editor.module.names.intern(name));
     }
 }
 
@@ -66,6 +84,28 @@ fn replace(editor: &mut Editor, inst: &Inst, version: GlslVersion) -> Option<Val
             by_component(editor, inst)
         }
         Op::Bitcast => bitcast(editor, x, ty)?,
+        // Derivatives of these would need a vendor's extension.
+        Op::Builtin(form)
+            if ty.is_numeric()
+                && ty.component() == Type::F16
+                && form.effect() == Effect::Convergent
+                && matches!(form.lowering(), Lowering::Spirv(_)) =>
+        {
+            let wide = editor.cast(Op::Convert, x, Scalar::F32);
+            let derivative = editor.call(form.builtin.name(), &[wide]);
+            editor.cast(Op::Convert, derivative, Scalar::F16)
+        }
+        // Only the newest versions can interpolate one component.
+        Op::Builtin(form)
+            if matches!(form.slots(), [Slot::Input, ..])
+                && let Value::Inst(id) = x
+                && let access @ Inst { op: Op::Access, .. } = *editor.function.inst(id)
+                && editor.type_of(editor.function.operand(&access, 0)).pointee().is_vector() =>
+        {
+            let operands = [editor.function.operand(&access, 0), y];
+            let whole = editor.call(form.builtin.name(), &operands[..=last as usize]);
+            editor.add(Op::ExtractDynamic, ty, &[whole, editor.function.operand(&access, 1)])
+        }
         Op::Builtin(form) if lacks(form.builtin.name(), editor.type_of(x), version) => {
             let (name, operands) = (form.builtin.name(), editor.function.operands(inst).to_vec());
             function(editor, name, inst, &operands)

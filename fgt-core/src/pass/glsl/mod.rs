@@ -17,7 +17,7 @@ use super::{Pass, Passes, non_uniform, schedule};
 use crate::analysis::Uses;
 use crate::analysis::reflect::Origin;
 use crate::base::diagnostic::Fallible;
-use crate::base::stage::Stage;
+use crate::base::stage::{Stage, Stages};
 use crate::config::{GlslVersion, Options};
 use crate::ir::{FunctionId, Module};
 
@@ -53,10 +53,10 @@ pub fn legalize(
     let has_plan = plan.iter().any(|rewrite| *rewrite != Rewrite::None);
     interface::fix_clip_space(module, &uses, &options.glsl);
     let (mut pairs, mut numbers) = (textures::Pairs::default(), interface::Instances::default());
-    let mut in_vertex = vec![false; module.functions.len()];
+    let mut stages = vec![Stages::NONE; module.functions.len()];
     for (entry, used) in module.entry_points.iter().zip(&uses.entries) {
-        for id in used.functions.iter().filter(|_| entry.stage == Stage::Vertex) {
-            in_vertex[id.0 as usize] = true;
+        for id in &used.functions {
+            stages[id.0 as usize] = stages[id.0 as usize].union(Stages::of(&[entry.stage]));
         }
     }
     for &id in &functions {
@@ -67,7 +67,10 @@ pub fn legalize(
         }
         buffers::rewrite(&mut editor, version)?;
         pairs.rewrite(&mut editor, version, &mut origins)?;
-        if in_vertex[id as usize] {
+        if stages[id as usize].contains(Stage::TessControl) {
+            interface::index_own_vertex(&mut editor);
+        }
+        if stages[id as usize].contains(Stage::Vertex) {
             numbers.rewrite(&mut editor, version);
         }
         control::rewrite(&mut editor, version);

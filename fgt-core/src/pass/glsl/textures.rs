@@ -6,6 +6,7 @@ use crate::analysis::Uses;
 use crate::analysis::reflect::Origin;
 use crate::base::diagnostic::Fallible;
 use crate::base::hash::{HashIndex, mix};
+use crate::base::sort::sort;
 use crate::config::GlslVersion;
 use crate::ir::{Global, GlobalId, Inst, InstId, Module, Op, Qualifiers, Value};
 use crate::pass::edit::{Editor, may_have};
@@ -220,7 +221,7 @@ pub fn flatten_bindings(module: &mut Module, origins: &[Origin], stride: u32) ->
         let set = global.qualifiers.set as u128;
         order.push(point << 96 | (wanted as u128) << 64 | set << 32 | id as u128);
     }
-    order.sort_unstable();
+    sort(&mut order);
     let (mut last, mut binding, mut end) = (None, 0, 0u32);
     for key in order {
         let (point, id) = (key >> 96, key as u32 as usize);
