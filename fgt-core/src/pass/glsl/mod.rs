@@ -31,6 +31,10 @@ pub fn legalize(
     options: &Options,
     version: GlslVersion,
 ) -> Fallible<Vec<Origin>> {
+    #[cfg(feature = "autodiff")]
+    if options.limits.float_atomics == 0 || !version.is_vulkan() {
+        wgpu::add_by_exchange(module)?;
+    }
     if module.functions.iter().any(|function| schedule::must_inline(module, function)) {
         schedule::run(module, Passes::of(&[]))?;
     }
