@@ -20,7 +20,8 @@ mod stage_names;
 
 pub use builder::{Build, Error, Output};
 pub use fgt_core::{
-    DebugInfo, GlslOptions, GlslVersion, HlslLayout, Limits, Message, Options, Precision, SpirvVersion, Target,
+    DebugInfo, GlslOptions, GlslVersion, HlslLayout, Limits, Message, Options, Precision,
+    SpirvVersion, Target,
 };
 
 /// Compiles every shader in a folder, and in the folders below it, with the default options.

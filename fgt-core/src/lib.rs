@@ -45,8 +45,8 @@ pub use base::loader::Loader;
 pub use base::source::{Location, SourceFile, SourceMap, Span};
 pub use base::stage::{Stage, Stages};
 pub use config::{
-    DebugInfo, FileName, GlslOptions, GlslVersion, Precision, HlslLayout, Language, Limits, Options, Shift, SpirvVersion, Target,
-    UnknownValue,
+    DebugInfo, FileName, GlslOptions, GlslVersion, HlslLayout, Language, Limits, Options,
+    Precision, Shift, SpirvVersion, Target, UnknownValue,
 };
 #[cfg(feature = "ir-text")]
 pub use driver::steps;

@@ -42,7 +42,9 @@ pub const ALL: &[Pair] = &[
         about: "the same for HLSL, whatever its extension",
         takes: |path, _| path.with_added_extension("spv").is_file(),
         reference: |path, _| read_module(&path.with_added_extension("spv")),
-        ours: |path, options, _| Ok(first_shader(Source::file(path).language(Language::Hlsl), options)?.words),
+        ours: |path, options, _| {
+            Ok(first_shader(Source::file(path).language(Language::Hlsl), options)?.words)
+        },
     },
     Pair {
         name: "rewritten",
