@@ -75,6 +75,7 @@ pub fn run() {
         .print();
 }
 
+/// Without `-O0`, slangc would run spirv-opt, which the `slangtorch` package lacks.
 fn beside_slang(name: &str, rounds: u32, ours: &str, our_words: &[u32]) {
     let empty = "[shader(\"compute\")] [numthreads(1, 1, 1)] void main() {}";
     let files =
@@ -82,7 +83,14 @@ fn beside_slang(name: &str, rounds: u32, ours: &str, our_words: &[u32]) {
     let folder = write_folder("slang", &files.map(|(path, text)| (path.into(), text.into())));
     let slangc = |file: &str| {
         let mut command = Command::new("slangc");
-        command.current_dir(&folder).args([file, "-target", "spirv", "-o", &format!("{file}.spv")]);
+        command.current_dir(&folder).args([
+            file,
+            "-O0",
+            "-target",
+            "spirv",
+            "-o",
+            &format!("{file}.spv"),
+        ]);
         command.args([format!("-DFUNCTION={name}"), format!("-DROUNDS={rounds}")]);
         seconds(|| drop(measure::run(&mut command)))
     };

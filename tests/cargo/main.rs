@@ -1,5 +1,6 @@
 //! Real Cargo runs on small crates that use the build helper and the macros.
 
+mod derivatives;
 mod diagnostics;
 mod glsl;
 mod packaged;

@@ -64,6 +64,9 @@ impl Writer<'_> {
         let (ty, mut columns) = (self.type_of(left), self.columns(left));
         for (column, right) in columns.iter_mut().zip(self.columns(right)) {
             *column = self.binary(operator, *column, right);
+            if let Value::Inst(id) = *column {
+                self.function.inst_mut(id).flags.any_zero = true;
+            }
         }
         self.joined(ty, &columns)
     }

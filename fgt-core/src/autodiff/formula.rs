@@ -93,14 +93,14 @@ impl Formulas {
         rule: Rule,
         operands: &[Value],
         result: Value,
-        may_drop: bool,
+        is_guarded: bool,
     ) -> Formulas {
         let mut names = [None; 26];
         for (position, &operand) in operands.iter().enumerate() {
             names[(b'x' - b'a') as usize + position] = Some(operand);
         }
         names[(b'r' - b'a') as usize] = Some(result);
-        let (scalar, is_guarded) = (out.type_of(result).component(), may_drop || rule.is_singular);
+        let scalar = out.type_of(result).component();
         let mut formulas = Formulas { rule, names, scalar, is_guarded };
         for definition in rule.definitions {
             let value = formulas.value(out, &parse(&mut &definition[3..], 0));

@@ -9,7 +9,7 @@ use crate::ir::{BinaryOp, Op};
 
 type Row = (&'static str, &'static [&'static str]);
 
-/// Their formulas are finite wherever the operands and the result are.
+/// These are finite, as are their formulas, unless they overflow.
 const REGULAR: &[Row] = &[
     ("negate", &["-d"]),
     ("add", &["d", "d"]),
@@ -66,24 +66,30 @@ const REGULAR: &[Row] = &[
     ("determinant", &["dot(d, cofactors(x))"]),
 ];
 
-/// These have a point where the formula is not finite. A change of zero must still give zero there.
-const SINGULAR: &[Row] = &[
+/// These have a point where neither the result nor the formula is finite.
+const POLES: &[Row] = &[
     ("divide", &["d / y", "d * -(r / y)"]),
     ("remainder", &["d", "d * -trunc(x / y)"]),
     ("mod", &["d", "d * -floor(x / y)"]),
+    ("atanh", &["d / (1 - x * x)"]),
+    ("log", &["d / x"]),
+    ("log2", &["d / (x * 0.6931471805599453)"]),
+    ("inversesqrt", &["d * (-0.5 * r / x)"]),
+    ("normalize", &["(d - scale(r, dot(d, r))) / length(x)"]),
+    ("inverse", &["-product(r, product(d, r))"]),
+];
+
+/// These have one where only the formula is not. A change of zero must still give zero there.
+const SINGULAR: &[Row] = &[
     ("asin", &["d * inversesqrt(1 - x * x)"]),
     ("acos", &["d * -inversesqrt(1 - x * x)"]),
     ("atan", &["t: x * x + y * y", "d * (y / t)", "d * -(x / t)"]),
     ("acosh", &["d * inversesqrt(x * x - 1)"]),
-    ("atanh", &["d / (1 - x * x)"]),
-    ("log", &["d / x"]),
-    ("log2", &["d / (x * 0.6931471805599453)"]),
     (
         "pow",
         &["d * (y * pow(if(x == 0 & y * y == y, 1, x), y - 1))", "d * (r * log(if(x == 0, 1, x)))"],
     ),
     ("sqrt", &["d / (r + r)"]),
-    ("inversesqrt", &["d * (-0.5 * r / x)"]),
     (
         "smoothstep",
         &[
@@ -94,8 +100,6 @@ const SINGULAR: &[Row] = &[
             "d * s",
         ],
     ),
-    ("normalize", &["(d - scale(r, dot(d, r))) / length(x)"]),
-    ("inverse", &["-product(r, product(d, r))"]),
 ];
 
 /// They are constant between their steps.
@@ -106,6 +110,7 @@ pub struct Rule {
     /// Values that the formulas share, each as `name: formula`.
     pub definitions: &'static [&'static str],
     pub formulas: &'static [&'static str],
+    pub has_pole: bool,
     pub is_singular: bool,
 }
 
@@ -128,7 +133,9 @@ pub fn find(op: Op, operands: usize) -> Option<Rule> {
         Op::Negate | Op::Binary(_) => op.name(),
         _ => return None,
     };
-    for (mut rows, is_singular) in [(REGULAR, false), (SINGULAR, true)] {
+    for (mut rows, has_pole, is_singular) in
+        [(REGULAR, false, false), (POLES, true, false), (SINGULAR, false, true)]
+    {
         while let [(row, lines), rest @ ..] = rows {
             rows = rest;
             if row.len() != name.len() || *row != name {
@@ -137,7 +144,7 @@ pub fn find(op: Op, operands: usize) -> Option<Rule> {
             let (definitions, formulas) =
                 lines.split_at(lines.partition_point(|it| it.contains(':')));
             if formulas.len() == operands {
-                return Some(Rule { definitions, formulas, is_singular });
+                return Some(Rule { definitions, formulas, has_pole, is_singular });
             }
         }
     }
@@ -146,7 +153,7 @@ pub fn find(op: Op, operands: usize) -> Option<Rule> {
 
 #[cfg(test)]
 mod tests {
-    use super::{REGULAR, SINGULAR, STEPPED, find, is_stepped};
+    use super::{POLES, REGULAR, SINGULAR, STEPPED, find, is_stepped};
     use crate::builtin::{Argument, Builtin, Effect, Lowering, resolve};
     use crate::ir::Op;
     use crate::types::{Scalar, Type, Types};
@@ -190,7 +197,7 @@ mod tests {
     #[test]
     fn every_rule_has_a_test() {
         let tests = include_str!("../../../tests/suite/derivatives/rules.rs");
-        for name in REGULAR.iter().chain(SINGULAR).map(|row| row.0).chain(STEPPED) {
+        for name in REGULAR.iter().chain(POLES).chain(SINGULAR).map(|row| row.0).chain(STEPPED) {
             assert!(tests.contains(&format!("(\"{name}\",")), "`{name}` is not tested");
         }
     }

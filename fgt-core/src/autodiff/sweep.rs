@@ -4,7 +4,7 @@ use super::flat::{Block, Branch, Flat, Step};
 use super::formula::Formulas;
 use super::loops::Record;
 use super::rules;
-use super::variant::{Key, Variants};
+use super::variant::{CHOOSES, Key, Variants};
 use super::writer::{Held, Writer};
 use crate::base::diagnostic::Fallible;
 use crate::ir::{Control, Inst, InstId, Op, RegionId, Value};
@@ -36,6 +36,8 @@ pub struct Entry {
     /// The variable for the rest of its adjoint or, if it is a variable, for its derivative.
     pub shadow: Option<Value>,
     pub replay: Option<Replay>,
+    /// Whether all of it reaches the result on every path, so that a NaN here is one there too.
+    pub is_sure: bool,
 }
 
 pub struct Sweep<'a, 'b> {
@@ -44,6 +46,8 @@ pub struct Sweep<'a, 'b> {
     pub flat: &'a Flat,
     pub active: &'a [bool],
     pub key: &'a Key,
+    /// Whether an adjoint may be zero because this function or a caller dropped its value.
+    pub may_drop: bool,
     /// By `InstId`.
     pub entries: Vec<Entry>,
     /// By loop.
@@ -64,7 +68,9 @@ impl<'a, 'b> Sweep<'a, 'b> {
     ) -> Sweep<'a, 'b> {
         let entries = vec![Entry::default(); active.len()];
         let (records, snapshots) = (vec![None; flat.loops], vec![Vec::new(); active.len()]);
-        Sweep { out, variants, flat, active, key, entries, records, snapshots, block: 0 }
+        let chooses = variants.traits[key.function.0 as usize] & CHOOSES != 0;
+        let may_drop = key.is_reverse && (key.may_drop || chooses);
+        Sweep { out, variants, flat, active, key, may_drop, entries, records, snapshots, block: 0 }
     }
 
     pub fn write(mut self) -> Fallible<()> {
@@ -96,7 +102,12 @@ impl<'a, 'b> Sweep<'a, 'b> {
         self.copy_block(&flat.body, if is_reverse { Mode::Record } else { Mode::Tangents })?;
         let value = flat.result.map(|result| self.value(result));
         match last {
-            Some((result, seed)) if is_reverse => self.give(result, seed)?,
+            Some((result, seed)) if is_reverse => {
+                if let Value::Inst(id) = result {
+                    self.entry(id).is_sure = !self.key.may_drop;
+                }
+                self.give(result, seed)?
+            }
             Some((result, place)) => {
                 let tangent = self.tangent_or_zero(result)?;
                 self.out.store(place, tangent);
@@ -232,15 +243,16 @@ impl<'a, 'b> Sweep<'a, 'b> {
             operands.push(self.out.extract(result, 1));
             result = self.out.extract(result, 0);
         }
-        Some(Formulas::new(&mut self.out, rule, &operands, result, self.key.may_drop))
+        let is_guarded =
+            rule.is_singular || !self.entry(id).is_sure && (rule.has_pole || self.may_drop);
+        Some(Formulas::new(&mut self.out, rule, &operands, result, is_guarded))
     }
 
     /// The key of the variant for a call.
     pub fn callee_key(&self, inst: &Inst, function: crate::ir::FunctionId) -> Key {
         let is_active = |it: &Value| matches!(it, Value::Inst(id) if self.active[id.0 as usize]);
         let varied = self.flat.function.operands(inst).iter().map(is_active).collect();
-        let Key { is_reverse, is_backward, may_drop, .. } = *self.key;
-        Key { function, is_reverse, is_backward, may_drop, varied }
+        Key { function, may_drop: self.may_drop, varied, ..*self.key }
     }
 
     /// Applies a function's own derivative to `seed`: its `jvp` or its `vjp`, as the variant's mode is.

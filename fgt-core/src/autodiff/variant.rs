@@ -37,7 +37,7 @@ pub struct Key {
     pub is_reverse: bool,
     /// Whether parameter buffers vary.
     pub is_backward: bool,
-    /// Whether an adjoint may be zero because its value was dropped.
+    /// Whether a caller may drop what it gives.
     pub may_drop: bool,
     /// By parameter.
     pub varied: Vec<bool>,
@@ -109,7 +109,6 @@ impl<'a> Variants<'a> {
     pub fn get(&mut self, module: &mut Module, key: &mut Key) -> FunctionId {
         let at = key.function.0 as usize;
         key.is_backward &= self.traits[at] & READS_PARAMETERS != 0;
-        key.may_drop = key.is_reverse && (key.may_drop || self.traits[at] & CHOOSES != 0);
         let find =
             |key: &Key| self.known[at].iter().find(|known| known.0 == *key).map(|known| known.1);
         if find(key).is_none() && self.known[at].len() >= MOST_VARIANTS {

@@ -69,10 +69,13 @@ pub struct InstFlags {
     pub non_uniform: bool,
     /// 16 bits are enough for this value or variable. It means nothing unless those are 32-bit numbers.
     pub relaxed: bool,
+    /// On an `Add` of derivatives: the sign of a zero does not matter, so adding zero does nothing.
+    pub any_zero: bool,
 }
 
 impl InstFlags {
-    pub const NONE: InstFlags = InstFlags { precise: false, non_uniform: false, relaxed: false };
+    pub const NONE: InstFlags =
+        InstFlags { precise: false, non_uniform: false, relaxed: false, any_zero: false };
 }
 
 #[derive(Clone, Default)]

@@ -149,6 +149,13 @@ impl Rebuilder<'_> {
     }
 
     fn binary(&mut self, operator: BinaryOp, ty: Type, left: Value, right: Value) -> Option<Value> {
+        if self.flags.any_zero && operator == BinaryOp::Add {
+            match (self.bits(left), self.bits(right)) {
+                (Some(0), _) => return Some(right),
+                (_, Some(0)) => return Some(left),
+                _ => {}
+            }
+        }
         use BinaryOp::*;
         let (left, right) = match left {
             Value::Const(_) if commutes(operator) && self.known(left).is_some() => (right, left),
