@@ -400,3 +400,22 @@ fn a_module_is_an_input_that_only_its_own_name_overwrites() {
     folder.run("build mesh.vert.spv --debug none -o mesh.vert.spv", 0);
     assert!(folder.read("mesh.vert.spv").len() < original.len());
 }
+
+#[test]
+fn glsl_writes_one_stage_or_a_folder() {
+    let folder = Folder::new();
+    let run = |line| folder.command(line).output().unwrap();
+    assert!(run("glsl @/mesh.fgt --version 300es -o out").status.success());
+    assert!(folder.read("out/mesh.frag").starts_with(b"#version 300 es\n"));
+    assert!(run("build @/mesh.fgt --stage vertex -o mesh.spv").status.success());
+    let text = String::from_utf8(run("glsl mesh.spv --vulkan --flip-y").stdout).unwrap();
+    assert!(
+        text.starts_with("#version 460\n") && text.contains("gl_Position.y = -gl_Position.y;"),
+        "{text}"
+    );
+    let json: serde_json::Value =
+        serde_json::from_slice(&run("glsl @/mesh.fgt --version 100 --json").stdout).unwrap();
+    assert_eq!((&json[1]["stage"], &json[1]["version"]), (&"fragment".into(), &"100es".into()));
+    assert_eq!(run("glsl @/mesh.fgt --version 330").status.code(), Some(2));
+    assert_eq!(run("glsl @/post/blur.fgt --entry x --version 330").status.code(), Some(1));
+}

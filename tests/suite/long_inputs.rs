@@ -44,7 +44,10 @@ fn choice(body: &str, arm: &str) -> Result {
 
 fn sum() -> Result {
     let terms: Vec<_> = (1..=5000).map(|term| format!("(x ^ {term})")).collect();
-    check(&program(&format!("return {}", terms.join(" + "))), |x| (1..=5000).map(|it| x ^ it).sum())
+    let mut program = program(&format!("return {}", terms.join(" + ")));
+    // Mesa's GLSL compiler joins the temporaries into one expression again, and overflows its stack.
+    program.skip.extend(["glsl-opengl".into(), "glsl-es".into()]);
+    check(&program, |x| (1..=5000).map(|it| x ^ it).sum())
 }
 
 /// Ways to nest an `i32` in another, at `@`.

@@ -10,6 +10,9 @@ fgt_macro::fgt_module! {
     mod es { "shaders/rings.fgt", glsl = "300es", glsl_only }
 }
 
+/// One stage alone is an expression.
+const ES_VERTEX: &str = fgt_macro::fgt_shader!("shaders/rings.fgt", stage = vertex, glsl = "300es");
+
 const SIDE: i32 = 256;
 const CORNERS: [f32; 6] = [-1.0, -1.0, 3.0, -1.0, -1.0, 3.0];
 
@@ -24,7 +27,7 @@ fn main() -> headless::Result {
     )?;
     let below = draw(
         &Context::with(Api::Es, [3, 0], None)?,
-        [es::VERTEX_GLSL, es::FRAGMENT_GLSL],
+        [ES_VERTEX, es::FRAGMENT_GLSL],
         es::FRAGMENT_GLSL_BLOCKS[0],
         &style,
     )?;

@@ -57,8 +57,8 @@ impl Builtin {
     #[cfg(feature = "glsl-out")]
     pub fn for_bitcast(
         types: &crate::types::Types,
-        from: crate::ir::Type,
-        to: crate::ir::Type,
+        from: crate::types::Type,
+        to: crate::types::Type,
     ) -> Option<Builtin> {
         use super::{Argument, Core, Lowering, resolve};
         (0..ENTRIES.len() as u16).rev().map(Builtin).find(|&builtin| {

@@ -315,7 +315,7 @@ impl Variable {
     }
 
     /// Such as `gl_FragCoord` or `gl_MeshVerticesEXT.gl_Position`.
-    #[cfg(any(test, feature = "c-family"))]
+    #[cfg(any(test, feature = "c-family", feature = "glsl-out"))]
     pub fn glsl_name(self) -> String {
         let Row { name, glsl: suffix, .. } = *self.row();
         let Some((block, member)) = name.split_once('.') else {

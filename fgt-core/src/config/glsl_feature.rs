@@ -194,9 +194,9 @@ impl GlslVersion {
         if let (true, Some((from, extension))) = (self.is_vulkan(), feature.vulkan) {
             return if number >= from { Some(extension) } else { None };
         }
-        match if self.is_es() { &feature.es } else { &feature.desktop } {
-            &Way(core @ 1.., _) if number >= core => Some(""),
-            &Way(_, Some((from, extension))) if number >= from => Some(extension),
+        match *if self.is_es() { &feature.es } else { &feature.desktop } {
+            Way(core @ 1.., _) if number >= core => Some(""),
+            Way(_, Some((from, extension))) if number >= from => Some(extension),
             _ => None,
         }
     }

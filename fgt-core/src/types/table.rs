@@ -29,7 +29,10 @@ pub enum TypeKind {
     RayQuery,
     Address(Address),
     /// Data that the invocations of a subgroup hold between them. Only local and private variables have it.
-    #[cfg_attr(not(feature = "ir-extensions"), allow(dead_code, reason = "`.fgt` has none"))]
+    #[cfg_attr(
+        not(any(feature = "c-family", feature = "spirv-in", feature = "ir-text")),
+        allow(dead_code, reason = "`.fgt` has none")
+    )]
     Cooperative(Cooperative),
     /// The format string of `debug_printf`.
     Text,
@@ -369,6 +372,10 @@ impl Types {
     }
 
     #[cfg(feature = "ir-extensions")]
+    #[cfg_attr(
+        not(any(feature = "c-family", feature = "spirv-in", feature = "ir-text")),
+        allow(dead_code, reason = "only readers make one")
+    )]
     pub fn cooperative(&mut self, matrix: Cooperative) -> Type {
         let Cooperative { component, shape } = matrix;
         let key = shape.iter().fold(mix(9, component.0), |hash, &id| mix(hash, id.into()));
