@@ -40,7 +40,7 @@ fn on_device(words: &[u32], layers: u32) -> Vec<f32> {
     let points: Vec<f32> = (0..4096).map(|at| (at as f32 * 12.9898).sin()).collect();
     let job =
         Job::default().pass(Action::Compute([16, 1, layers])).output(0, 16384).input(1, points);
-    let module = Module { stage: Stage::Compute, name: None, words: words.to_vec() };
+    let module = Module { stage: Stage::Compute, name: None, words: words.to_vec(), glsl: None };
     Runner::VULKAN.run(&[module], &job).expect("the shader runs").get(0)
 }
 

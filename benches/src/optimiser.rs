@@ -80,7 +80,8 @@ fn on_device(twins: &Twins, theirs: Vec<u32>, [x, y, layers]: [u32; 3]) {
     let run = |words: &[u32], layers| {
         let job = Job::default().pass(Action::Compute([x, y, layers]));
         let job = job.input(0, vec![0u32; 128 * 128 * 4]).input(1, input.clone());
-        let module = Module { stage: Stage::Compute, name: None, words: words.to_vec() };
+        let module =
+            Module { stage: Stage::Compute, name: None, words: words.to_vec(), glsl: None };
         Runner::VULKAN.run(&[module], &job).expect("the shader runs").get::<f32>(0)
     };
     let ours = stripped(&twins.fgt);
