@@ -360,7 +360,12 @@ impl<'a> Writer<'a> {
         if let (Some(length @ Inst { op: Op::ArrayLength, .. }), Type::I32) =
             (self.inlined(value), to)
         {
-            return self.array_length(self.function.operand(length, 0));
+            // glslang gives a specialized length the type of its constant.
+            let array = self.function.operand(length, 0);
+            let is_specialized = types.facts(self.type_of(array)).is_uncounted;
+            self.put(if is_specialized { "int(" } else { "" });
+            self.array_length(array);
+            return self.put(if is_specialized { ")" } else { "" });
         }
         let keeps_bits = from.is_integer() && to.is_integer() && from.rows() == to.rows();
         if inst.op == Op::Bitcast

@@ -39,8 +39,8 @@ enum Section {
     Pointees,
     Resources,
     Varyings,
-    Variables,
     Tables,
+    Variables,
     Functions,
 }
 

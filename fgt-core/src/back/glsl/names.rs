@@ -21,7 +21,8 @@ const WORDS: &str = "active asm atomic_uint attribute bool break buffer case cas
     float64_t bfloat16_t int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t \
     spirv_instruction spirv_execution_mode spirv_decorate spirv_type spirv_literal main ftransform \
     noise1 noise2 noise3 noise4 atomicCounter atomicCounterIncrement atomicCounterDecrement \
-    memoryBarrierAtomicCounter ";
+    memoryBarrierAtomicCounter min3 max3 mid3 addSaturate subtractSaturate absoluteDifference \
+    average averageRounded multiply32x16 countLeadingZeros countTrailingZeros ";
 
 /// Where each word starts, and an index of those.
 static KEYWORDS: ([u16; 256], NameIndex<512>) = {

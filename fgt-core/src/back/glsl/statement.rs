@@ -124,6 +124,9 @@ impl<'a> Writer<'a> {
         let ty = self.type_of(value);
         if !ty.is_numeric() && self.module.types.as_array(ty).is_some() {
             self.need(&ARRAY_VALUES);
+            if self.version.is_vulkan() && self.module.types.facts(ty).is_uncounted {
+                self.refuse("a way to copy this array of specialized length");
+            }
         }
         match value {
             Value::Const(id)

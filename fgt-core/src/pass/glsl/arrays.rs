@@ -20,6 +20,8 @@ struct Arrays {
     /// By `Type::index`: whether it holds an array, and how many stores a copy takes.
     types: Vec<(bool, u32)>,
     has_values: bool,
+    /// Whether an array of specialized length can be assigned.
+    has_specialized: bool,
     /// By `InstId`: the pointer to where an array value is kept.
     homes: Vec<Option<Value>>,
 }
@@ -31,7 +33,12 @@ pub fn rewrite(
     version: GlslVersion,
 ) -> Fallible<()> {
     let has_values = version.has(&ARRAY_VALUES);
-    let mut arrays = Arrays { types: Vec::new(), has_values, homes: Vec::new() };
+    let mut arrays = Arrays {
+        types: Vec::new(),
+        has_values,
+        has_specialized: !version.is_vulkan(),
+        homes: Vec::new(),
+    };
     for index in 0..module.types.index_bound() {
         let (ty, known) = (module.types.at(index), arrays.types.as_slice());
         arrays.types.push(match module.types.kind(ty) {
@@ -47,7 +54,10 @@ pub fn rewrite(
         });
     }
     let is_wanted = |id| arrays.is_spelled_out(module, ConstId(id as u32));
-    if has_values && !(0..module.constants.count()).any(is_wanted) {
+    if has_values
+        && (arrays.has_specialized || module.types.default_lengths.is_empty())
+        && !(0..module.constants.count()).any(is_wanted)
+    {
         return Ok(());
     }
     for (position, used) in uses.entries.iter().enumerate() {
@@ -105,7 +115,9 @@ impl Arrays {
     /// Says whether the instruction stays.
     fn edit(&mut self, editor: &mut Editor, id: InstId, inst: &Inst) -> bool {
         let operands = editor.function.operands(inst).to_vec();
-        let is_kept = !self.has_values && !inst.ty.is_pointer() && self.types[inst.ty.index()].0;
+        let is_lacking = !self.has_values
+            || !self.has_specialized && editor.module.types.facts(inst.ty).is_uncounted;
+        let is_kept = is_lacking && !inst.ty.is_pointer() && self.types[inst.ty.index()].0;
         let home = match (inst.op, operands.as_slice()) {
             (Op::Builtin(_), _) => return true,
             (Op::Store, &[to, value]) => {
@@ -197,7 +209,9 @@ impl Arrays {
     /// Copies between two pointers.
     fn copy(&self, editor: &mut Editor, from: Value, to: Value) {
         let ty = editor.type_of(to).pointee();
-        if !self.types[ty.index()].0 {
+        if !self.types[ty.index()].0
+            || self.has_values && !editor.module.types.facts(ty).is_uncounted
+        {
             let value = editor.load(from);
             return self.fill(editor, to, value);
         }

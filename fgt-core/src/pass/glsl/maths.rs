@@ -24,6 +24,11 @@ pub fn rewrite(editor: &mut Editor, version: GlslVersion) {
     if version.is_es() {
         widen_results(editor);
     }
+    if (version.is_es() || version.is_vulkan())
+        && may_have(&editor.function, |inst| inst.flags.relaxed)
+    {
+        widen_operands(editor);
+    }
     // A replacement may use something else that the version lacks.
     while std::mem::take(&mut goes_on) {
         editor.each(&mut |editor, id, inst| {
@@ -34,6 +39,44 @@ pub fn rewrite(editor: &mut Editor, version: GlslVersion) {
             true
         });
     }
+}
+
+/// GLSL computes at the precision of the operands, so a full operation on relaxed values and literals
+/// alone gets a full copy of one.
+fn widen_operands(editor: &mut Editor) {
+    editor.each(&mut |editor, _, inst| {
+        if inst.flags.relaxed
+            || inst.ty.is_bool()
+            || !matches!(inst.op, Op::Binary(_) | Op::Builtin(_))
+        {
+            return true;
+        }
+        let mut relaxed = None;
+        for position in 0..inst.operand_count {
+            match editor.function.operand(&inst, position) {
+                Value::Const(_) => {}
+                Value::Inst(id)
+                    if editor.function.inst(id).flags.relaxed
+                        && editor.function.inst(id).ty.is_numeric() =>
+                {
+                    relaxed = Some(position)
+                        .filter(|_| !editor.function.inst(id).ty.is_matrix())
+                        .or(relaxed);
+                }
+                _ => return true,
+            }
+        }
+        if let Some(position) = relaxed {
+            // This is the one instruction that gives its operand unchanged.
+            let value = editor.function.operand(&inst, position);
+            let copy = editor.add(Op::NonUniform, editor.type_of(value), &[value]);
+            if let Value::Inst(id) = copy {
+                editor.function.inst_mut(id).name = Some(editor.module.names.intern("full"));
+            }
+            editor.function.operands[(inst.first_operand + position) as usize] = copy;
+        }
+        true
+    });
 }
 
 /// On ES some functions give a low precision, which would spread to the expression around them. A
