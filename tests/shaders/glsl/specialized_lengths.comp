@@ -1,3 +1,4 @@
+//~ skip glsl-vulkan: it cannot copy a parameter of specialized length
 //~ run: compute
 //~ input 0: i32 [1, 2, 3, 4, 5, 6]
 //~ case: by default

@@ -341,7 +341,13 @@ impl Writer<'_> {
                 if extent.row_major == Some(true) {
                     words.push("row_major".into());
                 }
-                if offset != end.next_multiple_of(extent.alignment) {
+                // What follows an array of specialized length stays where the default puts it.
+                let is_pinned = position > 0
+                    && self.module.types.facts(block.members[position - 1].ty).is_uncounted;
+                if is_pinned {
+                    self.need(&OFFSETS);
+                }
+                if is_pinned || offset != end.next_multiple_of(extent.alignment) {
                     match self.version.has(&OFFSETS) {
                         true => words.push(format!("offset = {offset}")),
                         false => self.padding(name, end, offset),
