@@ -116,8 +116,11 @@ pub fn main(trials: Vec<Trial>) -> ExitCode {
     #[expect(unsafe_code, reason = "std cannot exit without running the drivers' handlers")]
     unsafe extern "C" {
         safe fn _exit(status: i32) -> !;
+        fn fflush(stream: *mut std::ffi::c_void) -> i32;
     }
     let _ = std::io::stdout().flush();
+    // The validation layer prints through C's buffers. Null means all of them.
+    unsafe { fflush(std::ptr::null_mut()) };
     _exit(if conclusion.has_failed() { 101 } else { 0 })
 }
 

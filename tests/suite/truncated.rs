@@ -6,18 +6,21 @@ use fgt_core::{Code, FileSystem, Options, Source, Target};
 use fgt_tests::{Module, Result, Trial, files, khronos, root, trial};
 
 pub fn trials() -> Vec<Trial> {
-    let extensions = ["fgt", "comp", "vert", "frag", "hlsl"];
-    extensions
-        .map(|extension| trial(format!("truncated::{extension}"), move || cut_all(extension)))
+    let languages: [&[&str]; 3] =
+        [&["fgt"], &["comp", "vert", "frag", "geom", "vs", "fs"], &["hlsl"]];
+    languages
+        .map(|extensions| {
+            trial(format!("truncated::{}", extensions[0]), move || cut_all(extensions))
+        })
         .into()
 }
 
-fn cut_all(extension: &str) -> Result {
+fn cut_all(extensions: &[&str]) -> Result {
     let (disk, mut options, mut modules) =
         (FileSystem::new(root()), Options::default(), Vec::new());
     options.target = Target::Vulkan13;
     let (mut seen, mut cuts) = (BTreeSet::new(), 0);
-    for path in files("tests/shaders", extension) {
+    for path in extensions.iter().flat_map(|extension| files("tests/shaders", extension)) {
         let text = String::from_utf8_lossy(&std::fs::read(&path)?).into_owned();
         let code = text
             .lines()
@@ -47,7 +50,7 @@ fn cut_all(extension: &str) -> Result {
             }
         }
     }
-    assert!(cuts > 0, "no test shader ends in .{extension}");
+    assert!(cuts > 0, "no test shader ends in one of {extensions:?}");
     let flags = ["--scalar-block-layout".to_owned(), "--uniform-buffer-standard-layout".to_owned()];
     khronos::validate(&modules, Target::Vulkan13, &flags)
 }
