@@ -120,7 +120,8 @@ pub fn main(trials: Vec<Trial>) -> ExitCode {
     }
     let _ = std::io::stdout().flush();
     // The validation layer prints through C's buffers. Null means all of them.
-    unsafe { fflush(std::ptr::null_mut()) };
+    #[expect(unsafe_code, reason = "this flushes for the drivers")]
+    let _ = unsafe { fflush(std::ptr::null_mut()) };
     _exit(if conclusion.has_failed() { 101 } else { 0 })
 }
 
