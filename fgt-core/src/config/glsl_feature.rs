@@ -159,6 +159,7 @@ features! {
     FEEDBACK "transform feedback in the shader" 440 (140 "GL_ARB_enhanced_layouts") 0;
     INTEGER_VARYINGS "inputs and outputs that are not floats" 130 300;
     COMPOSITE_VARYINGS "structs as inputs and outputs" 150 300;
+    NESTED_VARYINGS "arrays and structs inside one another as inputs and outputs" 150 0;
     DOUBLE_ATTRIBUTES "64-bit vertex inputs" 410 (150 "GL_ARB_vertex_attrib_64bit") 0;
     FLAT "`flat`" 130 300;
     NOPERSPECTIVE "`noperspective`" 130 0 (300 "GL_NV_shader_noperspective_interpolation");

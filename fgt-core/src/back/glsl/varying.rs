@@ -53,6 +53,9 @@ impl Writer<'_> {
         if types.as_struct(self.innermost(global.ty)).is_some() {
             self.need(&COMPOSITE_VARYINGS);
         }
+        if types.facts(global.ty).depth > 1 + u32::from(self.entry.is_arrayed(global)) {
+            self.need(&NESTED_VARYINGS);
+        }
         if is_outer && scalars >> Scalar::F64 as u16 & 1 != 0 {
             self.need(&DOUBLE_ATTRIBUTES);
         }
