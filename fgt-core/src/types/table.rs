@@ -30,7 +30,7 @@ pub enum TypeKind {
     Address(Address),
     /// Data that the invocations of a subgroup hold between them. Only local and private variables have it.
     #[cfg_attr(
-        not(any(feature = "c-family", feature = "spirv-in", feature = "ir-text")),
+        not(any(feature = "c-family", feature = "spirv-in")),
         allow(dead_code, reason = "`.fgt` has none")
     )]
     Cooperative(Cooperative),
@@ -373,7 +373,7 @@ impl Types {
 
     #[cfg(feature = "ir-extensions")]
     #[cfg_attr(
-        not(any(feature = "c-family", feature = "spirv-in", feature = "ir-text")),
+        not(any(feature = "c-family", feature = "spirv-in")),
         allow(dead_code, reason = "only readers make one")
     )]
     pub fn cooperative(&mut self, matrix: Cooperative) -> Type {
