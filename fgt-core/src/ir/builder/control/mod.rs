@@ -1,13 +1,17 @@
 //! Structured control flow. Each `begin_` opens a block that the matching `end_` closes.
 
-use super::{Builder, Cursor, Operator, Rvalue, Scope, misuse};
+mod range;
+mod switch;
+
+use self::range::Counter;
+use super::{Builder, Cursor, Rvalue, Scope, misuse};
 use crate::base::diagnostic::Fallible;
-use crate::base::hash::{HashIndex, mix};
+use crate::base::hash::HashIndex;
 use crate::base::limit;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Control, ControlId, Hint, Op, Value};
-use crate::types::{Number, Scalar, Type};
+use crate::types::Type;
 
 /// An `if`, `switch` or loop that has begun and not ended.
 pub(super) struct Frame {
@@ -31,15 +35,6 @@ enum Kind {
     Switch { selector: Type, in_case: bool, default: Option<u32> },
     /// `header` is the block of its parameters.
     Loop { header: u32, in_continuing: bool, counter: Option<Counter> },
-}
-
-/// What `end_for` needs.
-#[derive(Clone, Copy)]
-struct Counter {
-    index: Rvalue,
-    step: Rvalue,
-    /// Set if the index could wrap before it passes the end: the end, and whether it is included.
-    guard: Option<(Rvalue, bool)>,
 }
 
 impl Builder {
@@ -94,10 +89,7 @@ impl Builder {
         right: &mut dyn FnMut(&mut Builder) -> Fallible<Rvalue>,
         at: Span,
     ) -> Fallible<Rvalue> {
-        self.begin_short_circuit(true, left, at)?;
-        let right = right(self);
-        let result = self.end_short_circuit(true, *right.as_ref().unwrap_or(&left), at);
-        right.and(result)
+        self.short_circuit(true, left, right, at)
     }
 
     /// `left || right`, where `right` writes the code that runs only if `left` does not hold.
@@ -107,9 +99,19 @@ impl Builder {
         right: &mut dyn FnMut(&mut Builder) -> Fallible<Rvalue>,
         at: Span,
     ) -> Fallible<Rvalue> {
-        self.begin_short_circuit(false, left, at)?;
+        self.short_circuit(false, left, right, at)
+    }
+
+    fn short_circuit(
+        &mut self,
+        is_and: bool,
+        left: Rvalue,
+        right: &mut dyn FnMut(&mut Builder) -> Fallible<Rvalue>,
+        at: Span,
+    ) -> Fallible<Rvalue> {
+        self.begin_short_circuit(is_and, left, at)?;
         let right = right(self);
-        let result = self.end_short_circuit(false, *right.as_ref().unwrap_or(&left), at);
+        let result = self.end_short_circuit(is_and, *right.as_ref().unwrap_or(&left), at);
         right.and(result)
     }
 
@@ -135,99 +137,6 @@ impl Builder {
         } else {
             self.end_if_with(decided, right, at)
         }
-    }
-
-    /// Begins a `switch` on an `i32` or `u32`. Cases do not fall through.
-    pub fn begin_switch(&mut self, selector: Rvalue, at: Span) -> Fallible<()> {
-        if selector.ty != Type::I32 {
-            self.expect(selector, Type::U32, at)?;
-        }
-        let kind = Kind::Switch { selector: selector.ty, in_case: false, default: None };
-        self.begin_control(kind, Op::Switch, &[selector], at)?;
-        // Nothing can run between here and the first case.
-        self.cursor = self.dead_end();
-        self.open_block();
-        Ok(())
-    }
-
-    /// Opens the block for these values of the selector, closing the case before. With no values it
-    /// is the default.
-    pub fn begin_case(&mut self, values: &[i64], at: Span) -> Fallible<()> {
-        let Some(Frame {
-            kind: Kind::Switch { selector, in_case, default }, control, seen, ..
-        }) = self.frames.last_mut()
-        else {
-            return Err(misuse("`begin_case` needs an open `switch`", at));
-        };
-        let (least, greatest) = selector.scalar().map_or((0, 0), Scalar::range);
-        if values.iter().any(|&value| !(least..=greatest).contains(&(value as i128))) {
-            return Err(error!(
-                LiteralOutOfRange,
-                at, "a case does not fit in the selector's type"
-            ));
-        }
-        let control = self.function.control_mut(*control);
-        let (position, before) = (control.regions.len() as u32, control.cases.len());
-        if before + values.len() > limit::MEMBERS {
-            return Err(error!(
-                InputTooLarge,
-                at,
-                "this is past the limit of {} cases",
-                limit::MEMBERS
-            ));
-        }
-        let mut repeats = values.is_empty() && default.is_some();
-        for &value in values {
-            let (value, hash) = (value as u32, mix(8, value as u64));
-            repeats |= seen
-                .find(hash, |at| control.cases.get(at as usize).is_some_and(|case| case.0 == value))
-                .is_some();
-            seen.insert(hash, control.cases.len() as u32);
-            control.cases.push((value, position));
-        }
-        if repeats {
-            control.cases.truncate(before);
-            return Err(error!(InvalidMatch, at, "this `switch` already has this case"));
-        }
-        if values.is_empty() {
-            *default = Some(position);
-        }
-        match std::mem::replace(in_case, true) {
-            true => self.end_branch(),
-            false => self.open[self.cursor.block as usize] = false,
-        }
-        self.begin_branch(None);
-        Ok(())
-    }
-
-    /// Closes a `switch`.
-    pub fn end_switch(&mut self, at: Span) -> Fallible<()> {
-        self.end_switch_with(&[], at).map(drop)
-    }
-
-    /// Closes a `switch` that has a value from each of its blocks, or no value at all.
-    pub(crate) fn end_switch_with(
-        &mut self,
-        values: &[Rvalue],
-        at: Span,
-    ) -> Fallible<Option<Rvalue>> {
-        let Some(&Frame { kind: Kind::Switch { default, .. }, control, .. }) = self.frames.last()
-        else {
-            return Err(misuse("`end_switch` needs an open `switch`", at));
-        };
-        if default.is_none() {
-            self.begin_case(&[], at)?;
-        }
-        self.end_branch();
-        // The IR has the default last.
-        if let Some(default) = default {
-            let control = self.function.control_mut(control);
-            control.regions[default as usize..].rotate_left(1);
-            for case in control.cases.iter_mut().filter(|case| case.1 > default) {
-                case.1 -= 1;
-            }
-        }
-        self.join(values, at)
     }
 
     /// Opens the body of a loop that only `break_loop` or a return ends. Returns the values that
@@ -309,108 +218,6 @@ impl Builder {
         self.open[header as usize] = false;
         self.frames.pop();
         self.resume(outer, is_left, at)
-    }
-
-    /// Opens the body of a loop from `start` to `end`, integers of one type, and returns its index.
-    /// The step is 1 by default, and may be negative if it is known now. The index never wraps.
-    pub fn begin_for(
-        &mut self,
-        start: Rvalue,
-        end: Rvalue,
-        inclusive: bool,
-        step: Option<Rvalue>,
-        at: Span,
-    ) -> Fallible<Rvalue> {
-        let (Some(scalar), true) =
-            (start.ty.scalar(), start.ty.is_scalar() && start.ty.is_integer())
-        else {
-            return Err(error!(
-                InvalidLoop,
-                at,
-                "a range needs integers, not {}",
-                self.quote(start.ty)
-            ));
-        };
-        self.expect(end, start.ty, at)?;
-        let step = step.unwrap_or_else(|| self.filled(start.ty, Number::Int(1)));
-        let stride = self.number(step).filter(|_| step.ty.is_integer()).map(Number::as_int);
-        let (least, greatest) = scalar.range();
-        match stride {
-            Some(_) if !self.cursor.reachable => {}
-            Some(0) => return Err(error!(InvalidLoop, at, "a step of 0 would never end the loop")),
-            Some(stride) if stride.abs() > greatest => {
-                return Err(self.out_of_range(start.ty, Number::Int(stride), at));
-            }
-            Some(_) => {}
-            None => self.expect(step, start.ty, at)?,
-        }
-        // The furthest that an index can get from the end.
-        let overshoot =
-            stride.map(|stride| if inclusive { stride } else { stride - stride.signum() });
-        let furthest = self.number(end).zip(overshoot).map(|(end, over)| end.as_int() + over);
-        let never_wraps = overshoot == Some(0)
-            || furthest.is_some_and(|index| least <= index && index <= greatest);
-        let counter =
-            Counter { index: start, step, guard: (!never_wraps).then_some((end, inclusive)) };
-        let (index, in_range) = if never_wraps {
-            let index = self.begin_loop(&[start], at)?[0];
-            (index, self.is_before(index, end, inclusive, step, at)?)
-        } else {
-            let first = self.is_before(start, end, inclusive, step, at)?;
-            let carried = self.begin_loop(&[start, first], at)?;
-            (carried[0], carried[1])
-        };
-        if let Some(Frame { kind: Kind::Loop { counter: slot, .. }, .. }) = self.frames.last_mut() {
-            *slot = Some(Counter { index, ..counter });
-        }
-        self.break_unless(in_range, at)?;
-        Ok(index)
-    }
-
-    /// Closes a loop that `begin_for` opened.
-    pub fn end_for(&mut self, at: Span) -> Fallible<()> {
-        let Some(&Frame {
-            kind: Kind::Loop { counter: Some(Counter { index, step, guard }), in_continuing, .. },
-            ..
-        }) = self.frames.last()
-        else {
-            return Err(misuse("`end_for` needs a loop that `begin_for` opened", at));
-        };
-        if !in_continuing {
-            self.begin_continuing(at)?;
-        }
-        let amount = self.convert(step, index.ty, at)?;
-        let next = self.binary(Operator::Add, index, amount, at)?;
-        let Some((end, inclusive)) = guard else { return self.end_loop(&[next], at) };
-        // An index that wrapped is no further on than the one before it.
-        let advanced = self.is_before(index, next, false, step, at)?;
-        let in_range = self.is_before(next, end, inclusive, step, at)?;
-        let goes_on = self.binary(Operator::And, advanced, in_range, at)?;
-        self.end_loop(&[next, goes_on], at)
-    }
-
-    /// Whether a loop that moves by `step` meets `first` before `second`.
-    fn is_before(
-        &mut self,
-        first: Rvalue,
-        second: Rvalue,
-        or_equal: bool,
-        step: Rvalue,
-        at: Span,
-    ) -> Fallible<Rvalue> {
-        let operator = if or_equal { Operator::LessEqual } else { Operator::Less };
-        let stride = self.number(step).map(Number::as_int);
-        if stride.is_some_and(|stride| stride < 0) {
-            return self.binary(operator, second, first, at);
-        }
-        let upwards = self.binary(operator, first, second, at)?;
-        if stride.is_some() || !step.ty.is_signed() {
-            return Ok(upwards);
-        }
-        let zero = self.filled(step.ty, Number::Int(0));
-        let descends = self.binary(Operator::Less, step, zero, at)?;
-        let downwards = self.binary(operator, second, first, at)?;
-        self.select(descends, downwards, upwards, at)
     }
 
     /// Leaves the innermost loop unless `condition` holds: the test of a `while`.
