@@ -30,4 +30,6 @@ pub use program::{Module, Program, Run, Variant};
 pub use random::Random;
 pub use runner::Runner;
 pub use shaderc::Shaderc;
-pub use trial::{Missing, bless, files, main, name_of, root, sources, trial, unless_missing};
+pub use trial::{
+    Missing, bless, files, main, name_of, root, sources, trial, unless_missing, within,
+};

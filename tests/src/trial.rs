@@ -73,7 +73,7 @@ pub fn unless_missing<T>(result: Result<T>) -> Result<Option<T>> {
 }
 
 /// Puts `context` before an error's message, unless the error is [`Missing`].
-pub(crate) fn within<T>(context: &str, result: Result<T>) -> Result<T> {
+pub fn within<T>(context: &str, result: Result<T>) -> Result<T> {
     result.map_err(
         |error| if error.is::<Missing>() { error } else { format!("{context}: {error}").into() },
     )

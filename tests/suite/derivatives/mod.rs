@@ -4,7 +4,7 @@ mod builder;
 mod programs;
 mod rules;
 
-use fgt_tests::{Job, Program, Random, Result, Runner, Trial, Variant, trial};
+use fgt_tests::{Job, Program, Random, Result, Runner, Trial, Variant, trial, within};
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = rules::trials();
@@ -22,8 +22,8 @@ pub fn trials() -> Vec<Trial> {
                 let is_second_order = seed % 4 == 0;
                 let source = programs::generate(seed, if is_second_order { 1 } else { 3 });
                 let variant = if seed % 3 == 0 { Variant::PLAIN } else { Variant::OPTIMIZED };
-                compare(&source, is_second_order, &[variant])
-                    .map_err(|error| format!("seed {seed}: {error}\n{source}"))?;
+                let compared = compare(&source, is_second_order, &[variant]);
+                within(&format!("{source}\nseed {seed}"), compared)?;
             }
             Ok(())
         }));
