@@ -12,6 +12,8 @@ pub fn trials() -> Vec<Trial> {
         ("derived_workgroup_size", derived_workgroup_size),
         ("shared_structs_stay_small", shared_structs_stay_small),
         ("features", features),
+        ("features_by_use", features_by_use),
+        ("extensions_with_their_dependencies", extensions_with_their_dependencies),
         ("fits", fits),
     ];
     tests.map(|(name, test)| trial(format!("reflection/{name}"), test)).into()
@@ -112,6 +114,61 @@ fn features() -> Result {
     assert_eq!(found.features, expected);
     assert_eq!(found.extensions, ["VK_EXT_scalar_block_layout"]);
     assert!(reflect(source, |_| {})?.extensions.is_empty());
+    Ok(())
+}
+
+/// One capability serves several features, and some features have none.
+fn features_by_use() -> Result {
+    let (float, float2) = ("VK_EXT_shader_atomic_float", "VK_EXT_shader_atomic_float2");
+    let cases: [(&str, &[&str], &[&str]); 9] = [
+        ("atomic_add(numbers[0], 1.0)", &["shaderBufferFloat32AtomicAdd"], &[float]),
+        ("atomic_exchange(numbers[0], 1.0)", &["shaderBufferFloat32Atomics"], &[float]),
+        ("atomic_add(sum, 1.0)", &["shaderSharedFloat32AtomicAdd"], &[float]),
+        ("atomic_max(sum, 1.0)", &["shaderSharedFloat32AtomicMinMax"], &[float2, float]),
+        ("image_atomic_add(picture, ivec2(0), 1.0)", &["shaderImageFloat32AtomicAdd"], &[float]),
+        ("atomic_add(count, 1)", &["shaderInt64", "shaderSharedInt64Atomics"], &[]),
+        ("numbers[0] = subgroup_add(numbers[1])", &[], &[]),
+        ("count = subgroup_add(count)", &["shaderInt64", "shaderSubgroupExtendedTypes"], &[]),
+        ("sum = subgroup_broadcast(sum, gl_work_group_id.x)", &["subgroupBroadcastDynamicId"], &[]),
+    ];
+    for (statement, features, extensions) in cases {
+        let source = format!(
+            "buffer numbers binding(0) : [f32]
+            uniform picture binding(1) r32f : image2D
+            shared sum : f32
+            shared count : u64
+            compute_shader workgroup_size(4) {{ {statement} }}"
+        );
+        let found = reflect(&source, |options| options.optimize = false)?;
+        assert_eq!((&*found.features, &*found.extensions), (features, extensions), "{statement}");
+    }
+    Ok(())
+}
+
+/// `vkCreateDevice` wants every extension that an enabled one depends on.
+fn extensions_with_their_dependencies() -> Result {
+    let query = "uniform scene binding(0) : accelerationStructure
+        compute_shader workgroup_size(1) {
+            let query: rayQuery
+            ray_query_initialize(query, scene, 0, 255, vec3(0.0), 0.0, vec3(1.0), 1.0)
+        }";
+    let found = reflect(query, |_| {})?;
+    assert_eq!(found.features, ["accelerationStructure", "rayQuery"]);
+    let built = ["VK_KHR_acceleration_structure", "VK_KHR_deferred_host_operations"];
+    assert_eq!(found.extensions, [built[0], built[1], "VK_KHR_ray_query"]);
+
+    let rate = "vertex_shader { gl_position = vec4(0.0)  gl_primitive_shading_rate = 1 }";
+    let needs = |target| reflect(rate, |options| options.target = target);
+    assert!(needs(Target::Vulkan12)?.features.contains(&"primitiveFragmentShadingRate"));
+    let chain = [
+        "VK_KHR_fragment_shading_rate",
+        "VK_KHR_create_renderpass2",
+        "VK_KHR_multiview",
+        "VK_KHR_maintenance2",
+    ];
+    for (target, count) in [(Target::Vulkan12, 1), (Target::Vulkan11, 2), (Target::Vulkan10, 4)] {
+        assert_eq!(needs(target)?.extensions, chain[..count]);
+    }
     Ok(())
 }
 

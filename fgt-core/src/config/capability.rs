@@ -14,7 +14,8 @@ pub struct CapabilityRow {
     pub lowest: SpirvVersion,
     /// `VULKAN`, `OPENGL` and `WGPU`.
     apis: u8,
-    /// A member of one of Vulkan's feature structures, or nothing.
+    /// A member of one of Vulkan's feature structures. It is empty if there is none, or if that
+    /// depends on the use.
     pub feature: &'static str,
 }
 
@@ -24,8 +25,6 @@ pub struct Extension {
     pub core: Option<SpirvVersion>,
     /// The Vulkan device extension that allows it.
     pub device: &'static str,
-    /// The Vulkan version that took that in.
-    pub device_core: Option<Target>,
 }
 
 const VULKAN: u8 = 1;
@@ -42,57 +41,55 @@ macro_rules! optional {
 }
 
 macro_rules! extensions {
-    ($($constant:ident $name:literal $core:tt $device:literal $device_core:tt,)+) => {
+    ($($constant:ident $name:literal $core:tt $device:literal,)+) => {
         impl Extension {
             $(pub const $constant: &Extension = &Extension {
                 name: $name,
                 core: optional!(SpirvVersion $core),
                 device: $device,
-                device_core: optional!(Target $device_core),
             };)+
-            const ALL: &[&Extension] = &[$(Extension::$constant),+];
         }
     };
 }
 
 extensions! {
-    STORAGE_CLASS "SPV_KHR_storage_buffer_storage_class" V1_3 "VK_KHR_storage_buffer_storage_class" Vulkan11,
-    STORAGE_16 "SPV_KHR_16bit_storage" V1_3 "VK_KHR_16bit_storage" Vulkan11,
-    STORAGE_8 "SPV_KHR_8bit_storage" V1_5 "VK_KHR_8bit_storage" Vulkan12,
-    DRAW_PARAMETERS "SPV_KHR_shader_draw_parameters" V1_3 "VK_KHR_shader_draw_parameters" Vulkan11,
-    MULTIVIEW "SPV_KHR_multiview" V1_3 "VK_KHR_multiview" Vulkan11,
-    DEVICE_GROUP "SPV_KHR_device_group" V1_3 "VK_KHR_device_group" Vulkan11,
-    INDEXING "SPV_EXT_descriptor_indexing" V1_5 "VK_EXT_descriptor_indexing" Vulkan12,
-    ADDRESSES "SPV_KHR_physical_storage_buffer" V1_5 "VK_KHR_buffer_device_address" Vulkan12,
-    MEMORY_MODEL "SPV_KHR_vulkan_memory_model" V1_5 "VK_KHR_vulkan_memory_model" Vulkan12,
-    VIEWPORT_LAYER "SPV_EXT_shader_viewport_index_layer" _ "VK_EXT_shader_viewport_index_layer" _,
-    DEMOTE "SPV_EXT_demote_to_helper_invocation" V1_6 "VK_EXT_shader_demote_to_helper_invocation" Vulkan13,
-    NON_SEMANTIC "SPV_KHR_non_semantic_info" V1_6 "VK_KHR_shader_non_semantic_info" Vulkan13,
-    DOT_PRODUCT "SPV_KHR_integer_dot_product" V1_6 "VK_KHR_shader_integer_dot_product" Vulkan13,
-    ROTATE "SPV_KHR_subgroup_rotate" _ "VK_KHR_shader_subgroup_rotate" Vulkan14,
-    DEPTH_COVERAGE "SPV_KHR_post_depth_coverage" _ "VK_EXT_post_depth_coverage" _,
-    STENCIL_EXPORT "SPV_EXT_shader_stencil_export" _ "VK_EXT_shader_stencil_export" _,
-    BARYCENTRIC "SPV_KHR_fragment_shader_barycentric" _ "VK_KHR_fragment_shader_barycentric" _,
-    SHADING_RATE "SPV_KHR_fragment_shading_rate" _ "VK_KHR_fragment_shading_rate" _,
-    CLOCK "SPV_KHR_shader_clock" _ "VK_KHR_shader_clock" _,
-    IMAGE_64 "SPV_EXT_shader_image_int64" _ "VK_EXT_shader_image_atomic_int64" _,
-    FLOAT_ADD "SPV_EXT_shader_atomic_float_add" _ "VK_EXT_shader_atomic_float" _,
-    HALF_ADD "SPV_EXT_shader_atomic_float16_add" _ "VK_EXT_shader_atomic_float2" _,
-    FLOAT_MIN_MAX "SPV_EXT_shader_atomic_float_min_max" _ "VK_EXT_shader_atomic_float2" _,
-    MESH "SPV_EXT_mesh_shader" _ "VK_EXT_mesh_shader" _,
-    RAY_TRACING "SPV_KHR_ray_tracing" _ "VK_KHR_ray_tracing_pipeline" _,
-    RAY_QUERY "SPV_KHR_ray_query" _ "VK_KHR_ray_query" _,
-    CULL_MASK "SPV_KHR_ray_cull_mask" _ "VK_KHR_ray_tracing_maintenance1" _,
-    INTERLOCK "SPV_EXT_fragment_shader_interlock" _ "VK_EXT_fragment_shader_interlock" _,
-    QUAD_CONTROL "SPV_KHR_quad_control" _ "VK_KHR_shader_quad_control" _,
-    DERIVATIVES "SPV_KHR_compute_shader_derivatives" _ "VK_KHR_compute_shader_derivatives" _,
-    COOPERATIVE "SPV_KHR_cooperative_matrix" _ "VK_KHR_cooperative_matrix" _,
-    UNTYPED "SPV_KHR_untyped_pointers" _ "VK_KHR_shader_untyped_pointers" _,
-    HEAP "SPV_EXT_descriptor_heap" _ "VK_EXT_descriptor_heap" _,
-    CLUSTERS "SPV_NV_cluster_acceleration_structure" _ "VK_NV_cluster_acceleration_structure" _,
-    PROCESSING "SPV_QCOM_image_processing" _ "VK_QCOM_image_processing" _,
-    MOTION_BLUR "SPV_NV_ray_tracing_motion_blur" _ "VK_NV_ray_tracing_motion_blur" _,
-    POSITION_FETCH "SPV_KHR_ray_tracing_position_fetch" _ "VK_KHR_ray_tracing_position_fetch" _,
+    STORAGE_CLASS "SPV_KHR_storage_buffer_storage_class" V1_3 "VK_KHR_storage_buffer_storage_class",
+    STORAGE_16 "SPV_KHR_16bit_storage" V1_3 "VK_KHR_16bit_storage",
+    STORAGE_8 "SPV_KHR_8bit_storage" V1_5 "VK_KHR_8bit_storage",
+    DRAW_PARAMETERS "SPV_KHR_shader_draw_parameters" V1_3 "VK_KHR_shader_draw_parameters",
+    MULTIVIEW "SPV_KHR_multiview" V1_3 "VK_KHR_multiview",
+    DEVICE_GROUP "SPV_KHR_device_group" V1_3 "VK_KHR_device_group",
+    INDEXING "SPV_EXT_descriptor_indexing" V1_5 "VK_EXT_descriptor_indexing",
+    ADDRESSES "SPV_KHR_physical_storage_buffer" V1_5 "VK_KHR_buffer_device_address",
+    MEMORY_MODEL "SPV_KHR_vulkan_memory_model" V1_5 "VK_KHR_vulkan_memory_model",
+    VIEWPORT_LAYER "SPV_EXT_shader_viewport_index_layer" _ "VK_EXT_shader_viewport_index_layer",
+    DEMOTE "SPV_EXT_demote_to_helper_invocation" V1_6 "VK_EXT_shader_demote_to_helper_invocation",
+    NON_SEMANTIC "SPV_KHR_non_semantic_info" V1_6 "VK_KHR_shader_non_semantic_info",
+    DOT_PRODUCT "SPV_KHR_integer_dot_product" V1_6 "VK_KHR_shader_integer_dot_product",
+    ROTATE "SPV_KHR_subgroup_rotate" _ "VK_KHR_shader_subgroup_rotate",
+    DEPTH_COVERAGE "SPV_KHR_post_depth_coverage" _ "VK_EXT_post_depth_coverage",
+    STENCIL_EXPORT "SPV_EXT_shader_stencil_export" _ "VK_EXT_shader_stencil_export",
+    BARYCENTRIC "SPV_KHR_fragment_shader_barycentric" _ "VK_KHR_fragment_shader_barycentric",
+    SHADING_RATE "SPV_KHR_fragment_shading_rate" _ "VK_KHR_fragment_shading_rate",
+    CLOCK "SPV_KHR_shader_clock" _ "VK_KHR_shader_clock",
+    IMAGE_64 "SPV_EXT_shader_image_int64" _ "VK_EXT_shader_image_atomic_int64",
+    FLOAT_ADD "SPV_EXT_shader_atomic_float_add" _ "VK_EXT_shader_atomic_float",
+    HALF_ADD "SPV_EXT_shader_atomic_float16_add" _ "VK_EXT_shader_atomic_float2",
+    FLOAT_MIN_MAX "SPV_EXT_shader_atomic_float_min_max" _ "VK_EXT_shader_atomic_float2",
+    MESH "SPV_EXT_mesh_shader" _ "VK_EXT_mesh_shader",
+    RAY_TRACING "SPV_KHR_ray_tracing" _ "VK_KHR_ray_tracing_pipeline",
+    RAY_QUERY "SPV_KHR_ray_query" _ "VK_KHR_ray_query",
+    CULL_MASK "SPV_KHR_ray_cull_mask" _ "VK_KHR_ray_tracing_maintenance1",
+    INTERLOCK "SPV_EXT_fragment_shader_interlock" _ "VK_EXT_fragment_shader_interlock",
+    QUAD_CONTROL "SPV_KHR_quad_control" _ "VK_KHR_shader_quad_control",
+    DERIVATIVES "SPV_KHR_compute_shader_derivatives" _ "VK_KHR_compute_shader_derivatives",
+    COOPERATIVE "SPV_KHR_cooperative_matrix" _ "VK_KHR_cooperative_matrix",
+    UNTYPED "SPV_KHR_untyped_pointers" _ "VK_KHR_shader_untyped_pointers",
+    HEAP "SPV_EXT_descriptor_heap" _ "VK_EXT_descriptor_heap",
+    CLUSTERS "SPV_NV_cluster_acceleration_structure" _ "VK_NV_cluster_acceleration_structure",
+    PROCESSING "SPV_QCOM_image_processing" _ "VK_QCOM_image_processing",
+    MOTION_BLUR "SPV_NV_ray_tracing_motion_blur" _ "VK_NV_ray_tracing_motion_blur",
+    POSITION_FETCH "SPV_KHR_ray_tracing_position_fetch" _ "VK_KHR_ray_tracing_position_fetch",
 }
 
 macro_rules! capabilities {
@@ -127,7 +124,7 @@ capabilities! {
         Int8 [VULKAN] "8-bit integers" "shaderInt8",
         Int16 [VULKAN] "16-bit integers" "shaderInt16",
         Int64 [VULKAN OPENGL WGPU] "64-bit integers" "shaderInt64",
-        Int64Atomics [VULKAN WGPU] "64-bit atomics" "shaderBufferInt64Atomics",
+        Int64Atomics [VULKAN WGPU] "64-bit atomics" "",
         Float16 [VULKAN WGPU] "16-bit floats" "shaderFloat16",
         Float64 [VULKAN OPENGL WGPU] "64-bit floats" "shaderFloat64",
         ClipDistance [VULKAN OPENGL WGPU] "clip distances" "shaderClipDistance",
@@ -219,17 +216,17 @@ capabilities! {
     STENCIL_EXPORT V1_0 { StencilExportEXT [VULKAN OPENGL] "stencil outputs" "", }
     BARYCENTRIC V1_0 { FragmentBarycentricKHR [VULKAN WGPU] "barycentric coordinates" "fragmentShaderBarycentric", }
     SHADING_RATE V1_0 { FragmentShadingRateKHR [VULKAN] "shading rates" "pipelineFragmentShadingRate", }
-    CLOCK V1_0 { ShaderClockKHR [VULKAN] "shader clocks" "shaderSubgroupClock", }
+    CLOCK V1_0 { ShaderClockKHR [VULKAN] "shader clocks" "", }
     IMAGE_64 V1_0 { Int64ImageEXT [VULKAN] "64-bit images" "shaderImageInt64Atomics", }
     FLOAT_ADD V1_0 {
-        AtomicFloat32AddEXT [VULKAN WGPU] "atomic addition of floats" "shaderBufferFloat32AtomicAdd",
-        AtomicFloat64AddEXT [VULKAN] "atomic addition of 64-bit floats" "shaderBufferFloat64AtomicAdd",
+        AtomicFloat32AddEXT [VULKAN WGPU] "atomic addition of floats" "",
+        AtomicFloat64AddEXT [VULKAN] "atomic addition of 64-bit floats" "",
     }
-    HALF_ADD V1_0 { AtomicFloat16AddEXT [VULKAN] "atomic addition of 16-bit floats" "shaderBufferFloat16AtomicAdd", }
+    HALF_ADD V1_0 { AtomicFloat16AddEXT [VULKAN] "atomic addition of 16-bit floats" "", }
     FLOAT_MIN_MAX V1_0 {
-        AtomicFloat16MinMaxEXT [VULKAN] "atomic minimum and maximum of floats" "shaderBufferFloat16AtomicMinMax",
-        AtomicFloat32MinMaxEXT [VULKAN] "atomic minimum and maximum of floats" "shaderBufferFloat32AtomicMinMax",
-        AtomicFloat64MinMaxEXT [VULKAN] "atomic minimum and maximum of floats" "shaderBufferFloat64AtomicMinMax",
+        AtomicFloat16MinMaxEXT [VULKAN] "atomic minimum and maximum of floats" "",
+        AtomicFloat32MinMaxEXT [VULKAN] "atomic minimum and maximum of floats" "",
+        AtomicFloat64MinMaxEXT [VULKAN] "atomic minimum and maximum of floats" "",
     }
     MESH V1_4 { MeshShadingEXT [VULKAN] "task and mesh shaders" "meshShader", }
     RAY_TRACING V1_4 { RayTracingKHR [VULKAN] "ray tracing pipelines" "rayTracingPipeline", }
@@ -286,47 +283,5 @@ impl CapabilityRow {
     /// The first target that has it: the lowest Vulkan version, if any does.
     pub fn lowest_target(&self) -> Option<Target> {
         Target::ALL.iter().copied().find(|&target| self.is_in(target))
-    }
-}
-
-/// Adds the Vulkan device features and extensions that a module with these capabilities and SPIR-V
-/// extensions needs, unless they are listed already.
-pub fn device_needs(
-    capabilities: &[Capability],
-    spirv_extensions: &[&str],
-    target: Target,
-    features: &mut Vec<&'static str>,
-    extensions: &mut Vec<&'static str>,
-) {
-    if matches!(target, Target::OpenGl45 | Target::Wgpu) {
-        return;
-    }
-    let add = |list: &mut Vec<&'static str>, name: &'static str| {
-        if !name.is_empty() && !list.contains(&name) {
-            list.push(name);
-        }
-    };
-    for &capability in capabilities {
-        add(features, CapabilityRow::of(capability).map_or("", |row| row.feature));
-        // These are core in SPIR-V, but not in Vulkan.
-        let (device, core) = match capability {
-            Capability::Int8 | Capability::Float16 => ("VK_KHR_shader_float16_int8", true),
-            Capability::Int64Atomics => ("VK_KHR_shader_atomic_int64", true),
-            Capability::GeometryStreams | Capability::TransformFeedback => {
-                ("VK_EXT_transform_feedback", false)
-            }
-            _ => continue,
-        };
-        if !core || (target as u8) < Target::Vulkan12 as u8 {
-            add(extensions, device);
-        }
-    }
-    for name in spirv_extensions {
-        for extension in Extension::ALL {
-            let is_core = extension.device_core.is_some_and(|core| core as u8 <= target as u8);
-            if extension.name == *name && !is_core {
-                add(extensions, extension.device);
-            }
-        }
     }
 }

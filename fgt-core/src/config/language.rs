@@ -29,6 +29,13 @@ impl Language {
         matches!(self, Language::Spirv | Language::Hlsl)
     }
 
+    /// Whether the feature that reads it is on.
+    #[cfg(feature = "c-family")]
+    pub(crate) const fn is_built_in(self) -> bool {
+        [true, cfg!(feature = "glsl"), cfg!(feature = "hlsl"), cfg!(feature = "spirv-in")]
+            [self as usize]
+    }
+
     /// The Cargo feature that reads it.
     pub const fn feature(self) -> Option<&'static str> {
         [None, Some("glsl"), Some("hlsl"), Some("spirv-in")][self as usize]

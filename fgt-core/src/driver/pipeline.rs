@@ -10,7 +10,6 @@ use crate::base::diagnostic::{Diagnostics, Fallible, Report, Severity};
 use crate::base::intern::Interner;
 use crate::base::limit;
 use crate::base::source::{SourceMap, Span};
-use crate::config::capability::device_needs;
 use crate::config::{FileName, Language, Options};
 use crate::front::files::Files;
 use crate::ir::{self, Module};
@@ -69,10 +68,7 @@ impl<'a> Pipeline<'a> {
             #[cfg(feature = "spirv-in")]
             Language::Spirv => self.read_spirv(source),
             #[cfg(feature = "c-family")]
-            Language::Glsl | Language::Hlsl
-                if [cfg!(feature = "glsl"), cfg!(feature = "hlsl")]
-                    [usize::from(language == Language::Hlsl)] =>
-            {
+            Language::Glsl | Language::Hlsl if language.is_built_in() => {
                 self.read_c(source, language, source.stage.or(name.and_then(|name| name.stage)))
             }
             _ => {
@@ -190,16 +186,16 @@ impl<'a> Pipeline<'a> {
         Some(checked.module)
     }
 
-    /// Checks a module against the rules of stages and targets, and writes it. `zero_outputs` is
-    /// `.fgt`'s rule that outputs start as zero.
+    /// Checks a module against the rules of stages and targets, and writes it. Unless it
+    /// `is_source` it is from IR text, which has had `.fgt`'s rules about outputs applied.
     pub fn finish(
         mut self,
         module: Option<Module>,
-        zero_outputs: bool,
+        is_source: bool,
     ) -> Result<Compilation, Failure> {
         let mut shaders = Vec::new();
         if let Some(module) = module.filter(|_| self.report.errors == 0)
-            && let Err(error) = self.write(module, zero_outputs, &mut shaders)
+            && let Err(error) = self.write(module, is_source, &mut shaders)
         {
             self.report.add(error);
         }
@@ -233,29 +229,36 @@ impl<'a> Pipeline<'a> {
         Ok(Compilation { shaders, reflection, warnings: diagnostics, files, timings })
     }
 
+    /// Writes out derivatives, checks the rules of stages and targets, and takes the reflection.
+    pub fn analyse(&mut self, module: &mut Module, is_source: bool) -> Fallible<()> {
+        #[cfg(feature = "autodiff")]
+        crate::autodiff::expand(module)?;
+        let uses = Uses::new(module)?;
+        analysis::check(module, &uses, self.options, &mut self.report);
+        let has_output_rules = is_source && module.language == Language::Fgt;
+        if has_output_rules {
+            analysis::check_outputs(module, &uses, &mut self.report);
+        }
+        if self.report.errors == 0 {
+            self.reflection = analysis::reflect(module, &uses, self.options);
+            if has_output_rules {
+                pass::zero_outputs(module, &uses);
+            }
+        }
+        self.end_phase("analyse");
+        Ok(())
+    }
+
     fn write(
         &mut self,
         mut module: Module,
-        zero_outputs: bool,
+        is_source: bool,
         shaders: &mut Vec<Shader>,
     ) -> Fallible<()> {
         let options = self.options;
-        #[cfg(feature = "autodiff")]
-        crate::autodiff::expand(&mut module)?;
-        let uses = Uses::new(&module)?;
-        analysis::check(&module, &uses, options, &mut self.report);
-        if zero_outputs {
-            analysis::check_outputs(&module, &uses, &mut self.report);
-        }
-        if self.report.errors == 0 {
-            self.reflection = analysis::reflect(&module, &uses, options);
-        }
-        self.end_phase("analyse");
+        self.analyse(&mut module, is_source)?;
         if self.report.errors > 0 || module.entry_points.is_empty() {
             return Ok(());
-        }
-        if zero_outputs && module.language == Language::Fgt {
-            pass::zero_outputs(&mut module, &uses);
         }
         let mut texts = Vec::new();
         if let Some(version) = options.glsl.version {
@@ -283,13 +286,10 @@ impl<'a> Pipeline<'a> {
         for (position, shader) in shaders.iter_mut().enumerate() {
             match back::spirv::write(&module, position, options, &self.sources) {
                 Ok(written) => {
-                    let Reflection { target, features, extensions, .. } = &mut self.reflection;
-                    device_needs(
+                    self.reflection.need_module(
                         &written.capabilities,
                         &written.extensions,
-                        *target,
-                        features,
-                        extensions,
+                        &written.features,
                     );
                     shader.words = written.words;
                 }

@@ -17,7 +17,7 @@ use std::path::Path;
 
 use super::pipeline::Pipeline;
 use super::{Compilation, Failure, Source};
-use crate::analysis::{self, Uses};
+use crate::analysis::Uses;
 use crate::base::diagnostic::{Diagnostics, Fallible};
 use crate::config::{Options, Target};
 use crate::ir::{self, Module, text};
@@ -37,17 +37,7 @@ pub struct Ir {
 pub fn parse(source: Source, options: &Options) -> Result<Ir, Failure> {
     let mut pipeline = Pipeline::new(options);
     let module = pipeline.read(&source);
-    print(pipeline, module, &|module, pipeline| {
-        #[cfg(feature = "autodiff")]
-        crate::autodiff::expand(module)?;
-        let uses = Uses::new(module)?;
-        analysis::check(module, &uses, options, &mut pipeline.report);
-        analysis::check_outputs(module, &uses, &mut pipeline.report);
-        if pipeline.report.errors == 0 {
-            pass::zero_outputs(module, &uses);
-        }
-        Ok(())
-    })
+    print(pipeline, module, &|module, pipeline| pipeline.analyse(module, true))
 }
 
 /// Runs `passes` on IR text, which diagnostics call `path`, with those that every compile needs.

@@ -6,7 +6,6 @@ use super::declarations::stages_of;
 use super::title;
 use crate::analysis::{Usage, Uses};
 use crate::base::diagnostic::Report;
-use crate::config::Language;
 use crate::error;
 use crate::ir::{EntryPoint, Module, Op, Value};
 use crate::types::Space;
@@ -15,9 +14,6 @@ const ADVICE: &str = "assign it, or remove it";
 
 /// For a module straight from its source: IR text has lost the branches that were turned off.
 pub fn check_outputs(module: &Module, uses: &Uses, report: &mut Report) {
-    if module.language != Language::Fgt {
-        return;
-    }
     // A library's outputs are for the files that import it.
     let mut is_used = vec![uses.entries.is_empty(); module.globals.len()];
     for (entry, reached) in module.entry_points.iter().zip(&uses.entries) {

@@ -10,9 +10,7 @@ use crate::config::{Options, Target};
 use crate::ir::{ConstId, Flags, Global, Module};
 use crate::types::{Dimension, Image, Layout, Length, Space, TypeKind};
 
-const ZEROED: &str = "VK_KHR_zero_initialize_workgroup_memory";
-
-/// The features and extensions are only those that no SPIR-V capability shows.
+/// The features and extensions are only those of the declarations: writing a module finds the rest.
 pub fn reflect(module: &Module, uses: &Uses, options: &Options) -> Reflection {
     let reflection = Reflection::empty(options.target);
     let (describer, index) = (Describer::new(module), HashIndex::default());
@@ -33,13 +31,6 @@ pub fn reflect(module: &Module, uses: &Uses, options: &Options) -> Reflection {
             users.push(entry);
         }
         gatherer.global(global, users);
-    }
-    #[cfg(feature = "ir-extensions")]
-    for (function, uses) in module.functions.iter().zip(&uses.functions) {
-        // Both clocks have one capability.
-        if uses.builtins.iter().any(|&id| matches!(function.inst(id).op, crate::ir::Op::Builtin(form) if form.builtin.is_extension() && form.builtin.name().starts_with("clockRealtime"))) {
-        gatherer.need("shaderDeviceClock", "");
-    }
     }
     gatherer.finish(options)
 }
@@ -68,7 +59,7 @@ impl Gatherer<'_> {
         };
         self.reflection.entry_points.push(entry_point);
         if entry.stage == Stage::Task {
-            self.need("taskShader", "");
+            self.reflection.need_feature("taskShader");
         }
     }
 
@@ -82,16 +73,26 @@ impl Gatherer<'_> {
             stages = stages.union(Stages::of(&[self.module.entry_points[user as usize].stage]));
         }
         match global.space {
+            Space::Output
+                if global.spirv_builtin() == Some(spirv::BuiltIn::PrimitiveShadingRateKHR)
+                    && stages != Stages::NONE =>
+            {
+                self.reflection.need_feature("primitiveFragmentShadingRate");
+                if stages.contains(Stage::Mesh) {
+                    self.reflection.need_feature("primitiveFragmentShadingRateMeshShader");
+                }
+            }
+            Space::Input
+                if global.spirv_builtin() == Some(spirv::BuiltIn::ViewIndex)
+                    && stages.contains(Stage::Mesh) =>
+            {
+                self.reflection.need_feature("multiviewMeshShader");
+            }
             Space::Input | Space::Output => self.varying(global, users),
             Space::Handle | Space::Uniform | Space::Storage => self.resource(global, stages, users),
             Space::PushConstant | Space::ShaderRecord => self.constants(global, stages, users),
             Space::Workgroup if global.initializer.is_some() => {
-                self.need("shaderZeroInitializeWorkgroupMemory", "");
-                if (self.reflection.target as u8) < Target::Vulkan13 as u8
-                    && !self.reflection.extensions.contains(&ZEROED)
-                {
-                    self.reflection.extensions.push(ZEROED);
-                }
+                self.reflection.need_feature("shaderZeroInitializeWorkgroupMemory");
             }
             _ => {}
         }
@@ -109,7 +110,7 @@ impl Gatherer<'_> {
                 _ => entry.outputs.push(varying),
             }
             if let Some(1) = global.qualifiers.index {
-                self.need("dualSrcBlend", "");
+                self.reflection.need_feature("dualSrcBlend");
             }
         }
     }
@@ -175,6 +176,9 @@ impl Gatherer<'_> {
             && !qualifiers.flags.has(Flags::READONLY)
         {
             self.need_stores(stages);
+        }
+        if kind == AccelerationStructure && stages != Stages::NONE {
+            self.reflection.need_feature("accelerationStructure");
         }
         if qualifiers.flags.has(Flags::HEAP) {
             return;
@@ -277,10 +281,8 @@ impl Gatherer<'_> {
                 self.need_layout(address.layout, Space::Physical, Stages::ALL);
             }
         }
-        if (options.relaxed_offsets || self.module.types.relaxed_offsets)
-            && options.target == Target::Vulkan10
-        {
-            self.reflection.extensions.push("VK_KHR_relaxed_block_layout");
+        if options.relaxed_offsets || self.module.types.relaxed_offsets {
+            self.reflection.need_extension("VK_KHR_relaxed_block_layout");
         }
         let pointees = self.describer.pointees();
         Reflection { pointees, structs: self.describer.structs, ..self.reflection }
@@ -289,9 +291,9 @@ impl Gatherer<'_> {
     fn need_layout(&mut self, layout: Layout, space: Space, stages: Stages) {
         match (layout, space) {
             _ if stages.bits() == 0 => {}
-            (Layout::Scalar, _) => self.need("scalarBlockLayout", "VK_EXT_scalar_block_layout"),
+            (Layout::Scalar, _) => self.reflection.need_feature("scalarBlockLayout"),
             (Layout::Std430, Space::Uniform) => {
-                self.need("uniformBufferStandardLayout", "VK_KHR_uniform_buffer_standard_layout");
+                self.reflection.need_feature("uniformBufferStandardLayout");
             }
             _ => {}
         }
@@ -302,22 +304,10 @@ impl Gatherer<'_> {
         use Stage::*;
         const EARLY: Stages = Stages::of(&[Vertex, TessControl, TessEvaluation, Geometry]);
         if stages.contains(Fragment) {
-            self.need("fragmentStoresAndAtomics", "");
+            self.reflection.need_feature("fragmentStoresAndAtomics");
         }
         if stages.intersection(EARLY).bits() != 0 {
-            self.need("vertexPipelineStoresAndAtomics", "");
-        }
-    }
-
-    /// `extension`, unless it is empty, is what has the feature before Vulkan 1.2.
-    fn need(&mut self, feature: &'static str, extension: &'static str) {
-        let Reflection { target, features, extensions, .. } = &mut self.reflection;
-        if matches!(target, Target::OpenGl45 | Target::Wgpu) || features.contains(&feature) {
-            return;
-        }
-        features.push(feature);
-        if matches!(target, Target::Vulkan10 | Target::Vulkan11) && !extension.is_empty() {
-            extensions.push(extension);
+            self.reflection.need_feature("vertexPipelineStoresAndAtomics");
         }
     }
 }

@@ -15,6 +15,7 @@
 //! ```
 
 mod data;
+mod device;
 mod fit;
 mod gather;
 mod glsl;

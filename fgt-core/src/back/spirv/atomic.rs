@@ -29,6 +29,7 @@ impl Writer<'_> {
         };
         let opcode = opcodes[kind(ty)];
         self.require(atomic_capability(opcode, ty));
+        self.need_feature(atomic_feature(opcode, ty, target.space()));
 
         let mut scope =
             if target.space() == Some(Space::Workgroup) { WORKGROUP } else { QUEUE_FAMILY };
@@ -121,4 +122,51 @@ fn atomic_capability(opcode: Opcode, ty: Type) -> Capability {
         _ => return Shader,
     };
     by_width[ty.scalar().map_or(32, Scalar::bits) as usize / 32]
+}
+
+/// Vulkan has a feature for each kind of memory, type and operation, and none for 32-bit integers.
+/// An image has no `space`.
+fn atomic_feature(opcode: Opcode, ty: Type, space: Option<Space>) -> &'static str {
+    macro_rules! by_memory {
+        ($name:literal) => {
+            [
+                concat!("shaderBuffer", $name),
+                concat!("shaderShared", $name),
+                concat!("shaderImage", $name),
+            ]
+        };
+    }
+    const INT64: [&str; 3] = by_memory!("Int64Atomics");
+    const FLOAT: [[[&str; 3]; 3]; 3] = [
+        [
+            by_memory!("Float16Atomics"),
+            by_memory!("Float16AtomicAdd"),
+            by_memory!("Float16AtomicMinMax"),
+        ],
+        [
+            by_memory!("Float32Atomics"),
+            by_memory!("Float32AtomicAdd"),
+            by_memory!("Float32AtomicMinMax"),
+        ],
+        [
+            by_memory!("Float64Atomics"),
+            by_memory!("Float64AtomicAdd"),
+            by_memory!("Float64AtomicMinMax"),
+        ],
+    ];
+    let memory = match space {
+        Some(Space::Workgroup | Space::TaskPayload) => 1,
+        Some(_) => 0,
+        None => 2,
+    };
+    let operation = match opcode {
+        Opcode::AtomicFAddEXT => 1,
+        Opcode::AtomicFMinEXT | Opcode::AtomicFMaxEXT => 2,
+        _ => 0,
+    };
+    match ty.scalar().map_or(32, Scalar::bits) as usize / 32 {
+        width if ty.is_float() => FLOAT[width][operation][memory],
+        2 => INT64[memory],
+        _ => "",
+    }
 }

@@ -143,9 +143,9 @@ impl Writer<'_> {
     fn subgroup(&mut self, opcode: Opcode, inst: &Inst, literals: &[u32], ids: &[u32]) -> u32 {
         if matches!(opcode, Opcode::GroupNonUniformBroadcast | Opcode::GroupNonUniformQuadBroadcast)
             && !matches!(self.function.operand(inst, 1), Value::Const(_))
-            && self.version < SpirvVersion::V1_5
         {
-            if self.options.spirv.is_some()
+            self.need_feature("subgroupBroadcastDynamicId");
+            if self.version < SpirvVersion::V1_5 && self.options.spirv.is_some()
                 || self.options.target.highest_spirv() < SpirvVersion::V1_5
             {
                 let error = error!(
@@ -156,6 +156,17 @@ impl Writer<'_> {
             } else {
                 self.needed.version = self.needed.version.max(SpirvVersion::V1_5);
             }
+        }
+        let operand = if inst.operand_count > 0 {
+            self.type_of(self.function.operand(inst, 0))
+        } else {
+            Type::BOOL
+        };
+        if operand.component() != Type::F64 && operand.scalar().map_or(32, Scalar::bits) != 32 {
+            self.need_feature("shaderSubgroupExtendedTypes");
+        }
+        if opcode == Opcode::GroupNonUniformRotateKHR && ids.len() == 3 {
+            self.need_feature("shaderSubgroupRotateClustered");
         }
         let scope = self.u32(Scope::Subgroup as u32);
         self.op(opcode, inst.ty, &[&[scope], literals, ids].concat())

@@ -43,6 +43,11 @@ impl Writer<'_> {
         match opcode {
             ReadClockKHR => {
                 let is_device = form.builtin.name().starts_with("clockRealtime");
+                self.need_feature(if is_device {
+                    "shaderDeviceClock"
+                } else {
+                    "shaderSubgroupClock"
+                });
                 ids.push(self.u32(if is_device { Scope::Device } else { Scope::Subgroup } as u32));
             }
             SDot | UDot | SDotAccSat | UDotAccSat => {

@@ -36,7 +36,9 @@ use crate::types::{Space, Type};
 pub struct Written {
     pub words: Vec<u32>,
     pub capabilities: Vec<Capability>,
-    pub extensions: Vec<&'static str>,
+    pub extensions: Vec<&'static Extension>,
+    /// The Vulkan features that it needs, and that no capability shows.
+    pub features: Vec<&'static str>,
 }
 
 /// Writes `module.entry_points[entry]` and what it reaches.
@@ -94,7 +96,8 @@ struct Writer<'a> {
 
     words: Words,
     capabilities: Vec<Capability>,
-    extensions: Vec<&'static str>,
+    extensions: Vec<&'static Extension>,
+    features: Vec<&'static str>,
     glsl_set: u32,
     printf_set: u32,
     type_ids: Box<[u32]>,
@@ -175,6 +178,7 @@ impl<'a> Writer<'a> {
             words: Words::new(),
             capabilities: Vec::new(),
             extensions: Vec::new(),
+            features: Vec::new(),
             glsl_set: 0,
             printf_set: 0,
             type_ids: zeros(module.types.index_bound()),
@@ -212,8 +216,8 @@ impl<'a> Writer<'a> {
         if let Some(error) = self.error {
             return Err(error);
         }
-        let Writer { words, version, capabilities, extensions, .. } = self;
-        Ok(Written { words: words.finish(version), capabilities, extensions })
+        let Writer { words, version, capabilities, extensions, features, .. } = self;
+        Ok(Written { words: words.finish(version), capabilities, extensions, features })
     }
 
     fn fail(&mut self, error: Box<Diagnostic>) {
@@ -271,17 +275,23 @@ impl<'a> Writer<'a> {
             Capability::AtomicFloat16AddEXT => self.extension(Extension::FLOAT_ADD),
             // Vulkan's validation layer asks for the extension even where the version has it.
             Capability::InputAttachmentArrayDynamicIndexing => {
-                self.extension(&Extension { core: None, ..*Extension::INDEXING })
+                self.extension(&const { Extension { core: None, ..*Extension::INDEXING } })
             }
             _ => {}
         }
     }
 
+    fn need_feature(&mut self, feature: &'static str) {
+        if !self.features.contains(&feature) {
+            self.features.push(feature);
+        }
+    }
+
     /// Declares an extension, unless this version has taken it in.
-    fn extension(&mut self, extension: &Extension) {
+    fn extension(&mut self, extension: &'static Extension) {
         let is_core = extension.core.is_some_and(|core| core <= self.version);
-        if !is_core && !self.extensions.contains(&extension.name) {
-            self.extensions.push(extension.name);
+        if !is_core && !self.extensions.iter().any(|known| known.name == extension.name) {
+            self.extensions.push(extension);
             self.words.put_text(Section::Extensions, Opcode::Extension, 0, &[], extension.name);
         }
     }
