@@ -24,28 +24,10 @@ impl Defaults {
 fn evaluate(module: &Module) -> Vec<Option<u32>> {
     let (types, constants) = (module.types.clone(), module.constants.clone());
     let mut scratch = Module { types, constants, ..Module::default() };
-    let (mut values, mut counts) = (Vec::<ConstId>::new(), Vec::new());
+    let mut counts = Vec::new();
     for id in 0..module.constants.count() as u32 {
-        let constant = module.constants.get(ConstId(id));
-        let mut value = ConstId(id);
-        match &constant.kind {
-            &ConstantKind::Specialized(at) => {
-                value = module.constants.specialized[at as usize].default
-            }
-            ConstantKind::Derived(op, parts) => {
-                let (mut operands, mut all_known) = (Vec::new(), true);
-                for part in parts {
-                    operands.push(values[part.0 as usize]);
-                    all_known &= scratch.constants.is_known(values[part.0 as usize]);
-                }
-                if all_known {
-                    value = eval::fold(&mut scratch, *op, constant.ty, &operands).unwrap_or(value);
-                }
-            }
-            _ => {}
-        }
-        values.push(value);
-        counts.push(scratch.constants.number(value).map(|number| number.as_int() as u32));
+        let value = eval::default(&mut scratch, ConstId(id));
+        counts.push(value.and_then(|id| Some(scratch.constants.number(id)?.as_int() as u32)));
     }
     counts
 }

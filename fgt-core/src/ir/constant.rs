@@ -51,7 +51,6 @@ pub struct Constants {
     /// How many parts all composites have, which `limit::CONSTANT_PARTS` bounds.
     pub parts: usize,
     /// What `eval::default` has found so far.
-    #[cfg(feature = "ir-extensions")]
     pub defaults: Vec<Option<ConstId>>,
 }
 

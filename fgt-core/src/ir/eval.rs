@@ -46,7 +46,6 @@ pub fn fold(module: &mut Module, op: Op, ty: Type, operands: &[ConstId]) -> Opti
 }
 
 /// The value of a constant where the host changes no specialization constant, if it is defined.
-#[cfg(feature = "ir-extensions")]
 pub fn default(module: &mut Module, id: ConstId) -> Option<ConstId> {
     // Parts come before their wholes, so one pass serves every question.
     while module.constants.defaults.len() <= id.0 as usize {
@@ -57,9 +56,11 @@ pub fn default(module: &mut Module, id: ConstId) -> Option<ConstId> {
                 Some(constants.specialized[*at as usize].default)
             }
             &super::Constant { ty, kind: ConstantKind::Derived(op, ref parts) } => {
-                let parts: Option<Vec<_>> =
-                    parts.iter().map(|part| constants.defaults[part.0 as usize]).collect();
-                parts.and_then(|parts| fold(module, op, ty, &parts))
+                let (count, mut known) = (parts.len(), Vec::new());
+                for part in parts {
+                    known.extend(constants.defaults[part.0 as usize]);
+                }
+                if known.len() == count { fold(module, op, ty, &known) } else { None }
             }
             _ => Some(next),
         };

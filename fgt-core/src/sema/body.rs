@@ -11,7 +11,7 @@ use super::{Checker, Operand, Outcome};
 use crate::base::code::Code;
 use crate::base::source::Span;
 use crate::ir::{Argument, Callee, Rvalue};
-use crate::types::{Type, TypeKind};
+use crate::types::Type;
 
 /// The body being checked.
 #[derive(Default)]
@@ -106,7 +106,7 @@ impl Checker<'_> {
     pub(super) fn local(&mut self, name: Name, value: Rvalue) -> Outcome<Operand> {
         let is_written = self.facts(name.symbol).written_in == self.body.number;
         if !is_written && (value.ty.is_numeric() || !self.is_indexed_in_memory(value))
-            || self.is_handle(value.ty)
+            || self.builder.module.types.is_handle(value.ty)
         {
             self.builder.name_value(value.value, name.symbol);
             return Ok(Operand::Value(value));
@@ -121,14 +121,6 @@ impl Checker<'_> {
         let types = &self.builder.module.types;
         self.builder.known(value).is_none()
             && (types.as_array(value.ty).is_some() || types.facts(value.ty).scalars > 16)
-    }
-
-    pub(super) fn is_handle(&self, ty: Type) -> bool {
-        use TypeKind::*;
-        matches!(
-            self.builder.module.types.kind(ty),
-            Image(_) | SampledImage(_) | Sampler { .. } | AccelerationStructure
-        )
     }
 
     /// The name that a chain of fields and indices starts from.

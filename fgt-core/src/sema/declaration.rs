@@ -268,10 +268,7 @@ impl Checker<'_> {
                         qualifiers.flags = qualifiers.flags.with(flag);
                     }
                     declaration.row_major |= known == "row_major";
-                    let layout = [Layout::Std140, Layout::Std430, Layout::Scalar]
-                        .into_iter()
-                        .find(|layout| layout.name() == known);
-                    declaration.layout = layout.or(declaration.layout);
+                    declaration.layout = Layout::from_name(known).or(declaration.layout);
                 }
             }
         }

@@ -31,6 +31,7 @@ mod body;
 mod branch;
 mod builtin;
 mod call;
+mod construct;
 mod declaration;
 mod derivative;
 #[cfg(feature = "autodiff")]

@@ -292,7 +292,7 @@ impl Checker<'_> {
                     .related(binding.name.span, "declared here")
                     .help("copy it to a variable first")
             }
-            Some(binding) if matches!(binding.meaning, Meaning::Operand(Operand::Value(value)) if self.is_handle(value.ty)) => {
+            Some(binding) if matches!(binding.meaning, Meaning::Operand(Operand::Value(value)) if self.builder.module.types.is_handle(value.ty)) => {
                 error!(NotAssignable, span, "a name for a texture, sampler or image cannot be assigned again")
                     .related(binding.name.span, "declared here")
             }

@@ -102,9 +102,7 @@ impl Checker<'_> {
         for option in options {
             match self.text(option.symbol) {
                 "readonly" => read_only = true,
-                "scalar" => layout = Layout::Scalar,
-                "std140" => layout = Layout::Std140,
-                "std430" => layout = Layout::Std430,
+                name if let Some(named) = Layout::from_name(name) => layout = named,
                 other => {
                     return fail(
                         error!(InvalidModifier, option.span, "`Ptr` has no option `{other}`")

@@ -24,6 +24,11 @@ impl Layout {
         ["std140", "std430", "scalar"][self as usize]
     }
 
+    /// The rules with this [name](Layout::name).
+    pub(crate) fn from_name(name: &str) -> Option<Layout> {
+        [Layout::Std140, Layout::Std430, Layout::Scalar].into_iter().find(|it| it.name() == name)
+    }
+
     pub(crate) fn aggregate_alignment(self, inner: u32) -> u32 {
         if self == Layout::Std140 { inner.max(16) } else { inner }
     }

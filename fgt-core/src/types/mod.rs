@@ -5,6 +5,7 @@
 
 mod handle;
 mod image;
+mod kind;
 mod layout;
 mod name;
 mod scalar;
@@ -12,6 +13,9 @@ mod table;
 
 pub use handle::{Space, Type};
 pub use image::{Dimension, Format, Image};
+#[cfg(feature = "ir-extensions")]
+pub use kind::Cooperative;
+pub use kind::{Address, Array, Length, Member, Role, Struct, TypeKind};
 #[cfg(feature = "spirv-in")]
 pub use layout::MOST_BYTES;
 pub use layout::{Layout, Packing, Placed, place_numeric};
@@ -22,6 +26,4 @@ pub use name::in_hlsl;
 #[cfg(feature = "glsl-out")]
 pub use name::opaque_named;
 pub use scalar::{Number, Scalar};
-#[cfg(feature = "ir-extensions")]
-pub use table::Cooperative;
-pub use table::{Address, Array, Length, Member, Role, Struct, TypeKind, Types};
+pub use table::Types;

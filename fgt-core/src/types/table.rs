@@ -4,124 +4,12 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::{Image, Layout, Placed, Type};
+use super::{Address, Array, Image, Layout, Length, Member, Placed, Role, Struct, Type, TypeKind};
 use crate::base::diagnostic::Fallible;
 use crate::base::hash::{HashIndex, mix};
-use crate::base::intern::Symbol;
 use crate::base::limit;
 use crate::base::source::Span;
 use crate::error;
-
-#[derive(Clone)]
-pub enum TypeKind {
-    /// Void, a scalar, a vector, a matrix or a pointer: ask the `Type`.
-    Plain,
-    Array(Array),
-    Struct(Struct),
-    Image(Image),
-    /// A texture combined with a sampler.
-    SampledImage(Image),
-    Sampler {
-        comparison: bool,
-    },
-    AccelerationStructure,
-    /// Lives only in a `Function` or `Private` variable, and is never loaded or stored.
-    RayQuery,
-    Address(Address),
-    /// Data that the invocations of a subgroup hold between them. Only local and private variables have it.
-    #[cfg_attr(
-        not(any(feature = "c-family", feature = "spirv-in")),
-        allow(dead_code, reason = "`.fgt` has none")
-    )]
-    Cooperative(Cooperative),
-    /// The format string of `debug_printf`.
-    Text,
-}
-
-/// A cooperative matrix.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Cooperative {
-    pub component: Type,
-    /// The numbers of the `u32` constants, known or not, for its scope, rows, columns and use.
-    pub shape: [u32; 4],
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Array {
-    pub element: Type,
-    pub length: Length,
-    /// Only laid-out arrays have one. An array of descriptors does not.
-    pub stride: Option<u32>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Length {
-    Fixed(u32),
-    /// In a buffer or an array of descriptors, known to the host. In an input or output, it follows
-    /// from the stage: see `EntryPoint::vertex_count` and `Global::implicit_length`.
-    Runtime,
-    /// The number of the `ConstId` of a specialization constant, or of one derived from them. The array
-    /// is data only if `Types::default_length` knows the constant, which in `.fgt` it never does.
-    Specialized(u32),
-}
-
-#[derive(Clone)]
-pub struct Struct {
-    /// Tuples and wrappers have none.
-    pub name: Option<Symbol>,
-    pub members: Vec<Member>,
-    pub role: Role,
-    /// The rules that it is laid out by. Then every member has an offset and a laid-out type.
-    pub layout: Option<Layout>,
-    pub span: Span,
-    pub doc: Option<Symbol>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Plain,
-    /// The whole of a buffer.
-    Block,
-    /// A block that only holds its one member, which is what the user declared.
-    Wrapper,
-}
-
-#[derive(Clone)]
-pub struct Member {
-    pub name: Option<Symbol>,
-    pub ty: Type,
-    /// In a struct that is not laid out, this and `row_major` are what the user asks for.
-    pub offset: Option<u32>,
-    pub row_major: bool,
-    /// Not 0 if this is a laid-out matrix, or an array of them.
-    pub matrix_stride: u32,
-    /// Whether 16 bits are enough for it.
-    pub relaxed: bool,
-    pub span: Span,
-    pub doc: Option<Symbol>,
-}
-
-impl Member {
-    pub fn new(name: Option<Symbol>, ty: Type, span: Span) -> Member {
-        let (row_major, relaxed) = (false, false);
-        Member { name, ty, offset: None, row_major, matrix_stride: 0, relaxed, span, doc: None }
-    }
-}
-
-/// A buffer address: 64 bits, also in memory.
-#[derive(Clone, Copy)]
-pub struct Address {
-    /// What it points to: a `Block`, or a `Wrapper` of a run-time array. It is `VOID` only between
-    /// `Types::address` and `Types::set_pointee`, which lets a struct point to itself.
-    pub block: Type,
-    pub layout: Layout,
-    pub read_only: bool,
-    /// As the flags of a buffer.
-    pub coherent: bool,
-    pub volatile: bool,
-    /// What every such address is a multiple of, or 0 if it is aligned as its pointee is.
-    pub alignment: u32,
-}
 
 /// What is known of a type without walking it.
 #[derive(Clone, Copy)]
@@ -240,6 +128,12 @@ impl Types {
             let facts = self.facts(ty);
             ty != Type::VOID && !ty.is_pointer() && !facts.is_unsized && !facts.is_opaque
         }
+    }
+
+    /// Whether it is a texture, an image, a sampler or an acceleration structure.
+    pub fn is_handle(&self, ty: Type) -> bool {
+        use TypeKind::*;
+        matches!(self.kind(ty), Image(_) | SampledImage(_) | Sampler { .. } | AccelerationStructure)
     }
 
     /// Whether it is an array of textures, images, samplers or acceleration structures.
@@ -376,8 +270,8 @@ impl Types {
         not(any(feature = "c-family", feature = "spirv-in")),
         allow(dead_code, reason = "only readers make one")
     )]
-    pub fn cooperative(&mut self, matrix: Cooperative) -> Type {
-        let Cooperative { component, shape } = matrix;
+    pub fn cooperative(&mut self, matrix: super::Cooperative) -> Type {
+        let super::Cooperative { component, shape } = matrix;
         let key = shape.iter().fold(mix(9, component.0), |hash, &id| mix(hash, id.into()));
         let scalar_set = self.facts(component).scalar_set;
         let facts = Facts { scalar_set, is_uncounted: true, has_cooperative: true, ..Facts::LEAF };
@@ -506,13 +400,6 @@ impl Types {
         }
         self.entries.push((kind, facts));
         ty
-    }
-}
-
-impl Struct {
-    /// A plain struct without layout.
-    pub fn new(name: Option<Symbol>, members: Vec<Member>, span: Span) -> Struct {
-        Struct { name, members, role: Role::Plain, layout: None, span, doc: None }
     }
 }
 

@@ -129,7 +129,7 @@ impl Builder {
     }
 
     pub(crate) fn check_parameter(&self, parameter: Parameter, at: Span) -> Fallible<Parameter> {
-        use TypeKind::*;
+        use TypeKind::RayQuery;
         self.check_type(parameter.ty(), at)?;
         match (parameter, self.module.types.kind(parameter.ty())) {
             (Parameter::Inout(_), RayQuery) => Ok(parameter),
@@ -140,10 +140,7 @@ impl Builder {
             (Parameter::Value(_), RayQuery) => {
                 Err(error!(InvalidType, at, "a `rayQuery` parameter must be `inout`"))
             }
-            (
-                Parameter::Value(_),
-                Image(_) | SampledImage(_) | Sampler { .. } | AccelerationStructure,
-            ) => Ok(parameter),
+            (Parameter::Value(ty), _) if self.module.types.is_handle(ty) => Ok(parameter),
             (Parameter::Value(ty), _) => {
                 Ok(Parameter::Value(self.data_type(ty, "a parameter", at)?))
             }

@@ -291,7 +291,5 @@ fn is_laid_out(types: &Types, ty: Type) -> bool {
 }
 
 fn layout_named(word: Token) -> Fallible<Layout> {
-    let layouts = [Layout::Std140, Layout::Std430, Layout::Scalar];
-    let found = layouts.into_iter().find(|layout| layout.name() == word.text);
-    found.ok_or_else(|| word.unexpected("`std140`, `std430` or `scalar`"))
+    Layout::from_name(word.text).ok_or_else(|| word.unexpected("`std140`, `std430` or `scalar`"))
 }

@@ -1,7 +1,7 @@
 //! The rules for what stands outside functions: types, constants, variables and entry points.
 
 use super::broken;
-use super::typing::{self, describe, is_resource};
+use super::typing::{self, describe};
 use crate::base::diagnostic::Fallible;
 use crate::base::limit;
 use crate::base::source::Span;
@@ -119,7 +119,7 @@ fn check_global(module: &Module, global: &Global) -> Fallible<()> {
     let (fits, rule) = match global.space {
         Space::Function | Space::Physical => (false, "no global variable lives in this space"),
         Space::Handle => (
-            is_resource(types, descriptor(types, ty)),
+            types.is_handle(descriptor(types, ty)),
             "it holds a texture or other resource, or an array of them",
         ),
         Space::Uniform | Space::Storage => (

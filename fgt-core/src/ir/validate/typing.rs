@@ -148,12 +148,7 @@ pub fn is_buffer_array(types: &Types, ty: Type) -> bool {
 /// Data, or one resource.
 #[inline(always)]
 pub fn is_value(types: &Types, ty: Type) -> bool {
-    is_data(types, ty) || is_resource(types, ty)
-}
-
-pub fn is_resource(types: &Types, ty: Type) -> bool {
-    use TypeKind::*;
-    matches!(types.kind(ty), Image(_) | SampledImage(_) | Sampler { .. } | AccelerationStructure)
+    is_data(types, ty) || types.is_handle(ty)
 }
 
 #[inline(always)]

@@ -111,7 +111,7 @@ impl<'a> Checker<'a> {
         // The textures and samplers in a struct follow as parameters of their own.
         for position in 0..parameters.len() {
             for handle in self.handles_of(parameters[position].ty()) {
-                parameters.push(if self.is_handle(handle.ty) {
+                parameters.push(if self.builder.module.types.is_handle(handle.ty) {
                     Parameter::Value(handle.ty)
                 } else {
                     Parameter::Inout(handle.ty)
