@@ -16,6 +16,7 @@ pub use watcher::Watcher;
 pub use crate::back::rust::{Item, RustFile, RustOptions, Section};
 pub use crate::base::intern::Interner;
 pub use crate::base::rust_text::{identifier, words_literal};
+pub use crate::base::spelling::nearest;
 pub use crate::driver::unused_define;
 
 /// The Rust items that a file adds to its module.

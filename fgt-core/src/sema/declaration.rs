@@ -21,6 +21,9 @@ pub struct Output {
     previous: u32,
 }
 
+/// How many outputs a misspelled input is compared with.
+const MOST_OUTPUTS: usize = 64;
+
 const MEMORY: [&str; 5] = ["readonly", "writeonly", "coherent", "volatile", "restrict"];
 const LAYOUT: [&str; 5] = ["std140", "std430", "scalar", "row_major", "column_major"];
 const BINDING: [&str; 3] = ["set", "binding", "aliased"];
@@ -127,6 +130,17 @@ impl Checker<'_> {
         Ok(place)
     }
 
+    /// Whether a stage before the open one declares `output`.
+    fn is_earlier(&self, output: &Output) -> bool {
+        matches!((output.block, &self.stage), (Some((stage, _)), Some(here)) if (stage as u8) < here.block.stage as u8)
+    }
+
+    /// Where an earlier stage declares an output of this name.
+    pub(super) fn earlier_output(&self, name: Name) -> Option<crate::base::source::Span> {
+        let output = self.outputs.get(self.symbols[name.symbol.0 as usize].output as usize)?;
+        if self.is_earlier(output) { Some(output.name.span) } else { None }
+    }
+
     /// Gives an output the type of its first assignment.
     pub(super) fn type_output(&mut self, position: u32, ty: Type) -> Outcome<Lvalue> {
         let output = &mut self.outputs[position as usize];
@@ -174,11 +188,22 @@ impl Checker<'_> {
                 return Ok(());
             }
             let text = self.text(name.symbol);
-            return fail(
-                error!(MissingModifier, name.span, "the input `{text}` needs a type")
-                    .label("no earlier stage in this file has an output of this name")
-                    .help(&format!("declare it in full, as in `in {text} location(0) : vec4`")),
-            );
+            let error = error!(MissingModifier, name.span, "the input `{text}` needs a type")
+                .label("no earlier stage in this file has an output of this name");
+            let mut outputs = Vec::new();
+            for output in &self.outputs[..self.outputs.len().min(MOST_OUTPUTS)] {
+                if self.is_earlier(output) {
+                    outputs.push(self.text(output.name.symbol));
+                }
+            }
+            return fail(match nearest(text, &mut outputs.into_iter()) {
+                Some(meant) => {
+                    error.suggest("an output with a similar name exists", name.span, meant)
+                }
+                None => {
+                    error.help(&format!("declare it in full, as in `in {text} location(0) : vec4`"))
+                }
+            });
         };
         let (from, qualifiers) = (source.declaration, &mut input.qualifiers);
         if qualifiers.location.is_none() {
@@ -348,6 +373,9 @@ impl Checker<'_> {
         match nearest(text, &mut allowed.iter().chain(formats).copied()) {
             Some(meant) => {
                 error.suggest("a modifier with a similar name exists", modifier.name.span, meant)
+            }
+            None if text == "group" && allowed.contains(&"set") => {
+                error.suggest("a group is a set", modifier.name.span, "set")
             }
             None if allowed.is_empty() => error.note("it takes none"),
             None if formats.is_empty() => {

@@ -1,6 +1,6 @@
 //! Stage blocks and their execution modes.
 
-use super::ast::{ExprKind, Modifier, StageBlock};
+use super::ast::{ExprKind, ItemKind, Modifier, StageBlock};
 use super::{Checker, Outcome, REPORTED, fail};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
@@ -50,7 +50,20 @@ impl<'a> Checker<'a> {
             }
         }
         if !blocks.is_empty() {
-            self.report_untyped_outputs(0);
+            return self.report_untyped_outputs(0);
+        }
+        for item in self.program.files.last().map_or(&[][..], |file| &file.items) {
+            let name = self.text(item.name.symbol);
+            if let (
+                ItemKind::Function(_),
+                "main" | "vs_main" | "fs_main" | "vertex_shader" | "fragment_shader",
+            ) = (&item.kind, name)
+            {
+                let error = error!(NoSuchShader, item.name.span, "`{name}` is not an entry point")
+                    .note("a file with no stage block is a library, and gives no module")
+                    .help("write a stage block: `fragment_shader { ... }`");
+                self.report.add(error.warning());
+            }
         }
     }
 

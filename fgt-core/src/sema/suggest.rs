@@ -57,6 +57,12 @@ fn respelled(name: &str) -> Option<String> {
         "accelerationStructureEXT" => "accelerationStructure",
         "rayQueryEXT" => "rayQuery",
         "lerp" => "mix",
+        "powf" => "pow",
+        "ln" => "log",
+        "textureDimensions" => "texture_size",
+        "textureLoad" => "texel_fetch",
+        "textureStore" => "image_store",
+        "workgroupBarrier" => "barrier",
         "frac" => "fract",
         "atan2" => "atan",
         "rsqrt" => "inversesqrt",
@@ -81,6 +87,30 @@ fn respelled(name: &str) -> Option<String> {
         }
     };
     Some(plain.to_owned())
+}
+
+/// What to write for a name that other languages have, and for which `.fgt` has no single word.
+fn advice_on_name(name: &str) -> &'static str {
+    match name.as_bytes() {
+        b"gl_FragColor" | b"gl_frag_color" => {
+            "declare an output and assign that: `out color location(0) : vec4`"
+        }
+        b"textureSample" | b"textureCube" | b"Sample" | b"sample" => {
+            "write `texture(s, at)` for a `sampler2D`, or `texture(sampler2D(t, s), at)`"
+        }
+        b"textureSampleLevel" | b"SampleLevel" => "write `texture_lod(s, at, level)`",
+        b"saturate" => "write `clamp(x, 0.0, 1.0)`",
+        b"mul" => "write `a * b`",
+        b"arrayLength" => "write `array.len()`",
+        b"PI" | b"M_PI" => "declare it: `const PI = 3.141592653589793`",
+        b"iTime" | b"iResolution" => {
+            "declare what the host supplies, as in `push_constant time : f32`"
+        }
+        b"location" | b"binding" => {
+            "a modifier stands before the `:`, as in `in uv location(0) : vec2`"
+        }
+        _ => "",
+    }
 }
 
 impl Checker<'_> {
@@ -140,6 +170,9 @@ impl Checker<'_> {
             return error!(ForeignSpelling, name.span, "`{text}` is written `{ours}` in .fgt")
                 .suggest("use that spelling", name.span, &ours);
         }
+        if !self.is_c() && !advice_on_name(text).is_empty() {
+            return error.help(advice_on_name(text));
+        }
         match nearest(
             text,
             &mut self.names_in_scope(is_wanted).into_iter().chain(predefined.iter().copied()),
@@ -179,7 +212,7 @@ impl Checker<'_> {
                 predefined.push(constant);
             }
         }
-        let error = self.unknown(
+        let mut error = self.unknown(
             name,
             "the value",
             |origin| !matches!(origin, Origin::Struct | Origin::Function),
@@ -189,9 +222,18 @@ impl Checker<'_> {
             "gl_FragColor" | "gl_FragData" if self.is_c() => error
                 .help("declare an output and assign that: `layout(location = 0) out vec4 color;`"),
             _ if self.is_c() => error,
-            "gl_FragColor" | "gl_frag_color" => {
-                error.help("declare an output and assign that: `out color location(0) : vec4`")
+            _ if error.help.is_some() || self.report.is_full() => error,
+            _ if let Some(output) = self.earlier_output(name) => {
+                error.suggestion = None;
+                error
+                    .related(output, "an earlier stage has an output of this name")
+                    .help(&format!("to read it, write `in {text}` in this block"))
             }
+            _ if let Some(owner) = self.global_with_field(name) => error.suggest(
+                &format!("it is a field of `{owner}`"),
+                name.span,
+                &format!("{owner}.{text}"),
+            ),
             _ if self.body.target == Some(name.span)
                 && error.suggestion.is_none()
                 && !text.starts_with("gl_") =>
@@ -201,6 +243,26 @@ impl Checker<'_> {
             _ => error,
         }
         .into()
+    }
+
+    /// A global in scope whose struct has a field of this name, as a block with no name has in GLSL.
+    fn global_with_field(&self, field: Name) -> Option<&str> {
+        let mut budget = MOST_CANDIDATES;
+        for binding in &self.bindings[..self.bindings.len().min(MOST_CANDIDATES)] {
+            if let (Origin::Global, Meaning::Operand(Operand::Place(place))) =
+                (binding.origin, binding.meaning)
+                && let Some(definition) = self.builder.module.types.as_struct(place.ty)
+                && self.find(binding.name.symbol).is_some()
+            {
+                for member in &definition.members {
+                    if member.name == Some(field.symbol) {
+                        return Some(self.text(binding.name.symbol));
+                    }
+                    budget = budget.checked_sub(1)?;
+                }
+            }
+        }
+        None
     }
 
     fn common_types(&self) -> &'static [&'static str] {
@@ -289,9 +351,13 @@ impl Checker<'_> {
         if text == "length" && !operand.ty().is_some_and(Type::is_numeric) {
             return error.suggest("an array has `len`", name.span, "len").into();
         }
-        if !is_function || span.end - span.start > 200 {
-            return error.note("the only method is `len`, on arrays").into();
+        let ours = if self.is_c() || is_function { None } else { respelled(text) };
+        if !is_function && ours.is_none() || span.end - span.start > 200 {
+            let error = error.note("the only method is `len`, on arrays");
+            let advice = if self.is_c() { "" } else { advice_on_name(text) };
+            return if advice.is_empty() { error } else { error.help(advice) }.into();
         }
+        let text = ours.as_deref().unwrap_or(text);
         let spans =
             std::iter::once(receiver).chain(arguments.iter().map(|argument| argument.value));
         let written: Vec<&str> = spans.map(|expr| self.sources.text(self.span(expr))).collect();
@@ -410,6 +476,12 @@ impl Checker<'_> {
         error.message = format!("cannot apply `{}` to {first} and {second}", operator.symbol());
         error = error.related(left_span, &first).related(right_span, &second);
         let [left, right] = [left, right].map(|operand| operand.ty().unwrap_or(Type::F32));
+        if operator == Operator::BitXor && left.is_float() {
+            return error.help("`^` is exclusive or; for a power, write `pow(x, y)`").into();
+        }
+        if operator == Operator::Multiply && left.columns() == 4 && right == Type::VEC3 {
+            return self.suggest_conversion(error, right, Type::VEC4, right_span).into();
+        }
         if left.is_scalar_or_vector()
             && right.is_scalar_or_vector()
             && left.component() != right.component()

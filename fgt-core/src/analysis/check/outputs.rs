@@ -6,6 +6,7 @@ use super::declarations::stages_of;
 use super::title;
 use crate::analysis::{Usage, Uses};
 use crate::base::diagnostic::Report;
+use crate::base::stage::Stage;
 use crate::error;
 use crate::ir::{EntryPoint, Module, Op, Value};
 use crate::types::Space;
@@ -58,6 +59,34 @@ pub fn check_outputs(module: &Module, uses: &Uses, report: &mut Report) {
                 error!(UnassignedOutput, global.span, "no stage assigns the output `{name}`");
             report.add(error.help(ADVICE));
         }
+    }
+    if report.errors == 0 {
+        check_position(module, uses, report);
+    }
+}
+
+/// Warns of a vertex stage that feeds the file's fragment stage, and so draws nothing, with no position.
+fn check_position(module: &Module, uses: &Uses, report: &mut Report) {
+    let mut is_drawn = false;
+    for entry in &module.entry_points {
+        match entry.stage {
+            Stage::Fragment => is_drawn = true,
+            Stage::TessEvaluation | Stage::Geometry => return,
+            _ => {}
+        }
+    }
+    'entries: for (entry, reached) in module.entry_points.iter().zip(&uses.entries) {
+        let (Stage::Vertex, true) = (entry.stage, is_drawn) else { continue };
+        for used in &reached.globals {
+            if let Some(variable) = module.global(used.global).builtin
+                && variable.name() == "gl_position"
+                && used.usage.has(Usage::WRITE)
+            {
+                continue 'entries;
+            }
+        }
+        let error = error!(UnassignedOutput, entry.span, "this stage never assigns `gl_position`");
+        report.add(error.note("without a position, nothing is drawn").warning());
     }
 }
 

@@ -9,10 +9,17 @@ use crate::error;
 
 type Found = Option<Box<Diagnostic>>;
 
+pub const MODIFIERS: &str = "modifiers follow the name: `in uv location(0) : vec2`";
+pub const UNIFORM_BLOCK: &str = "declare a `struct`, then `uniform name binding(0) : TheStruct`";
+const STAGE_BLOCK: &str = "a stage block is the entry point: `fragment_shader { ... }`";
+const ARRAY: &str =
+    "an array's type is `[f32; 2]`, or `[f32]` in a buffer, and its value `[1.0, 2.0]`";
+const INOUT_PARAMETER: &str = "a parameter that the function changes is `inout x: f32`";
+
 /// Words that other languages start something with, and what to write instead.
 fn advice_on_word(word: &str) -> &'static str {
     match word.as_bytes() {
-        b"layout" => "modifiers follow the name: `in uv location(0) : vec2`",
+        b"layout" => MODIFIERS,
         b"switch" | b"case" => "write `match k { 0 => { ... } 1 | 2 => { ... } _ => { ... } }`",
         b"do" => "write `loop { ... if !condition { break } }`",
         b"elif" | b"elseif" => "write `else if`",
@@ -22,6 +29,41 @@ fn advice_on_word(word: &str) -> &'static str {
         b"use" | b"mod" | b"include" => "write `import \"path.fgt\"`",
         b"precision" => "remove it: a type fixes its precision",
         b"attribute" | b"varying" => "write `in name location(0) : type`, or `out`",
+        _ => "",
+    }
+}
+
+/// The same for words that are common as names, and so tell something only outside any block.
+fn advice_on_item(word: &str) -> &'static str {
+    match word.as_bytes() {
+        b"enum" => "write a `const` for each value",
+        b"impl" | b"trait" => "write plain functions that take the struct",
+        b"type" | b"alias" | b"typedef" => "write the type itself wherever it is used",
+        b"static" => "write `const`, or `private` for a variable",
+        b"storage" => "write `buffer name binding(0) : type`",
+        b"override" => "write `const NAME constant_id(0) : type = value`",
+        b"cbuffer" => UNIFORM_BLOCK,
+        b"vertex" | b"fragment" | b"compute" => STAGE_BLOCK,
+        _ => "",
+    }
+}
+
+/// What to write for a word that WGSL or Rust follows with `<`.
+fn advice_on_generic(word: &str) -> &'static str {
+    match word.as_bytes() {
+        [b'v', b'e', b'c', b'2'..=b'4'] | [b'm', b'a', b't', _, b'x', _] => {
+            "a type's name tells its scalar: `vec3`, `ivec3`, `uvec3`, `f16vec3`, `mat4`"
+        }
+        b"array" | b"Vec" => ARRAY,
+        b"var" => {
+            "write `uniform`, `buffer`, `shared` or `private`: `uniform name binding(0) : type`"
+        }
+        b"atomic" => "write `u32` or `i32`: `atomic_add` and its kin take a plain variable",
+        b"ptr" => INOUT_PARAMETER,
+        b"bitcast" => "call `float_bits_to_uint`, `uint_bits_to_float` or their kin",
+        _ if word.starts_with("texture_") => {
+            "write GLSL's name: `texture2D`, `sampler2D` with its sampler, or `image2D` for storage"
+        }
         _ => "",
     }
 }
@@ -47,7 +89,10 @@ impl Builder<'_> {
         let start = self.statement_start;
         for place in [start, at] {
             let (word, span) = (self.word(place), self.tokens[place].span);
-            let advice = advice_on_word(word);
+            let mut advice = advice_on_word(word);
+            if advice.is_empty() && place == start && self.at_file_level {
+                advice = advice_on_item(word);
+            }
             // In its own language none is assigned, or has fields.
             if !advice.is_empty() && !matches!(self.letter(place + 1), b'=' | b'.' | COMPOUND) {
                 let error = error!(ForeignSpelling, span, ".fgt has no `{word}`");
@@ -56,6 +101,16 @@ impl Builder<'_> {
             if word == "as" && place > 0 && is_word(self.letter(place + 1)) {
                 return Some(self.cast(place));
             }
+            if self.letters[place] == b'['
+                && place > 1
+                && self.letters[place - 2..place] == [b':', NAME]
+            {
+                let error = error!(ForeignSpelling, span, "the brackets go around an array's type");
+                return Some(error.help(ARRAY));
+            }
+        }
+        if let Some(error) = self.generic(at) {
+            return Some(error);
         }
         let span = self.tokens[at].span;
         let before = self.letter(at.wrapping_sub(1));
@@ -87,8 +142,39 @@ impl Builder<'_> {
                     .label("not a kind of parameter")
                     .help("write `inout` for one that the function changes, and otherwise nothing"),
             ),
-            _ => self.type_first(at),
+            _ => {
+                let (what, advice) = match (before, self.word(at).as_bytes()) {
+                    (OPERATOR, b"*") if self.word(at - 1) == "*" => ("`**`", "write `pow(x, y)`"),
+                    (LET, b"(") => {
+                        ("tuples", "give each value a `let`, or use a vector or a struct")
+                    }
+                    (b':', b"&") => ("references", INOUT_PARAMETER),
+                    (b'=', b"|" | b"||") => {
+                        ("closures", "write a `fn` at the top level of the file")
+                    }
+                    (b'[', b"]") => ("arrays in this form", ARRAY),
+                    (NAME, b"!") => ("macros", "call a function; `debug_printf(\"%f\", x)` prints"),
+                    _ => return self.type_first(at),
+                };
+                Some(error!(ForeignSpelling, span, ".fgt has no {what}").help(advice))
+            }
         }
+    }
+
+    /// A type with parameters, such as `vec4<f32>`, whose `<` is at most a few tokens before `at`.
+    pub fn generic(&self, at: usize) -> Found {
+        let mut open = at;
+        while open > 0 && at - open < 4 {
+            let advice = advice_on_generic(self.word(open - 1));
+            if self.word(open) == "<" && !advice.is_empty() {
+                let (span, name) = (self.span(open - 1, open), shorten(self.word(open - 1)));
+                return Some(
+                    error!(ForeignSpelling, span, ".fgt has no `{name}<...>`").help(advice),
+                );
+            }
+            open -= 1;
+        }
+        None
     }
 
     fn foreign_token(&self, at: usize) -> Found {
@@ -100,8 +186,14 @@ impl Builder<'_> {
             b"?" => self.ternary(at),
             b"~" => absent.suggest("`!` inverts the bits of an integer", span, "!"),
             b"^^" => absent.suggest("compare the booleans", span, "!="),
-            b"::" => absent.help("names have no paths: an import makes them visible as they are"),
-            b"@" => absent.help("modifiers follow the name: `in uv location(0) : vec2`"),
+            b"::" if as_type(self.word(at.wrapping_sub(1))).is_some() => absent.help("a type has no functions or constants: call it, as in `vec3(0.0)`, or write a `const`"),
+b"::" => absent.help("names have no paths: an import makes them visible as they are"),
+            b"@" => absent.note("fgt does not read WGSL").help(match self.word(at + 1).as_bytes() {
+    b"vertex" | b"fragment" | b"compute" | b"workgroup_size" => STAGE_BLOCK,
+    b"group" | b"binding" => "write `uniform name set(0) binding(0) : type`",
+    b"builtin" => "built-in variables, such as `gl_position`, need no declaration",
+    _ => MODIFIERS,
+}),
             [b'#', ..] => directive(text, span),
             _ => {
                 let character = text.chars().next()?;
@@ -214,7 +306,7 @@ impl Builder<'_> {
         let ty = as_type(first)?;
         if starts_statement && self.letters[at + 1] == b'(' {
             let advice = match (name, ty) {
-                ("main", _) => "a stage block is the entry point: `fragment_shader { ... }`".into(),
+                ("main", _) => STAGE_BLOCK.into(),
                 (_, "void") => format!("write `fn {name}(name: type) {{ ... }}`"),
                 _ => format!("write `fn {name}(name: type) -> {ty} {{ ... }}`"),
             };
@@ -300,8 +392,11 @@ fn directive(line: &str, span: Span) -> Box<Diagnostic> {
     let (word, first, second) = (words.next().unwrap_or(""), words.next(), words.next());
     let is_short = line.len() <= 100 && words.next().is_none();
     match (word, first, second) {
-        ("version", ..) => error.help("remove it or, if this is GLSL, keep it in a file such as `a.frag` or in a string with `lang = glsl`"),
-("extension" | "pragma", ..) => {
+        ("version", ..) => error.help(
+            "remove it or, if this is GLSL, keep it in a file such as `a.frag` \
+             or in a string with `lang = glsl`",
+        ),
+        ("extension" | "pragma", ..) => {
             error.help("remove it: the `target` option and the features used decide these")
         }
         ("define", Some(name), Some(value)) if is_short && !name.contains('(') => {
@@ -313,9 +408,16 @@ fn directive(line: &str, span: Span) -> Box<Diagnostic> {
         }
         ("include", ..) => error.help("write `import \"path.fgt\"`"),
         _ if word.starts_with('[') || word.starts_with('!') => {
+            let advice = match word.as_bytes() {
+                [b'[', b'r', b'e', b'p', b'r', ..] | [b'[', b'd', b'e', b'r', ..] => {
+                    "remove it: fgt lays structs out, and writes their Rust twins"
+                }
+                [b'[', b's', b'p', b'i', b'r', b'v', ..] => STAGE_BLOCK,
+                _ => MODIFIERS,
+            };
             error!(ForeignSpelling, span, ".fgt has no attributes")
                 .label("not part of the language")
-                .help("modifiers follow the name: `in uv location(0) : vec2`")
+                .help(advice)
         }
         _ => error.help("an `if` on a `const` keeps one branch, and the `define` option sets it"),
     }

@@ -14,7 +14,7 @@ impl Builder<'_> {
             let pair = self.enter();
             self.start_statement(true);
             self.in_function = self.peek() == FN;
-            if pair.broken {
+            if pair.broken && !self.starts_foreign_members() {
                 self.recover(pair);
                 continue;
             }

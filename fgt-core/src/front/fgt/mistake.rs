@@ -1,6 +1,7 @@
 //! Says what was expected where the grammar marked an error, and keeps follow-on errors quiet.
 
 use super::builder::{Builder, Pair};
+use super::foreign::{MODIFIERS, UNIFORM_BLOCK};
 use super::generated::Rule;
 use super::token::*;
 use crate::base::diagnostic::Diagnostic;
@@ -83,6 +84,14 @@ impl<'a> Builder<'a> {
             (_, IN..=CONST | LOCATION..=NAME | FOREIGN) => self.starts_line(start),
             _ => false,
         }
+    }
+
+    /// Whether the next token opens the braces of an `enum`, an `impl` or a uniform block, which has
+    /// been reported. They hold no statements, unlike those of a function in C's style.
+    pub fn starts_foreign_members(&self) -> bool {
+        self.peek() == b'{'
+            && !self.has_recovered()
+            && (self.letters[self.at - 1] != b')' || self.letter(self.at + 2) == b':')
     }
 
     /// Reports an error found at the token `at`, unless it follows from the last.
@@ -170,6 +179,12 @@ impl<'a> Builder<'a> {
         let in_sequence = wanted.starts_with("`,`");
         match (pair.rule, self.letters[at]) {
             (Rule::missing_block, b'=') => error.suggest("to compare, write", span, "=="),
+            (Rule::missing_range, _) | (Rule::unclosed_parentheses, RANGE) => {
+                error.help("a loop counts: `for i in 0..n`, `0..array.len()`, or `n..0 step(-1)`")
+            }
+            (Rule::stray, b',') if !self.at_file_level => {
+                error.help("each variable has a `let` of its own")
+            }
             (Rule::missing_else, _) => error.note("an `if` that gives a value needs an `else`"),
             (Rule::unclosed_branch, _) => {
                 error.note("each arm of an `if` that gives a value is one expression")
@@ -225,7 +240,16 @@ impl<'a> Builder<'a> {
             Rule::missing_value if at == pair.start as usize => {
                 self.expected(at, "`=` and a value")
             }
-            _ => self.expected(at, "`:` and a type"),
+            _ => {
+                let error = self.expected(at, "`:` and a type");
+                match self.letters[at] {
+                    b'=' if at > pair.start as usize => error.help(MODIFIERS),
+                    b'{' if self.letters[self.statement_start] == RESOURCE => {
+                        error.help(UNIFORM_BLOCK)
+                    }
+                    _ => error,
+                }
+            }
         }
     }
 
@@ -276,12 +300,16 @@ impl<'a> Builder<'a> {
             self.expected(first, ITEM).suggest("did you mean this keyword?", span, meant)
         } else if let Some(error) = self.foreign(end) {
             error
+        } else if stage_keyword(self.word(first)).is_some() {
+            error!(Syntax, self.span(first, end - 1), "a stage block takes no parentheses")
+                .help("write `fragment_shader { ... }`, and declare its `in` and `out` inside")
+        } else if matches!(self.word(first).as_bytes(), b"location" | b"binding" | b"set") {
+            error!(Syntax, self.span(first, end - 1), "a modifier cannot stand here")
+                .help(MODIFIERS)
         } else if is_lone_word || matches!(self.letters[first], LITERAL | STRING | b'(' | b'{') {
             let error = self.expected(first, ITEM);
-            match self.word(first).ends_with("_shader") {
- true => error.note("the usual stage blocks are `vertex_shader`, `fragment_shader` and `compute_shader`"),
- false => error,
-}
+            let usual = "the usual stage blocks are `vertex_shader`, `fragment_shader` and `compute_shader`";
+            if self.word(first).ends_with("_shader") { error.note(usual) } else { error }
         } else {
             let error = error!(Syntax, span, "a statement cannot stand at the top level of a file")
                 .label("outside any stage block or function");
@@ -366,6 +394,9 @@ impl<'a> Builder<'a> {
         let span = self.tokens[at].span;
         if !self.has_recovered() {
             return;
+        }
+        if let Some(error) = self.generic(earlier) {
+            return self.complain(at, error);
         }
         let mut error = error!(Syntax, span, "comparisons cannot be chained")
             .label("a second comparison")

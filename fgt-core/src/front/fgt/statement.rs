@@ -72,7 +72,11 @@ impl Builder<'_> {
             }
         };
         if !is_word(self.letters[first]) && self.letters[first] != POINTER {
-            self.complain(first, self.expected(first, "the name of what is assigned"));
+            let error = match self.foreign(first) {
+                Some(error) => error,
+                None => self.expected(first, "the name of what is assigned"),
+            };
+            self.complain(first, error);
         }
         self.at += 1;
         StatementKind::Assign { target, operator, value: self.expression() }

@@ -351,13 +351,17 @@ impl Builder {
         if parts.len() > given.len() {
             given.push("…".into());
         }
-        error!(
+        let error = error!(
             InvalidConstructor,
             at,
             "cannot make {} from `({})`",
             self.quote(ty),
             given.join(", ")
-        )
+        );
+        match self.module.type_name(ty).starts_with("texture") {
+            true => error.help("this is a type; to sample, call `texture(s, at)`"),
+            false => error,
+        }
     }
 }
 

@@ -343,9 +343,11 @@ impl Builder {
                 Space::Storage => "a `readonly` buffer",
                 _ => "a constant",
             };
-            return Err(
-                self.declared_at(error!(NotAssignable, at, "cannot write to {what}"), place)
-            );
+            let mut error = error!(NotAssignable, at, "cannot write to {what}");
+            if let Space::Input = place.space {
+                error = error.help("copy it to a variable first");
+            }
+            return Err(self.declared_at(error, place));
         }
         if let Some(swizzle) = &place.swizzle
             && (1..place.ty.rows() as usize).any(|at| swizzle[..at].contains(&swizzle[at]))
