@@ -41,17 +41,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
 /// Reports the messages of a build, and gives what its module holds.
 fn contents(name: &Ident, reporter: &mut Reporter) -> TokenStream {
     let Some(messages) = read_messages(&name.to_string()) else {
-        let call = match name == "shaders" {
-            true => "compile_dir(\"shaders\")".to_owned(),
-            false => format!("Build::new().name(\"{name}\").dir(\"shaders\").compile()"),
-        };
-        let version = env!("CARGO_PKG_VERSION");
-        let text = format!(
-            "the build script makes no shaders named `{name}`\n\
-             help: call `fgt_build::{call}` in build.rs, \
-             with `fgt-build = \"{version}\"` under `[build-dependencies]`"
-        );
-        reporter.syntax_error(&syn::Error::new(name.span(), text));
+        reporter.syntax_error(&syn::Error::new(name.span(), no_such_build(name)));
         return TokenStream::new();
     };
     let has_failed = messages.iter().any(Message::is_error);
@@ -63,6 +53,31 @@ fn contents(name: &Ident, reporter: &mut Reporter) -> TokenStream {
     }
     let file = format!("/{name}.rs");
     quote!(::core::include!(::core::concat!(::core::env!("OUT_DIR"), #file));)
+}
+
+fn no_such_build(name: &Ident) -> String {
+    let (prefix, mut builds) = (messages_variable(""), Vec::new());
+    for (variable, _) in std::env::vars_os() {
+        if let Some(build) = variable.to_string_lossy().strip_prefix(&prefix)
+            && name != build
+        {
+            builds.push(build.to_owned());
+        }
+    }
+    let call = match name == "shaders" {
+        true => "compile_dir(\"shaders\")".to_owned(),
+        false => format!("Build::new().name(\"{name}\").dir(\"shaders\").compile()"),
+    };
+    let help = match builds.iter().min() {
+        Some(build) => format!(
+            "it makes `{build}`, with a module for each file: write `include_shaders!({build})`"
+        ),
+        None => format!(
+            "call `fgt_build::{call}` in build.rs, beside Cargo.toml\n\
+             help: add `fgt-build` under `[build-dependencies]`, from the same place as `fgt-macro`"
+        ),
+    };
+    format!("the build script makes no shaders named `{name}`\nhelp: {help}")
 }
 
 fn read_messages(name: &str) -> Option<Vec<Message>> {

@@ -41,6 +41,14 @@ impl Invocation {
             return Err(syn::Error::new(name.span().into(), text));
         }
 
+        // As vulkano-shaders takes them.
+        if let [TokenTree::Ident(name), TokenTree::Punct(mark), ..] = &tokens[..]
+            && (*mark == ':' || *mark == '=')
+        {
+            let text = "expected a path in quotes and then its options, as in `\"sky.fgt\", stage = vertex`";
+            return Err(syn::Error::new(name.span().into(), text));
+        }
+
         let mut rest = &tokens[..];
         while let [
             TokenTree::Punct(hash),
@@ -76,7 +84,8 @@ impl Invocation {
         let is_source =
             text.contains('\n') || text.contains('{') && FileName::of(text.as_ref()).is_none();
         if is_source && settings.selection.language.is_none() {
-            let text = "source in quotes needs its language, as in `lang = glsl`";
+            let text =
+                "source in quotes needs its language, as in `lang = glsl`; .fgt needs no quotes";
             return Err(syn::Error::new(string.span(), text));
         }
         let shader = match is_source {

@@ -28,7 +28,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
     }
     if !head.is_empty() || output.is_empty() {
         let span = head.first().map_or_else(proc_macro::Span::call_site, TokenTree::span);
-        let text = "expected a module, as in `pub mod sprite { vertex_shader { .. } }`";
+        let text = "expected a module, as in `mod sky { \"sky.fgt\" }` or `mod sky { vertex_shader { .. } }`";
         reporter.syntax_error(&syn::Error::new(span.into(), text));
     }
     output.extend([TokenStream::from(reporter.finish())]);

@@ -130,6 +130,8 @@ impl Printed {
     /// Braces stand between lines, which debuggers then step through.
     fn bracket(&mut self, bracket: &str, kind: Kind, span: Span) {
         match bracket.as_bytes() {
+            // A fragment's first sign must not run on from the one before it, as in `-$value`.
+            [] if matches!(self.last, Kind::Joined) => return self.last = Kind::Operator,
             [] => return,
             [b'}'] => self.end_line(),
             _ => {}

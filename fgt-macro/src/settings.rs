@@ -1,8 +1,8 @@
 //! The options of an invocation: `name`, `name = value` or `name(value, ..)`, between commas.
 //! What the names and values mean is `Options::set`'s to say.
 
-use fgt_core::Options;
-use fgt_core::host::{RustOptions, Selection};
+use fgt_core::host::{RustOptions, Selection, nearest};
+use fgt_core::{Options, Stage};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
@@ -93,7 +93,14 @@ impl Settings {
         if unknown.what == "option" {
             unknown.expected.splice(..0, ["lang", "stage", "entry"]);
             unknown.expected.extend(["bytemuck", "glam", "mint"]);
-            return Err(Error::new(name.span(), unknown));
+            let text = match nearest(&unknown.found, &mut unknown.expected.iter().copied()) {
+                Some(meant) => format!("unknown option `{name}`: did you mean `{meant}`?"),
+                None if Stage::from_name(&unknown.found).is_some() => {
+                    format!("write `stage = {name}`")
+                }
+                None => unknown.to_string(),
+            };
+            return Err(Error::new(name.span(), text));
         }
         if value.is_empty() {
             let expected = unknown.expected.join(", ");

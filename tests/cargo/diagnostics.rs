@@ -163,6 +163,9 @@ fn wrong_calls_say_what_to_write() {
         r#"("two.fgt", stage = vertex, taget = "wgpu")"#,
         r#"("two.fgt", target = "metal")"#,
         r#"("two.fgt", target)"#,
+        r#"("two.fgt", vert)"#,
+        r#"(path: "two.fgt")"#,
+        r#"("fragment_shader {}")"#,
         r#"("two.fgt" stage = vertex)"#,
         r#"("two.fgt", stage = vertex, define(NONE = 1), deny_warnings)"#,
         r#"(concat!("two", ".fgt"))"#,
@@ -172,11 +175,21 @@ fn wrong_calls_say_what_to_write() {
     let items = calls.map(|call| format!("const _: &[u32] = fgt_shader!{call};\n")).concat();
     project
         .write("two.fgt", "vertex_shader { gl_position = vec4(1.0) }\nfragment_shader {}\n")
-        .write("src/lib.rs", format!("use fgt_macro::*;\n{items}include_shaders!();\n"));
+        .write(
+            "src/lib.rs",
+            format!("use fgt_macro::*;\n{items}include_shaders!();\nfgt_module!(\"two.fgt\");\n"),
+        );
     let mut run = project.fail();
     run.messages.retain(|it| !it["message"].as_str().unwrap().starts_with("could not compile"));
-    let text = run.rendered().replace(env!("CARGO_PKG_VERSION"), "$VERSION");
-    snapshot("wrong_calls", &text);
+    snapshot("wrong_calls", &run.rendered());
+}
+
+#[test]
+fn the_name_of_a_file_is_not_that_of_a_build() {
+    let project = Project::new("wrong_build");
+    project.script("compile_dir(\"shaders\")").write("shaders/a.fgt", storing("1"));
+    let text = project.printing("fgt_macro::include_shaders!(a);", &[]).fail().rendered();
+    assert!(text.contains("write `include_shaders!(shaders)`"), "{text}");
 }
 
 #[test]
@@ -219,11 +232,13 @@ fn half_typed_input_never_panics() {
 #[test]
 fn a_dependency_keeps_its_warnings_to_itself() {
     let project = Project::new("capped");
-    project.write(
-        "src/lib.rs",
-        format!("pub const A: &[u32] = fgt_macro::fgt_shader! {{ {UNUSED} }};"),
+    let inline = format!("pub const A: &[u32] = fgt_macro::fgt_shader! {{ {UNUSED} }};");
+    project.write("src/lib.rs", inline + "\nfgt_macro::include_shaders!(pub);");
+    project.script("compile_dir(\"s\")").write("s/a.fgt", UNUSED);
+    assert_eq!(
+        project.cargo("check").summary(),
+        ["warning F0901 src/lib.rs:2:9-15", "warning F0901 s/a.fgt:2:9-15"]
     );
-    assert_eq!(project.cargo("check").summary(), ["warning F0901 src/lib.rs:2:9-15"]);
     let command =
         ["rustc", "--profile=check", "--message-format=json", "--", "--cap-lints", "allow"];
     let capped = project.finish(project.command(&command));

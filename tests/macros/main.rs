@@ -119,6 +119,12 @@ fn expressions_keep_their_precedence() {
             kernel! { if !$condition { a = 0 } }
         };
     }
+    macro_rules! tight {
+        ($value:expr) => {
+            kernel! { a = b-$value }
+        };
+    }
+    assert_eq!(tight!(-a), kernel("a = b - (-a)"));
     assert_eq!(doubled!(a + b), kernel("a = (a + b) * 2 - (a + b)"));
     assert_ne!(doubled!(a + b), kernel("a = a + b * 2 - a + b"));
     assert_eq!(doubled!(-a), kernel("a = (-a) * 2 - (-a)"));

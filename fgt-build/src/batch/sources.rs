@@ -79,7 +79,9 @@ impl Search<'_> {
         let name = folder.display();
         let mut error =
             error!(UnreadableFile, Span::NONE, "cannot read the folder `{name}`: {reason}");
-        if folder.is_relative() && self.root.is_absolute() {
+        if self.root.join(folder).is_file() {
+            error = error.help("name its folder, or call `Build::new().file(..)`");
+        } else if folder.is_relative() && self.root.is_absolute() {
             error = error.note(&format!("paths start at `{}`", self.root.display()));
         }
         self.messages.push(message(&error));
