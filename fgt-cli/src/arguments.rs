@@ -107,6 +107,17 @@ pub fn selection() -> [Arg; 3] {
     ]
 }
 
+/// The same and [`language`], for a subcommand that takes all of a file, and so picks nothing.
+pub fn source() -> [Arg; 4] {
+    let [forced, stage, entry] = selection();
+    [
+        language(),
+        forced,
+        stage.help("The stage of a file whose name gives none"),
+        entry.help("The entry point of an HLSL file [default: main]"),
+    ]
+}
+
 /// The flag that names a language.
 pub fn language() -> Arg {
     Arg::new("lang")

@@ -19,6 +19,12 @@ pub enum Stop {
     WrongCall(String),
 }
 
+impl From<String> for Stop {
+    fn from(reason: String) -> Stop {
+        Stop::WrongCall(reason)
+    }
+}
+
 pub struct Console {
     is_json: bool,
     started: Instant,
@@ -82,7 +88,11 @@ impl Console {
         if errors > 1 && !self.is_json && !self.style.short {
             self.error(&format!("could not compile due to {}", count(errors, "previous error")));
         }
-        if errors == 0 { Ok(()) } else { Err(Stop::Failed) }
+        let Some(first) = messages.iter().find(|message| message.is_error()) else { return Ok(()) };
+        if !self.is_json && !self.style.short {
+            self.progress(&format!("For more about an error, try `fgt explain {}`.", first.code));
+        }
+        Err(Stop::Failed)
     }
 
     pub fn error(&self, text: &str) {

@@ -8,6 +8,7 @@ mod glslc;
 mod make_rules;
 mod session;
 mod single_file;
+mod tips;
 
 use std::process::ExitCode;
 
@@ -20,6 +21,7 @@ Examples:
   fgt check shaders                  Report the errors in a folder
   fgt build shaders -o out           Write out/NAME.STAGE.spv for each shader
   fgt build sky.fgt -o sky.spv       Write the one module of a file
+  fgt render sky.fgt -o sky.png      Draw it
 
 Exit status: 0 on success, 1 for an error in a shader, 2 for a wrong call.";
 
@@ -36,9 +38,10 @@ fn command() -> Command {
 
 fn main() -> ExitCode {
     let mut command = command();
+    let arguments = glslc::translate(std::env::args_os());
     let matches = command
-        .try_get_matches_from_mut(glslc::translate(std::env::args_os()))
-        .unwrap_or_else(|error| error.exit());
+        .try_get_matches_from_mut(&arguments)
+        .unwrap_or_else(|error| tips::improve(error, &arguments).exit());
     let (name, matches) = matches.subcommand().expect("clap requires a subcommand");
     let position = command.get_subcommands().position(|subcommand| subcommand.get_name() == name);
     let subcommand = &commands::ALL[position.expect("clap matched one of the subcommands")];

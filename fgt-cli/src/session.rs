@@ -12,6 +12,7 @@ use fgt_core::{FileName, Message, Options};
 
 use crate::arguments::{language, read_options, read_selection};
 use crate::console::{Console, Stop};
+use crate::tips::cannot_read;
 
 /// What messages call the text that `-` reads. Its imports start at the working directory.
 pub const STDIN_NAME: &str = "<stdin>";
@@ -77,15 +78,18 @@ impl<'a> Session<'a> {
         }
         for path in paths.iter().filter(|&&path| path != "-") {
             let name = path.display();
-            let metadata = (path.metadata())
-                .map_err(|reason| Stop::WrongCall(format!("cannot read `{name}`: {reason}")))?;
+            let metadata = path.metadata().map_err(|reason| cannot_read(path, &reason))?;
             has_folder |= metadata.is_dir();
             let is_known = FileName::of(path).is_some();
             if !metadata.is_dir() && !is_known && selection.language.is_none() {
                 let text = format!("the language of `{name}` does not follow from its extension");
-                return Err(Stop::WrongCall(
-                    text + "\nRename it to end in `.fgt`, `.vert` or the like, or add `--lang`.",
-                ));
+                let advice = match path.extension().is_some_and(|it| it == "wgsl") {
+                    true => {
+                        "fgt reads .fgt, GLSL, HLSL and SPIR-V. naga can turn WGSL into SPIR-V."
+                    }
+                    false => "Rename it to end in `.fgt`, `.vert` or the like, or add `--lang`.",
+                };
+                return Err(Stop::WrongCall(format!("{text}\n{advice}")));
             }
         }
         let jobs = match matches.get_one::<NonZeroUsize>("jobs") {

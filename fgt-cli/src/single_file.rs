@@ -5,18 +5,20 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, value_parser};
+use fgt_build::batch::message;
 use fgt_core::host::Selection;
-use fgt_core::{Failure, FileName, FileSystem, Options, Source};
+use fgt_core::{Compilation, Failure, FileName, FileSystem, Options, Source};
 
 use crate::arguments::{read_options, read_selection};
 use crate::console::{Console, Stop};
 use crate::session::{STDIN_BYTES, STDIN_NAME, read_stdin};
+use crate::tips::cannot_read;
 
 pub struct SingleFile<'a> {
     console: &'a Console,
-    output: &'a Path,
+    pub output: &'a Path,
     disk: FileSystem,
-    selection: Selection,
+    pub selection: Selection,
     /// What messages call the input.
     pub name: &'a Path,
     pub bytes: Vec<u8>,
@@ -44,9 +46,7 @@ impl<'a> SingleFile<'a> {
         } else {
             File::open(name)
                 .and_then(|file| file.take(STDIN_BYTES).read_to_end(&mut bytes))
-                .map_err(|reason| {
-                    Stop::WrongCall(format!("cannot read `{}`: {reason}", name.display()))
-                })?;
+                .map_err(|reason| cannot_read(name, &reason))?;
         }
         let disk = FileSystem::new(Path::new(""));
         let selection = read_selection(matches)?;
@@ -60,6 +60,17 @@ impl<'a> SingleFile<'a> {
             self.name,
             true,
         )
+    }
+
+    /// Compiles it and reports. A header, which gives no module, is an error.
+    pub fn compile(&self) -> Result<Compilation, Stop> {
+        let compilation = self.check(fgt_core::compile(self.source(), &self.options))?;
+        let mut messages = compilation.warnings.messages();
+        if compilation.shaders.is_empty() {
+            messages.extend(self.selection.no_stage(self.name).map(|error| message(&error)));
+        }
+        self.console.report(&messages)?;
+        Ok(compilation)
     }
 
     /// What the names of its modules start with.

@@ -162,11 +162,22 @@ fn wrong_calls_say_what_is_wrong() {
     let folder = Folder::new();
     folder.write("notes.txt", "keep");
     folder.write("other/mesh.fgt", PAIR);
+    folder.write("other/a.wgsl", "");
+    folder.write("other/a.glsl", "const int K = 1;");
     for (line, status, text) in [
         ("", 2, "Examples:"),
         ("build", 2, "<PATH>"),
         ("build nothing.fgt", 2, "cannot read `nothing.fgt`"),
         ("build notes.txt", 2, "--lang"),
+        ("build @/mesh", 2, "Did you mean `my shaders/mesh.fgt`?"),
+        ("reflect @/mseh.fgt", 2, "Did you mean `my shaders/mesh.fgt`?"),
+        ("build other/a.wgsl", 2, "naga"),
+        ("compile @", 2, "`fgt build` compiles"),
+        ("a.fgt", 2, "`fgt build a.fgt`"),
+        ("build @ --emit glsl", 2, "`fgt glsl`"),
+        ("build @ --release", 2, "`-O0`"),
+        ("build @ -o a.frag", 2, "neither a folder nor"),
+        ("reflect other/a.glsl", 1, "names no stage"),
         ("build @ --target metal", 2, "opengl4.5"),
         ("build @ --stage pixel", 2, "fragment"),
         ("build @ --limit size=1", 2, "max_workgroup_size_x"),
@@ -371,7 +382,24 @@ fn takes_the_flags_of_glslc() {
         assert_eq!(plain, [folder.read("b.spv")], "{name}");
         assert!(folder.read("b.d").starts_with(format!("all: {name} ").as_bytes()));
     }
+    for subcommand in ["reflect", "parse"] {
+        let printed =
+            folder.run(&format!("{subcommand} b.txt --lang glsl --stage comp -D N=3 -I @"), 0);
+        assert!(String::from_utf8_lossy(&printed.stdout).contains("compute"));
+    }
     assert!(stderr(&folder.run("check b.glsl", 1)).contains("`b.glsl` names no stage"));
+}
+
+#[test]
+fn assembly_shows_the_instructions_of_new_extensions() {
+    let folder = Folder::new();
+    let source = "#version 460
+        #extension GL_EXT_descriptor_heap : require
+        layout(descriptor_heap) buffer Cell { int value; } cells[];
+        void main() { cells[1].value = 2; }";
+    folder.write("heap.comp", source);
+    let text = String::from_utf8(folder.run("build heap.comp --emit asm -o -", 0).stdout).unwrap();
+    assert!(text.contains("OpUntypedVariableKHR") && text.ends_with("OpFunctionEnd\n"), "{text}");
 }
 
 #[test]

@@ -86,7 +86,14 @@ fn mistakes_say_what_to_do() {
     for (arguments, status, words) in [
         ("--set tnit=1", 2, "it has `tint`"),
         ("--set tint=1", 2, "takes 4 values, not 1"),
-        ("--set tint=1,1,1,x", 2, "`x` is not a `f32`"),
+        ("--set tint=1,1,1,x", 2, "holds `f32`, and `x` is not one"),
+        ("--set tint=vec4(1)", 2, "plain numbers"),
+        ("--set tint.x=1", 2, "`tint` is set as a whole"),
+        ("-D tint=1", 2, "`--set tint=1`"),
+        ("--tint 1", 2, "`--set time=1.5`"),
+        ("--sise 1", 2, "'--size'"),
+        ("--width 1", 2, "`--size 640x480`"),
+        ("--stage vertex", 2, "this file has `fragment_shader`"),
         ("--texture tint=a.png", 2, "no texture or image called `tint`"),
         ("--size 0x0", 2, "640x480"),
         ("--size 1x1", 1, "mesa-vulkan-drivers"),
@@ -99,6 +106,53 @@ fn mistakes_say_what_to_do() {
             stderr(&output)
         );
         assert!(!folder.path().join("a.png").exists());
+    }
+}
+
+#[test]
+fn the_picture_is_the_first_output_and_what_it_lacks_is_opaque_black() {
+    let source = "fragment_shader {
+        out color location(0) : vec2  out id location(1) : u32
+        color = vec2(0.2, 0.4)  id = 7
+    }";
+    let Some(pixels) = render(&TempDir::new().unwrap(), source, "") else { return };
+    assert_eq!(pixels, [51, 102, 0, 255, 51, 102, 0, 255]);
+}
+
+#[test]
+fn a_compute_shader_can_change_its_picture_in_place() {
+    let folder = TempDir::new().unwrap();
+    let picture = headless::encode_png([1, 2], &[1, 2, 3, 4, 5, 6, 7, 8]).unwrap();
+    std::fs::write(folder.path().join("in.png"), picture).unwrap();
+    let source = "uniform blank binding(0) rgba8 readonly : image2D
+        uniform photo binding(1) rgba8 : image2D
+        compute_shader workgroup_size(1) {
+            let at = ivec2(gl_global_invocation_id.xy)
+            image_store(photo, at, image_load(photo, at).abgr + image_load(blank, ivec2(0)))
+        }";
+    let Some(pixels) = render(&folder, source, "--texture photo=in.png") else { return };
+    assert_eq!(pixels, [4, 3, 2, 1, 8, 7, 6, 5]);
+}
+
+#[test]
+fn what_cannot_be_drawn_is_refused() {
+    let folder = TempDir::new().unwrap();
+    let drawing = |declaration: &str, value: &str| {
+        format!("{declaration} fragment_shader {{ out color location(0)  color = {value} }}")
+    };
+    for (source, arguments, words) in [
+        (drawing("push_constant p : Ptr<vec4>", "p[0]"), "a.png", "buffer addresses"),
+        (drawing("buffer b binding(0) : [[vec4; 999]]", "b[0][0]"), "a.png", "smaller `--size`"),
+        (drawing("", "uvec4(1)"), "a.png", "must hold floats"),
+        (drawing("", "vec4(1)"), "a.jpg", "not a `.jpg` file"),
+        (drawing("uniform t binding(0) : sampler2D", "1.0"), "a.png --set t=1", "--texture t="),
+        ("fragment_shader {}".into(), "a.png", "location 0"),
+        ("const K = 1".into(), "a.png", "no fragment or compute shader"),
+    ] {
+        std::fs::write(folder.path().join("a.fgt"), &source).unwrap();
+        let output = fgt(folder.path(), &format!("render a.fgt -o {arguments}")).output().unwrap();
+        assert!(stderr(&output).contains(words), "{source}: {}", stderr(&output));
+        assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
     }
 }
 

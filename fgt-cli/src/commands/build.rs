@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgMatches, Command, value_parser};
 use fgt_build::batch::{Batch, Module, message};
 use fgt_core::host::{Selection, count, describe};
-use fgt_core::{Message, Span, error};
+use fgt_core::{FileName, Message, Span, error};
 
 use crate::arguments;
 use crate::assembly::disassemble;
@@ -104,6 +104,10 @@ fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
     let is_one_file = output == "-"
         || output.metadata().is_ok_and(|it| !it.is_dir() && !it.is_file())
         || (output.extension().is_some_and(|it| it == extension) && !output.is_dir());
+    // The search has said that it found nothing.
+    if batch.units.is_empty() && !is_one_file {
+        return Ok(());
+    }
     if wanted.is_empty() {
         let mut none = error!(NoSuchShader, Span::NONE, "there is no {selection} to write");
         none = match all.is_empty() {
@@ -124,7 +128,10 @@ fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
             list(&wanted)
         )));
     }
-    if !is_one_file && output.is_file() {
+    // Nobody means a new folder by `sky.frag`, unless it ends in a slash.
+    let is_like_file = FileName::of(output).is_some()
+        && !output.to_string_lossy().ends_with(std::path::is_separator);
+    if !is_one_file && !output.is_dir() && (output.is_file() || is_like_file) {
         let name = output.display();
         return Err(Stop::WrongCall(format!(
             "`{name}` is neither a folder nor a `.{extension}` file"
@@ -153,7 +160,7 @@ fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
             output.join(&module.file_name).with_extension(extension)
         };
         match as_text {
-            true => console.write_output(&path, disassemble(&module.bytes).as_bytes())?,
+            true => console.write_output(&path, text(module, console)?.as_bytes())?,
             false => console.write_output(&path, &module.bytes)?,
         }
         written.push((path, unit));
@@ -167,6 +174,13 @@ fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
         ));
     }
     Ok(())
+}
+
+fn text(module: &Module, console: &Console) -> Result<String, Stop> {
+    disassemble(&module.bytes).map_err(|reason| {
+        console.error(&format!("cannot disassemble `{}`: {reason}", module.file_name));
+        Stop::Failed
+    })
 }
 
 /// The first few stage blocks.

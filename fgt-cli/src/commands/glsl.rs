@@ -1,7 +1,5 @@
 //! `fgt glsl`: writes a shader in any language, or a SPIR-V module, as GLSL.
 
-use std::path::PathBuf;
-
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use fgt_build::batch::Module;
 use fgt_core::reflect::{Glsl, GlslResource, GlslVarying};
@@ -64,14 +62,12 @@ fn version(matches: &ArgMatches) -> Result<GlslVersion, Stop> {
 pub fn run(matches: &ArgMatches, console: &Console) -> Result<(), Stop> {
     let mut file = SingleFile::new(matches, console)?;
     (file.options.glsl.version, file.options.glsl.only) = (Some(version(matches)?), true);
-    let compilation = file.check(fgt_core::compile(file.source(), &file.options))?;
-    console.report(&compilation.warnings.messages())?;
-    let selection = arguments::read_selection(matches)?;
+    let (compilation, selection, output) = (file.compile()?, &file.selection, file.output);
     let wanted =
         compilation.shaders.iter().filter(|it| selection.wants(it.stage, it.name.as_deref()));
     let shaders: Vec<(&Shader, &Glsl)> =
         wanted.filter_map(|it| Some((it, it.glsl.as_ref()?))).collect();
-    let output = matches.get_one::<PathBuf>("output").expect("it has a default");
+
     let name = file.name.display();
     match shaders[..] {
         [] => Err(Stop::WrongCall(format!("`{name}` has no {selection}"))),

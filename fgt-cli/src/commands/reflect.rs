@@ -20,13 +20,13 @@ pub fn define() -> Command {
         .about("Prints a shader's resources, layouts, inputs and device features as JSON")
         .after_help(EXAMPLES)
         .args([SingleFile::input("A shader"), SingleFile::output()])
+        .args(arguments::source())
         .args(arguments::compile_options())
 }
 
 pub fn run(matches: &ArgMatches, console: &Console) -> Result<(), Stop> {
     let file = SingleFile::new(matches, console)?;
-    let compilation = file.check(fgt_core::compile(file.source(), &file.options))?;
-    console.report(&compilation.warnings.messages())?;
+    let compilation = file.compile()?;
     file.write(format!("{:#}\n", reflection(&compilation.reflection)).as_bytes())
 }
 

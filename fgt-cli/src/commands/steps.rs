@@ -29,6 +29,7 @@ pub fn define_parse() -> Command {
     let applies = |id: &str| !matches!(id, "level" | "optimize" | "debug" | "spirv_val");
     command("parse", "Checks a shader, and prints its IR as text", applies)
         .args([SingleFile::input("A shader"), SingleFile::output()])
+        .args(arguments::source())
 }
 
 pub fn define_opt() -> Command {

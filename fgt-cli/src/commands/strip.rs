@@ -13,6 +13,7 @@ use fgt_core::{Span, error};
 use rspirv::spirv::{MAGIC_NUMBER, Op};
 
 use crate::console::{Console, Stop};
+use crate::tips::cannot_read;
 
 const HEADER_WORDS: usize = 5;
 /// Far more than any module that SPIR-V's limits allow, so that a stream with no end is refused.
@@ -37,8 +38,7 @@ pub fn define() -> Command {
 pub fn run(matches: &ArgMatches, console: &Console) -> Result<(), Stop> {
     let path = |id| matches.get_one::<PathBuf>(id).expect("it is required");
     let name = path("input").display();
-    let bytes = read(path("input"))
-        .map_err(|reason| Stop::WrongCall(format!("cannot read `{name}`: {reason}")))?;
+    let bytes = read(path("input")).map_err(|reason| cannot_read(path("input"), &reason))?;
     match strip(&bytes) {
         Ok(stripped) => console.write_output(path("output"), &stripped),
         Err(reason) => {

@@ -5,6 +5,7 @@ use std::ffi::{CStr, c_void};
 use std::sync::{Arc, Mutex};
 
 use ash::{ext, khr, nv, vk};
+use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
 
 use crate::Result;
 
@@ -34,19 +35,38 @@ pub struct Gpu {
 impl Gpu {
     /// Opens the first device that can draw.
     pub fn open() -> Result<Gpu> {
+        Gpu::open_with(Severity::WARNING | Severity::ERROR)
+    }
+
+    /// The same, but only the validation layer's errors fail a call. It warns of much that is legal.
+    pub fn open_without_warnings() -> Result<Gpu> {
+        Gpu::open_with(Severity::ERROR)
+    }
+
+    fn open_with(severity: Severity) -> Result<Gpu> {
         let entry = unsafe { ash::Entry::load() }?;
         let layers = unsafe { entry.enumerate_instance_layer_properties() }?;
         let validate =
             layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER));
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
-        let (layer, extension) = ([VALIDATION_LAYER.as_ptr()], [ext::debug_utils::NAME.as_ptr()]);
+        let (layer, mut wanted) = ([VALIDATION_LAYER.as_ptr()], Vec::new());
         if validate {
-            info = info.enabled_layer_names(&layer).enabled_extension_names(&extension);
+            info = info.enabled_layer_names(&layer);
+            wanted.push(ext::debug_utils::NAME.as_ptr());
         }
+        // The loader hides MoltenVK from a program that does not ask for it.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
+        let portability = khr::portability_enumeration::NAME;
+        if offered.iter().any(|it| it.extension_name_as_c_str() == Ok(portability)) {
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+            wanted.push(portability.as_ptr());
+        }
+        let info = info.enabled_extension_names(&wanted);
         let instance = unsafe { entry.create_instance(&info, None) }?;
         let messages = Arc::default();
-        let messenger = validate.then(|| listen(&entry, &instance, &messages)).transpose()?;
+        let messenger =
+            validate.then(|| listen(&entry, &instance, severity, &messages)).transpose()?;
 
         let (physical, family) = choose(&instance)?;
         let (device, extensions) = create_device(&instance, physical, family)?;
@@ -111,16 +131,13 @@ impl Drop for Gpu {
     }
 }
 
-/// Has the validation layer's warnings and errors put in `messages`.
+/// Has the validation layer's messages of this severity put in `messages`.
 fn listen(
     entry: &ash::Entry,
     instance: &ash::Instance,
+    severity: Severity,
     messages: &Arc<Mutex<Vec<String>>>,
 ) -> Result<vk::DebugUtilsMessengerEXT> {
-    use vk::{
-        DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind,
-    };
-
     unsafe extern "system" fn record(
         _: Severity,
         _: Kind,
@@ -135,7 +152,7 @@ fn listen(
     }
 
     let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
-        .message_severity(Severity::WARNING | Severity::ERROR)
+        .message_severity(severity)
         .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
         .pfn_user_callback(Some(record))
         .user_data(Arc::as_ptr(messages).cast_mut().cast());
@@ -171,6 +188,7 @@ fn create_device(
         found
     };
     enable(khr::deferred_host_operations::NAME);
+    enable(khr::portability_subset::NAME);
     enable(ext::post_depth_coverage::NAME);
     enable(khr::shader_maximal_reconvergence::NAME);
     enable(ext::shader_stencil_export::NAME);

@@ -2,13 +2,12 @@
 
 mod device;
 mod picture;
+mod resources;
+mod stages;
 mod values;
 
-use std::path::PathBuf;
-
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use fgt_core::reflect::{DataType, EntryPoint, Numeric, Scalar};
-use fgt_core::{Compilation, Stage, Target};
+use fgt_core::{Code, Compilation, Options, Reflection, Stage, Target};
 
 use crate::arguments;
 use crate::console::{Console, Stop};
@@ -61,12 +60,14 @@ pub fn define() -> Command {
 }
 
 fn assignment(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.split_once('=').ok_or("a `=` must follow the name")?;
-    Ok((name.to_owned(), value.to_owned()))
+    let (name, value) = text
+        .split_once('=')
+        .ok_or("write the name that the shader uses, then `=`, then the value")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
-    let (width, height) = text.split_once('x').unwrap_or((text, text));
+    let (width, height) = text.split_once(['x', 'X', ',']).unwrap_or((text, text));
     match [width, height].map(str::parse) {
         [Ok(width @ 1..=LONGEST_SIDE), Ok(height @ 1..=LONGEST_SIDE)] => Ok([width, height]),
         _ => Err(format!("write it as `640x480`, with each side from 1 to {LONGEST_SIDE}")),
@@ -75,126 +76,105 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 
 pub fn run(matches: &ArgMatches, console: &Console) -> Result<(), Stop> {
     let file = SingleFile::new(matches, console)?;
-    if let Target::OpenGl45 = file.options.target {
-        return Err(Stop::WrongCall(
-            "`fgt render` runs on Vulkan, so it cannot take an OpenGL target".into(),
-        ));
-    }
-    let compiled = file.check(fgt_core::compile(file.source(), &file.options))?;
-    console.report(&compiled.warnings.messages())?;
-    let main = choose(&compiled, matches)?;
-    let (reflection, entry) = (&compiled.reflection, &compiled.reflection.entry_points[main]);
+    check_call(&file)?;
+    let compiled = file.compile()?;
+    let reflection = &compiled.reflection;
+    let stage = |at: usize| (&reflection.entry_points[at], &compiled.shaders[at].words[..]);
+    let main = stage(stages::choose(&compiled, &file.selection)?);
 
-    let mut stages = vec![(entry, &compiled.shaders[main].words[..])];
     let supplied;
-    if entry.stage == Stage::Fragment {
-        let vertex_stages = || {
-            compiled.shaders.iter().enumerate().filter(|(_, shader)| shader.stage == Stage::Vertex)
-        };
-        stages.insert(
-            0,
-            match vertex_stages()
-                .find(|(_, shader)| shader.name == entry.name)
-                .or(vertex_stages().next())
-            {
-                Some((position, shader)) => (&reflection.entry_points[position], &shader.words),
-                None => {
-                    supplied = file.check(fgt_core::compile(
-                        &full_screen_triangle(entry)?,
-                        &Default::default(),
-                    ))?;
-                    (&supplied.reflection.entry_points[0], &supplied.shaders[0].words)
-                }
-            },
-        );
-    }
+    let (stages, channels) = if main.0.stage == Stage::Compute {
+        (vec![main], [true; 4])
+    } else if let Some(own) = stages::own_vertex(&compiled, main.0)? {
+        (vec![stage(own), main], stages::written_channels(main.0)?)
+    } else {
+        let source = stages::full_screen_triangle(main.0)?;
+        supplied = file.check(fgt_core::compile(&source, &Default::default()))?;
+        let vertex = (&supplied.reflection.entry_points[0], &supplied.shaders[0].words[..]);
+        (vec![vertex, main], stages::written_channels(main.0)?)
+    };
 
-    let pairs = |id| matches.get_many::<(String, String)>(id).into_iter().flatten();
-    let size = *matches.get_one::<[u32; 2]>("size").expect("it has a default");
-    let mut values = Values::new(reflection, size);
-    for (name, numbers) in pairs("set") {
-        values.set(name, numbers).map_err(Stop::WrongCall)?;
-    }
-    let mut textures = Vec::new();
-    for (name, path) in pairs("texture") {
-        if !reflection
-            .resources
-            .iter()
-            .any(|resource| resource.name == *name && resource.image.is_some())
-        {
-            return Err(Stop::WrongCall(format!(
-                "the shader has no texture or image called `{name}`"
-            )));
-        }
-        let picture = Picture::read(&PathBuf::from(path));
-        textures.push((
-            name.as_str(),
-            picture.map_err(|reason| {
-                Stop::WrongCall(format!("cannot read `{path}` as a PNG: {reason}"))
-            })?,
-        ));
-    }
+    let size = *matches.get_one("size").expect("it has a default");
     let vertices = *matches.get_one("vertices").expect("it has a default");
-    let picture =
-        Job { reflection, stages, values, textures, size, vertices }.run().map_err(|error| {
-            console.error(&error.to_string());
-            Stop::Failed
-        })?;
+    let values = values(matches, &compiled, &file.options, size)?;
+    let textures = textures(matches, reflection)?;
+    let job = Job { reflection, stages, values, textures, size, vertices };
+    let mut picture = job.run().map_err(|error| {
+        console.error(&error.to_string());
+        Stop::Failed
+    })?;
+    picture.keep(channels);
     file.write(&picture.encode())
 }
 
-/// The position of the fragment or compute shader to run.
-fn choose(compiled: &Compilation, matches: &ArgMatches) -> Result<usize, Stop> {
-    let selection = arguments::read_selection(matches)?;
-    let can_run = |&position: &usize| {
-        let shader = &compiled.shaders[position];
-        matches!(shader.stage, Stage::Fragment | Stage::Compute)
-            && selection.wants(shader.stage, shader.name.as_deref())
-    };
-    match (0..compiled.shaders.len()).filter(can_run).collect::<Vec<_>>()[..] {
-        [only] => Ok(only),
-        [] => {
-            Err(Stop::WrongCall("there is no such fragment or compute shader in this file".into()))
+fn check_call(file: &SingleFile) -> Result<(), String> {
+    if let Target::OpenGl45 = file.options.target {
+        return Err("`fgt render` runs on Vulkan, so it cannot take an OpenGL target".into());
+    }
+    let extension = file.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    match extension.as_str() {
+        "jpg" | "jpeg" | "gif" | "bmp" | "tga" | "tiff" | "webp" | "exr" | "hdr" | "ppm" => {
+            Err(format!("`fgt render` writes a PNG, not a `.{extension}` file"))
         }
-        _ => Err(Stop::WrongCall(
-            "this file has several shaders to run: pick one with `--stage` or `--entry`".into(),
-        )),
+        _ => Ok(()),
     }
 }
 
-/// A vertex stage that covers the picture and feeds `fragment`: a float input gets `(u, v, 0, 1)`,
-/// where `u` and `v` run from 0 to 1 from the top left, and an integer one gets zeros.
-fn full_screen_triangle(fragment: &EntryPoint) -> Result<String, Stop> {
-    let mut body = String::new();
-    for (position, input) in fragment.inputs.iter().enumerate() {
-        let DataType::Numeric(Numeric {
-            scalar: scalar @ (Scalar::F32 | Scalar::I32 | Scalar::U32),
-            columns: 1,
-            rows,
-            ..
-        }) = input.ty
-        else {
-            return Err(Stop::WrongCall(format!(
-                "the input `{}` needs a vertex stage of your own",
-                input.name
-            )));
-        };
-        let ty = if rows == 1 {
-            scalar.name().to_owned()
-        } else {
-            format!("{}vec{rows}", scalar.name())
-        };
-        let (location, component) = (input.location, input.qualifiers.component.unwrap_or(0));
-        let value = if scalar == Scalar::F32 { "vec4(uv, 0.0, 1.0)" } else { "0" };
-        body += &format!(
-            "out v{position} location({location}) component({component}) : {ty}  v{position} = {ty}({value})\n"
-        );
+fn assignments<'a>(
+    matches: &'a ArgMatches,
+    id: &str,
+) -> impl Iterator<Item = &'a (String, String)> {
+    matches.get_many(id).into_iter().flatten()
+}
+
+fn images(reflection: &Reflection) -> Vec<&str> {
+    let images = reflection.resources.iter().filter(|resource| resource.image.is_some());
+    images.map(|resource| resource.name.as_str()).collect()
+}
+
+fn values<'a>(
+    matches: &ArgMatches,
+    compiled: &'a Compilation,
+    options: &Options,
+    size: [u32; 2],
+) -> Result<Values<'a>, String> {
+    let mut values = Values::new(&compiled.reflection, size)?;
+    let is_unused = |name: &str| {
+        let warnings = &mut compiled.warnings.list.iter();
+        warnings
+            .any(|it| it.code == Code::UnusedDefine && it.message.contains(&format!("`{name}`")))
+    };
+    for (name, value) in &options.define {
+        if is_unused(name) && values.has(name) {
+            return Err(format!("`{name}` is not a constant: write `--set {name}={value}`"));
+        }
     }
-    Ok(format!(
-        "vertex_shader {{
-            let uv = vec2((gl_vertex_index << 1) & 2, gl_vertex_index & 2)
-            gl_position = vec4(uv * 2.0 - 1.0, 0.0, 1.0)
-            {body}
-        }}"
-    ))
+    for (name, numbers) in assignments(matches, "set") {
+        if images(&compiled.reflection).contains(&name.as_str()) {
+            return Err(format!("`{name}` takes a picture: write `--texture {name}=FILE.png`"));
+        }
+        values.set(name, numbers)?;
+    }
+    Ok(values)
+}
+
+fn textures<'a>(
+    matches: &'a ArgMatches,
+    reflection: &Reflection,
+) -> Result<Vec<(&'a str, Picture)>, String> {
+    let (known, mut textures) = (images(reflection), Vec::new());
+    for (name, path) in assignments(matches, "texture") {
+        if !known.contains(&name.as_str()) {
+            let known =
+                if known.is_empty() { "none".into() } else { format!("`{}`", known.join("`, `")) };
+            return Err(format!(
+                "the shader has no texture or image called `{name}`; it has {known}"
+            ));
+        }
+        match Picture::read(path.as_ref()) {
+            Ok(picture) => textures.push((name.as_str(), picture)),
+            Err(reason) => return Err(format!("cannot read `{path}` as a PNG: {reason}")),
+        }
+    }
+    Ok(textures)
 }

@@ -34,6 +34,14 @@ impl Picture {
         Ok(Picture { size, pixels })
     }
 
+    /// Makes the other channels those of opaque black.
+    pub fn keep(&mut self, channels: [bool; 4]) {
+        for channel in (0..4).filter(|&channel| !channels[channel]) {
+            let value = if channel == 3 { u8::MAX } else { 0 };
+            self.pixels.iter_mut().skip(channel).step_by(4).for_each(|byte| *byte = value);
+        }
+    }
+
     pub fn encode(&self) -> Vec<u8> {
         headless::encode_png(self.size, &self.pixels).expect("the pixels fit the size")
     }

@@ -1,7 +1,11 @@
 //! The bytes of a shader's buffers and push constants, set by name.
 
 use fgt_core::Reflection;
+use fgt_core::host::count;
 use fgt_core::reflect::{Block, DataType, Number, Numeric, Scalar};
+
+/// What all the buffers together may take.
+const MOST_BYTES: u64 = 1 << 30;
 
 pub struct Values<'a> {
     reflection: &'a Reflection,
@@ -20,21 +24,27 @@ struct Place<'a> {
 impl<'a> Values<'a> {
     /// Everything is zero, except that a matrix is the identity, a `resolution` is the picture's size,
     /// and a field that the shader gives a default has it. A run-time array has an element for each pixel.
-    pub fn new(reflection: &'a Reflection, size: [u32; 2]) -> Values<'a> {
-        let mut values = Values { reflection, bytes: Vec::new() };
-        for (block, (_, contents)) in values.blocks().enumerate() {
-            let tail = contents.map_or(0, |contents| {
-                values.tail_stride(&contents.ty) as usize * (size[0] * size[1]) as usize
+    pub fn new(reflection: &'a Reflection, size: [u32; 2]) -> Result<Values<'a>, String> {
+        let (mut values, mut total) = (Values { reflection, bytes: Vec::new() }, 0);
+        let pixels = u64::from(size[0] * size[1]);
+        for (block, (name, contents)) in values.blocks().enumerate() {
+            let length = contents.map_or(0, |it| {
+                u64::from(it.size) + u64::from(values.tail_stride(&it.ty)) * pixels
             });
-            values
-                .bytes
-                .push(vec![0; contents.map_or(0, |contents| contents.size as usize + tail)]);
+            total += length;
+            if total > MOST_BYTES {
+                return Err(format!(
+                    "with `{name}` the buffers take more than 1 GiB: a run-time array has an element \
+                     for each pixel, so choose a smaller `--size`"
+                ));
+            }
+            values.bytes.push(vec![0; length as usize]);
             if let Some(contents) = contents {
                 values.fill_defaults(values.whole(block, contents));
             }
         }
         let _ = values.set("resolution", &format!("{},{}", size[0], size[1]));
-        values
+        Ok(values)
     }
 
     fn blocks(&self) -> impl Iterator<Item = (&'a str, Option<&'a Block>)> + use<'a> {
@@ -99,8 +109,12 @@ impl<'a> Values<'a> {
         }
     }
 
+    pub fn has(&self, path: &str) -> bool {
+        self.find(path).is_ok()
+    }
+
     /// `path` is as the shader writes it, such as `lights[1].color`; a block's name may be left out.
-    pub fn set(&mut self, path: &str, numbers: &str) -> Result<(), String> {
+    fn find(&self, path: &str) -> Result<Place<'a>, String> {
         let steps: Vec<&str> =
             path.split(['.', '[', ']']).filter(|step| !step.is_empty()).collect();
         let (mut named, mut inside) = (Vec::new(), Vec::new());
@@ -114,24 +128,36 @@ impl<'a> Values<'a> {
             named.extend(follow(rest).filter(|_| name == *first));
             inside.extend(follow(&steps));
         }
-        let place = match (&named[..], &inside[..]) {
-            (&[place, ..], _) | ([], &[place]) => place,
-            ([], []) => return Err(format!("the shader has no `{path}`; it has {}", self.names())),
-            _ => {
-                return Err(format!(
-                    "several blocks have a `{path}`: put the block's name and a dot before it"
-                ));
-            }
-        };
-        let mut scalars = Vec::new();
+        match (&named[..], &inside[..]) {
+            (&[place, ..], _) | ([], &[place]) => Ok(place),
+            ([], []) => Err(format!("the shader has no `{path}`; it has {}", self.names())),
+            _ => Err(format!(
+                "several blocks have a `{path}`: put the block's name and a dot before it"
+            )),
+        }
+    }
+
+    pub fn set(&mut self, path: &str, numbers: &str) -> Result<(), String> {
+        if let Some((whole, _)) = path.rsplit_once(['.', '['])
+            && let Ok(Place { ty: DataType::Numeric(_), .. }) = self.find(whole)
+        {
+            return Err(format!("`{whole}` is set as a whole, with commas between its numbers"));
+        }
+        let (place, mut scalars) = (self.find(path)?, Vec::new());
         self.scalars(place, &mut scalars);
         let words: Vec<&str> = numbers.split(',').map(str::trim).collect();
+        if numbers.contains(['(', '[']) || numbers.is_empty() {
+            return Err(format!(
+                "write plain numbers with commas between, as in `--set {path}=1,0.5`"
+            ));
+        }
         if words.len() != scalars.len() {
-            return Err(format!("`{path}` takes {} values, not {}", scalars.len(), words.len()));
+            let wanted = count(scalars.len(), "value");
+            return Err(format!("`{path}` takes {wanted}, not {}", words.len()));
         }
         let numbers = words.iter().zip(scalars).map(|(word, (scalar, _))| {
             parse(word, scalar)
-                .ok_or(format!("`{word}` is not a `{}`, which `{path}` needs", scalar.name()))
+                .ok_or(format!("`{path}` holds `{}`, and `{word}` is not one", scalar.name()))
         });
         let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
         self.write(place, &numbers);
@@ -224,6 +250,7 @@ impl<'a> Values<'a> {
 
 fn parse(word: &str, scalar: Scalar) -> Option<Number> {
     match scalar {
+        Scalar::Bool if matches!(word, "0" | "1") => Some(Number::Bool(word == "1")),
         Scalar::Bool => word.parse().ok().map(Number::Bool),
         _ if scalar.is_float() => word.parse().ok().map(Number::Float),
         _ => word
