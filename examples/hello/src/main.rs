@@ -3,9 +3,9 @@
 // The macro compiles a shader where it stands.
 const TINT: &[u32] = fgt_macro::fgt_shader! {
     fragment_shader {
-        uniform tint set(0) binding(0) : vec4
-        color = load(tint)
-        out color location(0)
+        uniform tint binding(0) : vec4
+        out color location(0) : vec4
+        color = tint
     }
 };
 
