@@ -157,6 +157,22 @@ fn what_cannot_be_drawn_is_refused() {
 }
 
 #[test]
+fn a_device_knows_its_features_by_their_names_in_vulkan() {
+    let Some(_) =
+        render(&TempDir::new().unwrap(), "fragment_shader { out c location(0)  c = 1.0 }", "")
+    else {
+        return;
+    };
+    let gpu = headless::vulkan::Gpu::open().unwrap();
+    // Vulkan 1.3 requires the first two.
+    for (name, is_there) in
+        [("robustBufferAccess", true), ("maintenance4", true), ("BufferAccess", false)]
+    {
+        assert_eq!(gpu.require_feature(name).is_ok(), is_there, "{name}");
+    }
+}
+
+#[test]
 fn explain_and_completions_print() {
     let printed = |arguments| {
         String::from_utf8(fgt(".".as_ref(), arguments).output().unwrap().stdout).unwrap()

@@ -24,6 +24,8 @@ pub struct Gpu {
     pub device: ash::Device,
     /// The extensions that are enabled.
     pub extensions: Vec<&'static CStr>,
+    /// The structs of features that are enabled, as ash prints them.
+    features: String,
     pub(super) queue: vk::Queue,
     pub(super) commands: vk::CommandBuffer,
     pool: vk::CommandPool,
@@ -69,7 +71,7 @@ impl Gpu {
             validate.then(|| listen(&entry, &instance, severity, &messages)).transpose()?;
 
         let (physical, family) = choose(&instance)?;
-        let (device, extensions) = create_device(&instance, physical, family)?;
+        let (device, extensions, features) = create_device(&instance, physical, family)?;
         let queue = unsafe { device.get_device_queue(family, 0) };
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
@@ -83,6 +85,7 @@ impl Gpu {
             physical,
             device,
             extensions,
+            features,
             queue,
             commands,
             pool,
@@ -103,6 +106,15 @@ impl Gpu {
             return Ok(());
         }
         Err(format!("{LACKS}{}", extension.to_string_lossy()).into())
+    }
+
+    /// Fails unless the device has the feature with this name in Vulkan, such as `shaderFloat16`.
+    pub fn require_feature(&self, name: &str) -> Result {
+        // ash has no look-up by name, and spells its fields in snake case.
+        if self.features.replace('_', "").contains(&format!(" {}: 1", name.to_lowercase())) {
+            return Ok(());
+        }
+        Err(format!("{LACKS}{name}").into())
     }
 
     /// Fails with all that the validation layer has said since the last check.
@@ -179,7 +191,7 @@ fn create_device(
     instance: &ash::Instance,
     physical: vk::PhysicalDevice,
     family: u32,
-) -> Result<(ash::Device, Vec<&'static CStr>)> {
+) -> Result<(ash::Device, Vec<&'static CStr>, String)> {
     let offered = unsafe { instance.enumerate_device_extension_properties(physical) }?;
     let mut extensions = Vec::new();
     let mut enable = |name: &'static CStr| {
@@ -194,10 +206,15 @@ fn create_device(
     enable(ext::shader_stencil_export::NAME);
 
     let mut features = vk::PhysicalDeviceFeatures2::default();
+    let mut printed = format!("{:?}", unsafe { instance.get_physical_device_features(physical) });
     macro_rules! ask_for {
         ($($features:ident $(if $vendor:ident::$extension:ident)?,)+) => {$(
             let mut next = vk::$features::default();
             if true $(&& enable($vendor::$extension::NAME))? {
+                let mut copy = vk::$features::default();
+                let mut query = vk::PhysicalDeviceFeatures2::default().push_next(&mut copy);
+                unsafe { instance.get_physical_device_features2(physical, &mut query) };
+                printed += &format!("{copy:?}");
                 features = features.push_next(&mut next);
             }
         )+};
@@ -234,5 +251,5 @@ fn create_device(
         .queue_create_infos(&queues)
         .enabled_extension_names(&names)
         .push_next(&mut features);
-    Ok((unsafe { instance.create_device(physical, &info, None) }?, extensions))
+    Ok((unsafe { instance.create_device(physical, &info, None) }?, extensions, printed))
 }

@@ -44,6 +44,8 @@ impl Job<'_> {
         }
         let gpu = Gpu::open_without_warnings()
             .map_err(|reason| format!("cannot start Vulkan: {reason}\n{NO_DRIVER}"))?;
+        // A driver may crash on a module that needs more than it has.
+        self.reflection.features.iter().try_for_each(|name| gpu.require_feature(name))?;
         let scope = unsafe { gpu.scope() };
         let resources = self.resources(&scope)?;
         let mut shaders = Vec::new();
