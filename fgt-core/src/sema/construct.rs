@@ -129,9 +129,10 @@ impl<'a> Checker<'a> {
             return fail(error!(
                 InvalidConstructor,
                 span,
-                "{} has only {} fields",
+                "{} has only {} field{}",
                 self.builder.quote(ty),
-                parts.len()
+                parts.len(),
+                if parts.len() == 1 { "" } else { "s" }
             ));
         };
         let (field, declared) = (member.ty, member.span);

@@ -37,6 +37,7 @@ mod derivative;
 #[cfg(feature = "autodiff")]
 mod differentiate;
 mod expression;
+mod foreign;
 mod item;
 mod literal;
 mod order;

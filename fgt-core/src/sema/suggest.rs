@@ -2,6 +2,7 @@
 
 use super::ast::{Argument, ExprId, Name, Operator};
 use super::call::Arguments;
+use super::foreign::{advice_on_name, respelled};
 use super::scope::{Meaning, NONE, Origin, Predefined};
 use super::{Checker, Failed, Operand};
 use crate::base::diagnostic::Diagnostic;
@@ -43,75 +44,6 @@ const COMMON_TYPES: [&str; 26] = [
     "float",
     "void",
 ];
-
-/// How `.fgt` writes a name from GLSL, HLSL or WGSL that differs by more than case and underscores.
-fn respelled(name: &str) -> Option<String> {
-    let plain = match name {
-        "float" | "float32_t" => "f32",
-        "int" | "int32_t" => "i32",
-        "uint" | "uint32_t" | "usize" => "u32",
-        "double" | "float64_t" => "f64",
-        "half" | "float16_t" => "f16",
-        "int64_t" => "i64",
-        "uint64_t" => "u64",
-        "accelerationStructureEXT" => "accelerationStructure",
-        "rayQueryEXT" => "rayQuery",
-        "lerp" => "mix",
-        "powf" => "pow",
-        "ln" => "log",
-        "textureDimensions" => "texture_size",
-        "textureLoad" => "texel_fetch",
-        "textureStore" => "image_store",
-        "workgroupBarrier" => "barrier",
-        "frac" => "fract",
-        "atan2" => "atan",
-        "rsqrt" => "inversesqrt",
-        "ddx" | "dpdx" => "dfdx",
-        "ddy" | "dpdy" => "dfdy",
-        _ => {
-            let shaped = |prefix, suffix| name.strip_prefix(prefix)?.strip_suffix(suffix);
-            let forms = [
-                ("float", "", "vec"),
-                ("int", "", "ivec"),
-                ("uint", "", "uvec"),
-                ("float", "", "mat"),
-                ("vec", "f", "vec"),
-                ("vec", "i", "ivec"),
-                ("vec", "u", "uvec"),
-                ("mat", "f", "mat"),
-            ];
-            let mut types = forms.into_iter().filter_map(|(prefix, suffix, ours)| {
-                Some(format!("{ours}{}", shaped(prefix, suffix)?))
-            });
-            return types.find(|ours| Type::from_name(ours).is_some());
-        }
-    };
-    Some(plain.to_owned())
-}
-
-/// What to write for a name that other languages have, and for which `.fgt` has no single word.
-fn advice_on_name(name: &str) -> &'static str {
-    match name.as_bytes() {
-        b"gl_FragColor" | b"gl_frag_color" => {
-            "declare an output and assign that: `out color location(0) : vec4`"
-        }
-        b"textureSample" | b"textureCube" | b"Sample" | b"sample" => {
-            "write `texture(s, at)` for a `sampler2D`, or `texture(sampler2D(t, s), at)`"
-        }
-        b"textureSampleLevel" | b"SampleLevel" => "write `texture_lod(s, at, level)`",
-        b"saturate" => "write `clamp(x, 0.0, 1.0)`",
-        b"mul" => "write `a * b`",
-        b"arrayLength" => "write `array.len()`",
-        b"PI" | b"M_PI" => "declare it: `const PI = 3.141592653589793`",
-        b"iTime" | b"iResolution" => {
-            "declare what the host supplies, as in `push_constant time : f32`"
-        }
-        b"location" | b"binding" => {
-            "a modifier stands before the `:`, as in `in uv location(0) : vec2`"
-        }
-        _ => "",
-    }
-}
 
 impl Checker<'_> {
     pub(super) fn describe(&self, operand: &Operand) -> String {
@@ -351,6 +283,14 @@ impl Checker<'_> {
         if text == "length" && !operand.ty().is_some_and(Type::is_numeric) {
             return error.suggest("an array has `len`", name.span, "len").into();
         }
+        if !is_function
+            && arguments.is_empty()
+            && operand.ty().is_some_and(Type::is_vector)
+            && text.trim_matches(['x', 'y', 'z', 'w']).is_empty()
+        {
+            let call = Span { start: name.span.start, end: span.end };
+            return error.suggest("a swizzle takes no parentheses", call, text).into();
+        }
         let ours = if self.is_c() || is_function { None } else { respelled(text) };
         if !is_function && ours.is_none() || span.end - span.start > 200 {
             let error = error.note("the only method is `len`, on arrays");
@@ -492,7 +432,17 @@ impl Checker<'_> {
             } else {
                 (right, left, right_span)
             };
-            if !other.is_bool() {
+            // In `sum += x` the left cannot be converted.
+            let between = Span { start: left_span.end, end: right_span.start };
+            if span == left_span
+                && !self.is_c()
+                && between.start < between.end
+                && self.sources.text(between).contains(&format!("{}=", operator.symbol()))
+            {
+                error = error.help(
+                    "declare it as a float, as in `let sum = 0.0`, or convert the right side",
+                );
+            } else if !other.is_bool() {
                 error = self
                     .suggest_conversion(error, found, other.with_rows(found.rows()), span)
                     .note(if self.is_c() {

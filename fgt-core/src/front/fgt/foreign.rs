@@ -27,7 +27,7 @@ fn advice_on_word(word: &str) -> &'static str {
         b"or" => "write `||`",
         b"pub" => "remove it: a file that imports this one sees all of its items",
         b"use" | b"mod" | b"include" => "write `import \"path.fgt\"`",
-        b"precision" => "remove it: a type fixes its precision",
+        b"precision" | b"highp" | b"mediump" | b"lowp" => "remove it: a type fixes its precision",
         b"attribute" | b"varying" => "write `in name location(0) : type`, or `out`",
         _ => "",
     }
@@ -112,6 +112,8 @@ impl Builder<'_> {
         if let Some(error) = self.generic(at) {
             return Some(error);
         }
+        // In `let v = vec![..]` and `(f32) x`, the grammar starts a statement at the slip.
+        let at = if self.letters[start] == NOT || self.is_c_cast(start) { start } else { at };
         let span = self.tokens[at].span;
         let before = self.letter(at.wrapping_sub(1));
         match self.letters[at] {
@@ -153,12 +155,23 @@ impl Builder<'_> {
                         ("closures", "write a `fn` at the top level of the file")
                     }
                     (b'[', b"]") => ("arrays in this form", ARRAY),
+                    (b')', _) if self.is_c_cast(at) => {
+                        ("casts", "a type converts as a function does: `f32(x)`")
+                    }
                     (NAME, b"!") => ("macros", "call a function; `debug_printf(\"%f\", x)` prints"),
                     _ => return self.type_first(at),
                 };
                 Some(error!(ForeignSpelling, span, ".fgt has no {what}").help(advice))
             }
         }
+    }
+
+    /// Whether the operand at `at` follows a type in parentheses.
+    fn is_c_cast(&self, at: usize) -> bool {
+        matches!(self.letters[at], LOCATION..=LITERAL)
+            && self.letter(at.wrapping_sub(3)) == b'('
+            && !is_word(self.letter(at.wrapping_sub(4)))
+            && as_type(self.word(at - 2)).is_some()
     }
 
     /// A type with parameters, such as `vec4<f32>`, whose `<` is at most a few tokens before `at`.
@@ -405,6 +418,12 @@ fn directive(line: &str, span: Span) -> Box<Diagnostic> {
         ("define", ..) => error.help("write a `const` or a `fn`"),
         ("include", Some(path), None) if is_short && path.starts_with('"') => {
             error.suggest("write", span, &format!("import {path}"))
+        }
+        _ if line.starts_with("# ")
+            && !word.starts_with("if")
+            && !matches!(word, "include" | "else" | "endif") =>
+        {
+            error.help("a comment starts with `//`")
         }
         ("include", ..) => error.help("write `import \"path.fgt\"`"),
         _ if word.starts_with('[') || word.starts_with('!') => {
