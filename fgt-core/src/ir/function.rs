@@ -122,6 +122,8 @@ pub struct Function {
     /// The first is `Function::BODY`.
     pub regions: Vec<Region>,
     pub controls: Vec<Control>,
+    /// Whether the optimiser should inline it whatever its size, since much of it then folds.
+    pub prefers_inlining: bool,
 }
 
 impl Function {
@@ -129,9 +131,20 @@ impl Function {
 
     /// A function with no parameters and an empty body.
     pub fn new(name: Symbol, result: Type, span: Span) -> Function {
-        let (parameters, locals, insts, operands, controls) = Default::default();
+        let (parameters, locals, insts, operands, controls, prefers_inlining) = Default::default();
         let regions = vec![Region::default()];
-        Function { name, span, parameters, result, locals, insts, operands, regions, controls }
+        Function {
+            name,
+            span,
+            parameters,
+            result,
+            locals,
+            insts,
+            operands,
+            regions,
+            controls,
+            prefers_inlining,
+        }
     }
 
     #[inline(always)]

@@ -168,7 +168,7 @@ impl Schedule<'_> {
     fn prepare(&mut self, id: FunctionId, calls: u64) -> Fallible<bool> {
         let (at, is_inlining) = (id.0 as usize, self.passes.has(Pass::Inline));
         let is_required = must_inline(self.module, &self.functions[at]) && calls != ROOT;
-        if is_required || is_inlining && calls == 1 {
+        if is_required || is_inlining && (calls == 1 || self.functions[at].prefers_inlining) {
             let outcome =
                 single_exit(&mut self.functions[at], &mut self.module.constants, is_required);
             self.functions[at].shrink();

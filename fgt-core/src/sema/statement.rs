@@ -314,6 +314,8 @@ impl Checker<'_> {
                     ));
                 }
             },
+            #[cfg(feature = "hlsl")]
+            (Some(value), None) if self.program.hlsl.is_some() && self.hlsl_is_void(value)? => None,
             (Some(value), None) => {
                 let found = self.operand(value).map(|found| self.describe(&found))?;
                 let error =

@@ -204,6 +204,7 @@ fn create_device(
     enable(ext::post_depth_coverage::NAME);
     enable(khr::shader_maximal_reconvergence::NAME);
     enable(ext::shader_stencil_export::NAME);
+    let has_derivatives = enable(c"VK_KHR_compute_shader_derivatives");
 
     let mut features = vk::PhysicalDeviceFeatures2::default();
     let mut printed = format!("{:?}", unsafe { instance.get_physical_device_features(physical) });
@@ -224,7 +225,7 @@ fn create_device(
         PhysicalDeviceVulkan12Features,
         PhysicalDeviceVulkan13Features,
         PhysicalDeviceAccelerationStructureFeaturesKHR if khr::acceleration_structure,
-        PhysicalDeviceComputeShaderDerivativesFeaturesNV if nv::compute_shader_derivatives,
+
         PhysicalDeviceCooperativeMatrixFeaturesKHR if khr::cooperative_matrix,
         PhysicalDeviceFragmentShaderBarycentricFeaturesKHR if khr::fragment_shader_barycentric,
         PhysicalDeviceFragmentShaderInterlockFeaturesEXT if ext::fragment_shader_interlock,
@@ -241,6 +242,11 @@ fn create_device(
         PhysicalDeviceShaderQuadControlFeaturesKHR if khr::shader_quad_control,
         PhysicalDeviceShaderSubgroupRotateFeaturesKHR if khr::shader_subgroup_rotate,
         PhysicalDeviceTransformFeedbackFeaturesEXT if ext::transform_feedback,
+    }
+    // Both extensions have this one structure.
+    let mut derivatives = vk::PhysicalDeviceComputeShaderDerivativesFeaturesNV::default();
+    if has_derivatives || enable(nv::compute_shader_derivatives::NAME) {
+        features = features.push_next(&mut derivatives);
     }
     unsafe { instance.get_physical_device_features2(physical, &mut features) };
 

@@ -1,6 +1,6 @@
 struct Base { float a; };
-struct Derived : Base { float b; };
-struct Bits { uint low : 4; };
+union Either { float a; int b; };
+static int digits = 0b12;
 Texture2D misplaced : register(x1);
 
 [numthreads(1, 1, 1)]

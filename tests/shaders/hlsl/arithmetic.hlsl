@@ -15,9 +15,9 @@ struct Pair { float2 a; int b[2]; };
 void split(float x, out int whole, inout float2 sum) { whole = x; sum += x; }
 int ticket() { static int count = given[3]; return ++count; }
 
-// What no entry point reaches needs no definition.
+// What no entry point reaches needs no definition, and need not be supported.
 float elsewhere();
-float unused() { return elsewhere(); }
+float unused() { return elsewhere() + noise(1.0); }
 
 #define SIGNATURE "CBV(b0), \
     UAV(u1)"

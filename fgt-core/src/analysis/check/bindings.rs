@@ -77,6 +77,12 @@ impl<'a> Checker<'a> {
             let can_share = |this: &Checker, first, second| {
                 let [one, other] = [first, second].map(|claim| this.claimant(claim));
                 match [one, other].map(|global| this.module.types.kind(this.element(global.ty))) {
+                    _ if [one, other]
+                        .iter()
+                        .all(|view| view.qualifiers.flags.has(Flags::ALIASED)) =>
+                    {
+                        true
+                    }
                     [Image(image), Sampler { .. }] | [Sampler { .. }, Image(image)] => {
                         !image.storage
                     }

@@ -50,6 +50,15 @@ impl Writer<'_> {
                 id
             }
             Lowering::GlslBy(float, signed, unsigned) => {
+                // In HLSL a NaN gives way to the other operand.
+                #[cfg(feature = "hlsl")]
+                let float = match (float, self.module.language) {
+                    (GlslStd450Op::FMin, crate::config::Language::Hlsl) => GlslStd450Op::NMin,
+                    (GlslStd450Op::FMax, crate::config::Language::Hlsl) => GlslStd450Op::NMax,
+                    (GlslStd450Op::FClamp, crate::config::Language::Hlsl) => GlslStd450Op::NClamp,
+                    _ => float,
+                };
+
                 self.glsl([float, signed, unsigned][kind(first)] as u32, inst.ty, operands)
             }
             #[cfg(feature = "ir-extensions")]

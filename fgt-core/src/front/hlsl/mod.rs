@@ -77,7 +77,7 @@ impl Dialect for Directives {
             "__spirv__" | "__hlsl_dx_compiler" => 1,
             "__HLSL_ENABLE_16_BIT" if self.has_16_bit_types => 1,
             "__SHADER_TARGET_MAJOR" => 6,
-            "__SHADER_TARGET_MINOR" => 5,
+            "__SHADER_TARGET_MINOR" => 6,
             "__SHADER_TARGET_STAGE" => self.stage.map_or(6, |stage| {
                 [1, 3, 4, 2, 14, 13, 0, 5].get(stage as usize).map_or(6, |&number| number)
             }),
@@ -90,8 +90,21 @@ impl Dialect for Directives {
     }
 }
 
-/// Parses the first of `files`. One that is given no stage and no entry point, and has no `[shader]`
-/// or `[numthreads]`, is a header.
+/// The stage that ends a name such as `BlurPS.hlsl` or `blur_ps.hlsl`.
+fn likely_stage(path: &std::path::Path) -> Option<Stage> {
+    use Stage::*;
+    let stem = path.file_stem()?.to_str()?;
+    let (before, word) = stem.split_at_checked(stem.len().checked_sub(2)?)?;
+    let words = ["VS", "HS", "DS", "GS", "PS", "CS", "AS", "MS"];
+    let is_apart = before.ends_with(['_', '.']);
+    let position = words
+        .iter()
+        .position(|&known| known == word || is_apart && known.eq_ignore_ascii_case(word))?;
+    Some([Vertex, TessControl, TessEvaluation, Geometry, Fragment, Compute, Task, Mesh][position])
+}
+
+/// Parses the first of `files`. One that is given no stage and no entry point, whose name suggests
+/// no stage, and that has no `[shader]` or `[numthreads]`, is a header.
 pub fn load(
     files: &mut Files,
     stage: Option<Stage>,
@@ -103,14 +116,18 @@ pub fn load(
     let (mut program, root) = (Program::default(), &files.sources.files()[0]);
     let span = Span { start: root.start(), end: root.start() };
     let mut attributes = root.text().split('[').skip(1).map(str::trim_start);
-    if stage.is_none()
+    let starts = |rest: &str, word: &str| {
+        rest.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+    };
+    let likely_stage = likely_stage(root.path().as_ref());
+    if stage.or(likely_stage).is_none()
         && entry.is_none()
-        && !attributes.any(|rest| rest.starts_with("shader") || rest.starts_with("numthreads"))
+        && !attributes.any(|rest| starts(rest, "shader") || starts(rest, "numthreads"))
     {
         return (program, Vec::new());
     }
     let mut directives = Directives {
-        stage,
+        stage: stage.or(likely_stage),
         has_16_bit_types: options.hlsl_16bit_types,
         pending: None,
         orders: Vec::new(),
@@ -130,8 +147,14 @@ pub fn load(
                 &files.sources,
                 report,
             );
-            program.hlsl =
-                Some(Unit { items, locals, stage, entry: entry.map(str::to_owned), span });
+            program.hlsl = Some(Unit {
+                items,
+                locals,
+                stage,
+                likely_stage,
+                entry: entry.map(str::to_owned),
+                span,
+            });
         }
         Ok(_) => {}
         Err(error) => report.add(error),

@@ -14,6 +14,8 @@ pub struct Unit {
     /// What each declaration inside a function declares.
     pub locals: Vec<Vec<Item>>,
     pub stage: Option<Stage>,
+    /// The stage that the name of the file suggests, as `BlurPS.hlsl` does.
+    pub likely_stage: Option<Stage>,
     pub entry: Option<String>,
     /// The start of the file.
     pub span: Span,
@@ -29,6 +31,10 @@ pub enum Item {
     Namespace(Name, Vec<Item>),
     /// `using namespace path;`
     Using(ExprId),
+    /// `using path::name;`
+    UsingName(Name, ExprId),
+    /// A call of `_Static_assert`.
+    Assertion(ExprId),
 }
 
 /// The bits of `Prefix::words`.
@@ -73,7 +79,23 @@ pub struct Declarator {
     pub register: Option<Register>,
     /// In bytes, from `packoffset` or a `c` register.
     pub offset: Option<u32>,
+    /// The bits of a bit-field.
+    pub width: Option<ExprId>,
     pub value: Option<ExprId>,
+}
+
+impl Declarator {
+    pub fn named(name: Name) -> Declarator {
+        Declarator {
+            name,
+            dimensions: Vec::new(),
+            semantic: None,
+            register: None,
+            offset: None,
+            width: None,
+            value: None,
+        }
+    }
 }
 
 /// `register(t3, space1)`
@@ -99,7 +121,19 @@ pub struct Function {
 pub struct Record {
     pub template: Option<Vec<TemplateParameter>>,
     pub name: Segment,
+    pub kind: RecordKind,
+    /// Each as if it were a field.
+    pub bases: Vec<Declaration>,
     pub items: Vec<Item>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RecordKind {
+    Defined,
+    /// A template that has no body yet.
+    Announced,
+    /// A template whose one item is the `using` that it stands for.
+    Alias,
 }
 
 pub struct Enum {

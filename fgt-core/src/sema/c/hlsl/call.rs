@@ -2,14 +2,14 @@
 
 use super::ast::{HlslExpr, word};
 use super::types::Class;
-use super::{Given, Term};
+use super::{Given, Object, Term};
 use crate::base::source::Span;
 use crate::error;
-use crate::ir::Argument;
+use crate::ir::{Argument, Lvalue, Value};
 use crate::sema::ast::{Argument as Written, ExprId, ExprKind, Name};
 use crate::sema::c::ast::CExpr;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
-use crate::types::Type;
+use crate::types::{Space, Type};
 
 /// A call whose arguments have been evaluated.
 #[derive(Clone, Copy)]
@@ -37,9 +37,7 @@ impl Checker<'_> {
                 // What may only be written is read, if at all, once the callee is known.
                 Term::Texel(..) if may_write => target,
                 Term::Place(place)
-                    if may_write
-                        && (!place.ty.is_numeric()
-                            || place.space != crate::types::Space::Function) =>
+                    if may_write && (!place.ty.is_numeric() || place.space != Space::Function) =>
                 {
                     target
                 }
@@ -67,7 +65,14 @@ impl Checker<'_> {
                 .filter(|term| matches!(term, Term::Functions(_) | Term::Type(_))),
             other => other,
         };
-        self.dispatch_call(callee, &Call { name, receiver: None, template: &[], arguments, span })
+        let call = &Call { name, receiver: None, template: &[], arguments, span };
+        if let (None, [input, ..], [b'E' | b'G', ..]) =
+            (callee, written, self.text(name.symbol).as_bytes())
+            && let Some(value) = self.evaluate_attribute(input.value, call)?
+        {
+            return Ok(value);
+        }
+        self.dispatch_call(callee, call)
     }
 
     fn has_methods(&self, term: Term) -> bool {
@@ -80,16 +85,17 @@ impl Checker<'_> {
         written: &[Written],
         span: Span,
     ) -> Outcome<Term> {
-        let (name, template, is_global) = match &self.expr(path).kind {
+        let (name, template, is_global, is_vulkan) = match &self.expr(path).kind {
             ExprKind::C(CExpr::Hlsl(HlslExpr::Path(segments, is_rooted)))
                 if let Some(last) = segments.last() =>
             {
-                (last.name, last.arguments.as_deref(), *is_rooted && segments.len() == 1)
+                let is_vulkan = matches!(&segments[..], [owner, _] if self.text(owner.name.symbol) == "vk" && self.declared(owner.name.symbol).is_none());
+                (last.name, last.arguments.as_deref(), *is_rooted && segments.len() == 1, is_vulkan)
             }
-            ExprKind::Name(name) => (*name, None, false),
+            ExprKind::Name(name) => (*name, None, false, false),
             _ => return Err(REPORTED),
         };
-        let callee = if is_global && self.member_named(0, name.symbol).is_none() {
+        let callee = if is_vulkan || is_global && self.member_named(0, name.symbol).is_none() {
             None
         } else {
             Some(self.term(path)?)
@@ -97,7 +103,8 @@ impl Checker<'_> {
         let may_write = self.may_write(name);
         let (template, arguments) =
             (&self.template_arguments(template.unwrap_or(&[]))?, &self.given(written, may_write)?);
-        self.dispatch_call(callee, &Call { name, receiver: None, template, arguments, span })
+        let call = &Call { name, receiver: None, template, arguments, span };
+        if is_vulkan { self.vulkan_intrinsic(call) } else { self.dispatch_call(callee, call) }
     }
 
     fn dispatch_call(&mut self, callee: Option<Term>, call: &Call) -> Outcome<Term> {
@@ -135,8 +142,11 @@ impl Checker<'_> {
                 });
             }
             None if let Some(ty) = self.numeric_type(name)? => ty,
-            None => return self.intrinsic(call),
+            None => return self.with_resources(call, Self::intrinsic),
         };
+        if let [Given { term: term @ Term::Heap(..), .. }] = *arguments {
+            return self.cast_term(term, ty, span);
+        }
         Ok(Term::Value(match arguments {
             // `float3(0)` is an error in DXC, but `T(x)` is also a cast.
             [only]
@@ -146,7 +156,7 @@ impl Checker<'_> {
             {
                 self.cast(only.term, ty, span)?
             }
-            _ if ty.is_numeric() => {
+            _ if self.shape_of(ty).is_some() => {
                 self.assembled(ty, arguments.iter().map(|argument| argument.term).collect(), span)?
             }
             _ => {
@@ -187,25 +197,28 @@ impl Checker<'_> {
         self.dispatch_method(&Call { name, receiver: Some(receiver), template, arguments, span })
     }
 
-    fn dispatch_method(&mut self, call: &Call) -> Outcome<Term> {
+    pub(super) fn dispatch_method(&mut self, call: &Call) -> Outcome<Term> {
+        let described = self.description(self.type_of(call.receiver.ok_or(REPORTED)?));
+        let Some(Term::Functions(last)) =
+            described.and_then(|it| self.member_named(it.scope?, call.name.symbol))
+        else {
+            return self.with_resources(call, Self::object_method);
+        };
+        match self.best_overload(last, call)? {
+            Some((_, best)) => self.invoke(best, call),
+            None => Err(self.no_such_overload(last, call)),
+        }
+    }
+
+    fn object_method(&mut self, call: &Call) -> Outcome<Term> {
         let receiver = call.receiver.ok_or(REPORTED)?;
-        let ty = self.type_of(receiver);
-        let described = self.description(ty);
-        let result = match (described.and_then(|it| it.object), described.and_then(|it| it.scope)) {
-            (Some((Class::Texture(image), element)), _) => {
+        let result = match self.description(self.type_of(receiver)).and_then(|it| it.object) {
+            Some((Class::Texture(image), element)) => {
                 self.texture_method(receiver, image, element, call)?
             }
-            (Some((Class::Query(flags), _)), _) => self.query_method(receiver, flags, call)?,
-            (Some((class, element)), _) => self.buffer_method(receiver, class, element, call)?,
-            (_, Some(scope))
-                if let Some(Term::Functions(last)) = self.member_named(scope, call.name.symbol) =>
-            {
-                match self.best_overload(last, call)? {
-                    Some((_, best)) => Some(self.invoke(best, call)?),
-                    None => return Err(self.no_such_overload(last, call)),
-                }
-            }
-            _ => None,
+            Some((Class::Query(flags), _)) => self.query_method(receiver, flags, call)?,
+            Some((class, element)) => self.buffer_method(receiver, class, element, call)?,
+            None => None,
         };
         let (name, count) = (self.text(call.name.symbol), call.arguments.len());
         result.ok_or_else(|| {
@@ -268,56 +281,71 @@ impl Checker<'_> {
         let (mut passed, mut bound, mut copies) =
             (Vec::with_capacity(types.len() + 1), Vec::with_capacity(types.len()), Vec::new());
         if let Some(ty) = this {
-            passed.push(Argument::Place(match call.receiver.or(self.hlsl.this.map(Term::Place)) {
-                Some(Term::Place(place))
-                    if place.ty == ty
-                        && place.writable
-                        && matches!(
-                            place.space,
-                            crate::types::Space::Function | crate::types::Space::Private
-                        ) =>
-                {
-                    place
+            let receiver = call.receiver.or(self.hlsl.this.map(Term::Place)).unwrap_or(Term::Void);
+            let receiver = self.as_base(receiver, ty, span)?;
+            if self.type_of(receiver) != ty {
+                return fail(error!(
+                    NoMatchingCall,
+                    span,
+                    "this method needs a {} to be called on",
+                    self.builder.quote(ty)
+                ));
+            }
+            let (is_writable, is_own) = match receiver {
+                Term::Place(place) => {
+                    (place.writable, matches!(place.space, Space::Function | Space::Private))
                 }
-                // In memory that others share, a method that only reads must not write.
-                Some(Term::Place(place))
-                    if place.ty == ty && place.writable && self.may_change_this(position) =>
-                {
-                    place
+                Term::Choice(at) => (
+                    matches!(self.hlsl.choices[at as usize].cases[0].1, Term::Place(place) if place.writable),
+                    false,
+                ),
+                _ => (matches!(receiver, Term::Object(..)), false),
+            };
+            // In memory that others share, a method that only reads must not write.
+            let is_changed = is_writable && (is_own || self.may_change_this(position));
+            match receiver {
+                Term::Place(place) if is_writable && let Some(alias) = self.alias(place) => {
+                    bound.push(Some((alias, false)))
                 }
-                Some(receiver) if self.type_of(receiver) == ty => {
-                    let value = self.fetch(receiver, span)?;
-                    self.builder.local(value, span)?
+                Term::Place(place) if is_changed => {
+                    bound.push(None);
+                    passed.push(Argument::Place(place));
                 }
                 _ => {
-                    return fail(error!(
-                        NoMatchingCall,
-                        span,
-                        "this method needs a {} to be called on",
-                        self.builder.quote(ty)
-                    ));
+                    let value = self.fetch(receiver, span)?;
+                    let copy = self.builder.local(value, span)?;
+                    copies.extend(is_changed.then_some((receiver, copy, span)));
+                    bound.push(None);
+                    passed.push(Argument::Place(copy));
                 }
-            }));
+            }
         }
         for (at, (&ty, written)) in types.iter().zip(&function.parameters).enumerate() {
             let given = match (call.arguments.get(at), written.declarators[0].value) {
                 (Some(&given), _) => given,
                 (_, value) => self.default_argument(scope, value.ok_or(REPORTED)?, ty)?,
             };
+            let target = match given.target {
+                Term::Heap(heap, index) => self.heap_element(heap, index, ty, given.span)?,
+                target if written.prefix.has(word::OUT) => self.as_base(target, ty, given.span)?,
+                target => target,
+            };
+            let at = bound.len();
             bound.push(None);
-            passed.push(match given.target {
+            passed.push(match target {
+ Term::Place(place) if written.prefix.has(word::OUT) && place.ty == ty && let Some(alias) = self.alias(place) => { bound[at] = Some((alias, false)); continue; }
                 Term::Object(object, index) if index.is_none() || self.class_of(ty).is_some() => {
                     bound[at] = Some((object, index.is_some()));
                     let Some(index) = index else { continue };
                     Argument::Value(self.builder.convert(index, Type::U32, span)?)
                 }
                 _ if !written.prefix.has(word::OUT) => Argument::Value(self.implicit(given.term, ty, given.span)?),
-                Term::Place(place) if place.ty == ty && (place.space == crate::types::Space::Function || written.prefix.has(word::IN)) => {
+                Term::Place(place) if place.ty == ty && (place.space == Space::Function || written.prefix.has(word::IN)) => {
                     self.builder.check_writable(&place, given.span)?;
                     Argument::Place(place)
                 }
                 target => {
-                    let is_read = written.prefix.has(word::IN) || matches!(target, Term::Place(place) if place.ty == ty && place.space == crate::types::Space::Private);
+                    let is_read = written.prefix.has(word::IN) || matches!(target, Term::Place(place) if place.ty == ty && place.space == Space::Private);
                     let value = if is_read { self.implicit(given.term, ty, given.span)? } else { self.builder.zero(ty, span)? };
                     let copy = self.builder.local(value, span)?;
                     copies.push((target, copy, given.span));
@@ -333,6 +361,26 @@ impl Checker<'_> {
         Ok(result.map_or(Term::Void, Term::Value))
     }
 
+    /// The object that stands for a place, if that is a whole variable of which a copy will not do:
+    /// others may write it, or the shader may end before it is copied back.
+    fn alias(&mut self, place: Lvalue) -> Option<u32> {
+        let (Value::Global(id), Space::Workgroup | Space::TaskPayload | Space::RayPayloadIn, None) =
+            (place.root, place.space, place.swizzle)
+        else {
+            return None;
+        };
+        if self.builder.module.global(id).ty != place.ty || !place.writable {
+            return None;
+        }
+        let is_it =
+            |object: &Object| matches!(object, Object::Alias(known) if known.root == place.root);
+        let position = self.hlsl.objects.iter().position(is_it).unwrap_or(self.hlsl.objects.len());
+        if position == self.hlsl.objects.len() {
+            self.add_object(Object::Alias(place));
+        }
+        Some(position as u32)
+    }
+
     /// Whether a method names a field or `this` as what it writes, or calls anything that might.
     fn may_change_this(&mut self, position: u32) -> bool {
         let overload = &self.hlsl.functions[position as usize];
@@ -343,10 +391,7 @@ impl Checker<'_> {
         };
         let is_own = |this: &Self, id: ExprId| {
             this.root_name(id).is_some_and(|name| {
-                this.text(name.symbol) == "this"
-                    || this.description(ty).is_some_and(|it| {
-                        it.fields.iter().any(|field| field.1.name.symbol == name.symbol)
-                    })
+                this.text(name.symbol) == "this" || this.has_field(ty, name.symbol)
             })
         };
         self.exprs[function.exprs.start as usize..function.exprs.end as usize].iter().any(|expr| {

@@ -1,6 +1,6 @@
 //! Entry points. Each is a function that reads the inputs, calls the user's, and writes the outputs.
 
-use super::ast::{Declaration, Function, HlslExpr, Prefix, Unit, word};
+use super::ast::{Declaration, Function, HlslExpr, Unit, word};
 use super::function::Bound;
 use super::port::Side;
 use super::types::Class;
@@ -105,9 +105,23 @@ impl<'a> Checker<'a> {
         let (prefix, name) = (&function.head.prefix, function.head.declarators[0].name);
         let Some((text, span)) = self.attribute_text(prefix, "shader")? else {
             let has = |name| self.attribute(prefix, name).is_some();
-            let implied =
-                (has("numthreads") && !has("outputtopology") && self.hlsl.task_payloads.is_empty())
-                    .then_some(Stage::Compute);
+            let result = function.head.declarators[0]
+                .semantic
+                .map(|semantic| self.text(semantic.symbol).to_ascii_uppercase());
+            let implied = match has("numthreads") {
+                true if has("outputtopology") => Some(Stage::Mesh),
+                true if self.builder.module.names.find("DispatchMesh").is_some() => {
+                    unit.likely_stage
+                }
+                true => Some(Stage::Compute),
+                _ if has("patchconstantfunc") => Some(Stage::TessControl),
+                _ if has("domain") => Some(Stage::TessEvaluation),
+                _ if has("maxvertexcount") => Some(Stage::Geometry),
+                _ if result.is_some_and(|text| text.starts_with("SV_TARGET")) => {
+                    Some(Stage::Fragment)
+                }
+                _ => unit.likely_stage,
+            };
             let error = || {
                 error!(
                     MissingModifier,
@@ -120,6 +134,9 @@ impl<'a> Checker<'a> {
             };
             return unit.stage.or(implied).map(Some).ok_or_else(error);
         };
+        if text == "node" {
+            return fail(unsupported("a node of a work graph", span));
+        }
         let Some(position) = STAGES.iter().position(|&known| known == text) else {
             return fail(
                 error!(InvalidModifier, span, "there is no stage `{text}`")
@@ -165,7 +182,26 @@ impl<'a> Checker<'a> {
         }
         let vertex =
             constants.as_ref().map(|_| self.system_value("gl_invocation_id", span)).transpose()?;
+        let is_ordered = self.hlsl.is_ordered && stage == Stage::Fragment;
+        if is_ordered {
+            let is_per_sample =
+                self.hlsl.ports[start..].iter().any(|port| port.semantic.0 == "SV_SAMPLEINDEX");
+            self.builder.add_mode(
+                entry,
+                if is_per_sample {
+                    Mode::SampleInterlockOrdered
+                } else {
+                    Mode::PixelInterlockOrdered
+                },
+                None,
+                span,
+            )?;
+            self.call_row("beginInvocationInterlockARB", &[], span)?;
+        }
         self.follow(&plan, vertex, span)?;
+        if is_ordered {
+            self.call_row("endInvocationInterlockARB", &[], span)?;
+        }
         if let (Some(constants), Some(vertex)) = (constants, vertex) {
             self.call_row("barrier", &[], span)?;
             let is_first =
@@ -175,83 +211,6 @@ impl<'a> Checker<'a> {
             self.builder.end_if(span)?;
         }
         Ok(self.builder.end_function(span)?)
-    }
-
-    fn required_text(&self, prefix: &'a Prefix, name: &str, span: Span) -> Outcome<(String, Span)> {
-        self.attribute_text(prefix, name)?.ok_or_else(|| missing(name, span))
-    }
-
-    fn entry_modes(
-        &mut self,
-        entry: Entry,
-        stage: Stage,
-        prefix: &'a Prefix,
-        span: Span,
-    ) -> Outcome<()> {
-        use Stage::*;
-        let (words, counts): (&[&str], &[(&str, Mode)]) = match stage {
-            TessControl => (
-                &["domain", "partitioning", "outputtopology"],
-                &[("outputcontrolpoints", Mode::Vertices)],
-            ),
-            TessEvaluation => (&["domain"], &[]),
-            Geometry => {
-                (&[], &[("maxvertexcount", Mode::MaxVertices), ("instance", Mode::Invocations)])
-            }
-            Mesh => (&["outputtopology"], &[]),
-            _ => (&[], &[]),
-        };
-        for &name in words {
-            let (text, at) = self.required_text(prefix, name, span)?;
-            let mode = match (name, &*text, stage) {
-                ("domain", "tri", _) => Mode::InputTriangles,
-                ("domain", "quad", _) => Mode::InputQuads,
-                ("domain", "isoline", _) => Mode::InputIsolines,
-                ("partitioning", "integer", _) => Mode::EqualSpacing,
-                ("partitioning", "fractional_even", _) => Mode::FractionalEvenSpacing,
-                ("partitioning", "fractional_odd", _) => Mode::FractionalOddSpacing,
-                ("outputtopology", "triangle", Mesh) => Mode::OutputTriangles,
-                ("outputtopology", "line", Mesh) => Mode::OutputLines,
-                ("outputtopology", "point", Mesh) => Mode::OutputPoints,
-                ("outputtopology", "triangle_cw", TessControl) => Mode::Clockwise,
-                ("outputtopology", "triangle_ccw", TessControl) => Mode::Counterclockwise,
-                ("outputtopology", "point", _) => Mode::PointMode,
-                ("outputtopology", "line", _) => continue,
-                _ => return fail(unsupported(&format!("`{name}({text:?})`"), at)),
-            };
-            self.builder.add_mode(entry, mode, None, at)?;
-        }
-        for &(name, mode) in counts {
-            let count =
-                self.attribute_number(prefix, name, 0)?.or((name == "instance").then_some(1));
-            self.builder.add_mode(
-                entry,
-                mode,
-                Some(count.ok_or_else(|| missing(name, span))?),
-                span,
-            )?;
-        }
-        for (name, mode) in [
-            ("earlydepthstencil", Mode::EarlyFragmentTests),
-            ("vk::post_depth_coverage", Mode::PostDepthCoverage),
-        ] {
-            if let Some(attribute) = self.attribute(prefix, name) {
-                self.builder.add_mode(entry, mode, None, attribute.span)?;
-            }
-        }
-        if let Compute | Task | Mesh = stage {
-            let attribute =
-                self.attribute(prefix, "numthreads").ok_or_else(|| missing("numthreads", span))?;
-            let [x, y, z] = attribute.arguments[..] else {
-                return fail(error!(
-                    InvalidModifier,
-                    attribute.span, "`numthreads` takes three numbers"
-                ));
-            };
-            let size = [self.size(x)?, self.size(y)?, self.size(z)?];
-            self.builder.set_workgroup_size(entry, size, attribute.span)?;
-        }
-        Ok(())
     }
 
     /// Finds the ports of a function. `points` is the hull shader's plan, if this is its patch constant function.
@@ -273,6 +232,7 @@ impl<'a> Checker<'a> {
             space: Space::Output,
             is_arrayed: is_hull,
             flags: if points.is_some() { Flags::PATCH } else { Flags::NONE },
+            stream: None,
         };
         let (mut routes, start) = (Vec::new(), self.hlsl.ports.len());
         if result != Type::VOID {
@@ -284,6 +244,9 @@ impl<'a> Checker<'a> {
                 &mut None,
             )?;
         }
+        let is_stream = |ty: Type| matches!(self.class_of(ty), Some((Class::Stream(_), _)));
+        let streams: Vec<usize> =
+            (0..types.len()).filter(|&position| is_stream(types[position])).collect();
         for (position, (parameter, ty)) in function.parameters.iter().zip(types).enumerate() {
             let route = match (stage, position) {
                 (Stage::AnyHit | Stage::ClosestHit | Stage::Miss, 0) => {
@@ -296,7 +259,13 @@ impl<'a> Checker<'a> {
                 (Stage::Mesh, _) if parameter.prefix.has(word::PAYLOAD) => {
                     self.aliased(Space::TaskPayload, ty, parameter)?
                 }
-                _ => self.route(parameter, ty, entry, output, points)?,
+                _ => {
+                    let stream = streams
+                        .iter()
+                        .position(|&other| other == position && streams.len() > 1)
+                        .map(|stream| stream as u32);
+                    self.route(parameter, ty, entry, Side { stream, ..output }, points)?
+                }
             };
             routes.push((ty, route));
         }
@@ -330,6 +299,7 @@ impl<'a> Checker<'a> {
             space: Space::Input,
             is_arrayed: false,
             flags: if stage == Stage::TessEvaluation { Flags::PATCH } else { Flags::NONE },
+            stream: None,
         };
         let patch = match &self.expr(parameter.ty).kind {
             ExprKind::C(CExpr::Hlsl(HlslExpr::Path(path, _))) => {
@@ -349,16 +319,15 @@ impl<'a> Checker<'a> {
         }
         match (array, self.class_of(ty), points) {
             (None, Some((Class::Stream(mode), vertex)), _) => {
-                if self
-                    .builder
-                    .entry_mut(entry, span)?
-                    .modes
-                    .iter()
-                    .any(|given| given.0.row().group == mode.row().group)
-                {
-                    return fail(unsupported("a second output stream", span));
+                if output.stream.is_some() && mode != Mode::OutputPoints {
+                    return fail(error!(
+                        InvalidType,
+                        span, "where there are several streams, each is a `PointStream`"
+                    ));
                 }
-                self.builder.add_mode(entry, mode, None, span)?;
+                if output.stream.is_none_or(|stream| stream == 0) {
+                    self.builder.add_mode(entry, mode, None, span)?;
+                }
                 self.add_ports(prefix, declarator, vertex, output, &mut None)?;
                 Ok(self.route_to(Object::Ports(start..self.hlsl.ports.len(), ty)))
             }
@@ -484,9 +453,4 @@ impl<'a> Checker<'a> {
         }
         Ok(())
     }
-}
-
-fn missing(attribute: &str, span: Span) -> crate::sema::Failed {
-    error!(MissingModifier, span, "this entry point needs the attribute `[{attribute}(...)]`")
-        .into()
 }

@@ -1,6 +1,9 @@
 //! Expressions, other than operators and calls, and the shared checker's ways into them.
 
 use super::ast::HlslExpr;
+use super::call::Call;
+use super::handle::Heap;
+use super::selection::Part;
 use super::types::Class;
 use super::{Given, Object, Term};
 use crate::base::source::Span;
@@ -10,38 +13,6 @@ use crate::sema::ast::{Expr, ExprId, ExprKind, Name};
 use crate::sema::c::ast::{CExpr, Dimension};
 use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
 use crate::types::{Number, Scalar, Type};
-
-/// The positions, row by row, that `xyz`, `_m00_m11` or `_11_22` picks from a `ty`.
-fn components(ty: Type, mut letters: &[u8]) -> Option<Vec<u32>> {
-    let (mut positions, is_color) =
-        (Vec::with_capacity(4), matches!(letters, [b'r' | b'g' | b'b' | b'a', ..]));
-    while !letters.is_empty() {
-        let (row, column, rest) = match *letters {
-            [b'_', b'm', row @ b'0'..=b'3', column @ b'0'..=b'3', ref rest @ ..]
-                if ty.is_matrix() =>
-            {
-                (row - b'0', column - b'0', rest)
-            }
-            [b'_', row @ b'1'..=b'4', column @ b'1'..=b'4', ref rest @ ..] if ty.is_matrix() => {
-                (row - b'1', column - b'1', rest)
-            }
-            [letter, ref rest @ ..] if !ty.is_matrix() => match (letter, is_color) {
-                (b'x', false) | (b'r', true) => (0, 0, rest),
-                (b'y', false) | (b'g', true) => (0, 1, rest),
-                (b'z', false) | (b'b', true) => (0, 2, rest),
-                (b'w', false) | (b'a', true) => (0, 3, rest),
-                _ => return None,
-            },
-            _ => return None,
-        };
-        if row as u32 >= ty.columns() || column as u32 >= ty.rows() || positions.len() == 4 {
-            return None;
-        }
-        positions.push(row as u32 * ty.rows() + column as u32);
-        letters = rest;
-    }
-    Some(positions)
-}
 
 impl Checker<'_> {
     pub(in crate::sema) fn hlsl_operand(&mut self, id: ExprId) -> Outcome<Operand> {
@@ -56,6 +27,11 @@ impl Checker<'_> {
 
     pub(in crate::sema) fn hlsl_effects(&mut self, id: ExprId) -> Outcome<()> {
         self.term(id).map(drop)
+    }
+
+    /// Evaluates an expression, and says whether it has no value.
+    pub(in crate::sema) fn hlsl_is_void(&mut self, id: ExprId) -> Outcome<bool> {
+        Ok(matches!(self.term(id)?, Term::Void))
     }
 
     pub(super) fn settled_term(&mut self, id: ExprId) -> Outcome<Term> {
@@ -173,6 +149,15 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Term> {
         let (ty, term) = (self.declared_as(ty, dimensions)?, self.term(value)?);
+        self.cast_term(term, ty, span)
+    }
+
+    /// A cast, which keeps a place or a resource where it can.
+    pub(super) fn cast_term(&mut self, term: Term, ty: Type, span: Span) -> Outcome<Term> {
+        let term = match term {
+            Term::Heap(heap, index) => return self.heap_element(heap, index, ty, span),
+            _ => self.as_base(term, ty, span)?,
+        };
         match ty {
             Type::VOID => Ok(Term::Void),
             _ if ty == self.type_of(term) && !matches!(term, Term::Literal(_)) => Ok(term),
@@ -213,102 +198,125 @@ impl Checker<'_> {
     /// `base.name`
     fn dotted(&mut self, &base: &Term, name: Name, span: Span) -> Outcome<Term> {
         let ty = self.type_of(base);
-        if ty.is_numeric() {
-            return self.swizzled(base, ty, name, span);
-        }
-        if let (Some((Class::Texture(_), _)), text @ ("mips" | "sample")) =
-            (self.class_of(ty), self.text(name.symbol))
-        {
-            return fail(
-                super::unsupported(&format!("`.{text}[][]`"), name.span).help("call `Load`"),
-            );
+        if let Some(shape) = self.shape_of(ty) {
+            return self.swizzled(base, shape, name, span);
         }
         if self.class_of(ty).is_some() || ty == Type::VOID {
             return fail(error!(UnknownField, name.span, "{} has no fields", self.noun(base)));
         }
-        let position = self.field_position(ty, name)?;
-        Ok(match base {
-            Term::Place(place) => Term::Place(self.builder.field(place, position, span)?),
-            Term::Object(object, Some(index)) => {
-                self.port_member(object, index, ty, position, span)?
-            }
-            _ => {
-                let value = self.fetch(base, span)?;
-                Term::Value(self.builder.extract(value, position, span)?)
-            }
-        })
-    }
-
-    fn swizzled(&mut self, base: Term, ty: Type, name: Name, span: Span) -> Outcome<Term> {
-        let Some(positions) = components(ty, self.text(name.symbol).as_bytes()) else {
-            let [xyzw, rgba] = ["xyzw", "rgba"].map(|set| &set[..ty.rows() as usize]);
-            let note = match ty.is_matrix() {
-                true => "a swizzle of a matrix is one to four of `_m00` and its like, or of `_11` and its like".into(),
-                false => format!("a swizzle of it is one to four letters, all from `{xyzw}` or `{rgba}`"),
-            };
-            return fail(
-                error!(
-                    UnknownField,
-                    name.span,
-                    "{} has no field `{}`",
-                    self.builder.quote(ty),
-                    self.text(name.symbol)
-                )
-                .note(&note),
-            );
-        };
-        let (mut letters, count) = ([0; 4], positions.len());
-        for at in 0..count {
-            letters[at] = positions[at] as u8;
-        }
-        Ok(match base {
-            _ if ty.is_scalar() && count == 1 => base,
-            Term::Place(place) if ty.is_vector() => {
-                Term::Place(self.builder.components(place, &letters[..count], span)?)
-            }
-            _ if ty.is_matrix()
-                || ty.is_vector() && matches!(base, Term::Texel(..) | Term::Selection(_)) =>
-            {
-                self.hlsl.selections.push((base, positions));
-                Term::Selection(self.hlsl.selections.len() as u32 - 1)
-            }
-            _ => {
-                let value = self.fetch(base, span)?;
-                Term::Value(self.builder.swizzle(value, &letters[..count], span)?)
-            }
-        })
+        self.named_field(base, name, span)
     }
 
     fn subscript(&mut self, base: ExprId, index: ExprId, span: Span) -> Outcome<Term> {
-        let (base, term) = (self.term(base)?, self.settled_term(index)?);
-        self.indexed(base, Given::new(term, self.span(index)), span)
+        let base = match self.expr(base).kind {
+            ExprKind::Name(name) if let Some(heap) = self.heap_named(name) => {
+                return Ok(Term::Heap(heap, self.hlsl_typed(index, Type::U32)?));
+            }
+            ExprKind::Index(field, level)
+                if let ExprKind::Field(owner, name) = self.expr(field).kind
+                    && matches!(self.text(name.symbol), "mips" | "sample") =>
+            {
+                return self.two_subscripts(owner, name, [level, index], span);
+            }
+            _ => self.term(base)?,
+        };
+        self.indexed(base, index, span)
     }
 
-    fn indexed(&mut self, base: Term, given: Given, span: Span) -> Outcome<Term> {
-        let ty = self.type_of(base);
-        let is_array = self.builder.module.types.as_array(ty).is_some();
-        match (base, self.class_of(ty)) {
-            (Term::Object(object, index), Some((Class::Texture(image), _))) if !is_array => {
-                let count = image.axes() + u32::from(image.arrayed);
-                return Ok(Term::Texel(
-                    object,
-                    index,
-                    self.implicit(given.term, Type::I32.with_rows(count), given.span)?,
-                ));
-            }
-            (_, None)
-                if !is_array
-                    && !ty.is_numeric()
-                    && let Some(result) =
-                        self.overloaded("operator[]", base, &[given], span)? =>
-            {
-                return Ok(result);
-            }
-            _ => {}
+    fn heap_named(&self, name: Name) -> Option<Heap> {
+        match self.text(name.symbol).as_bytes() {
+            b"ResourceDescriptorHeap" => Some(Heap::Resources),
+            b"SamplerDescriptorHeap" => Some(Heap::Samplers),
+            _ => None,
         }
-        let wanted = if self.type_of(given.term) == Type::I32 { Type::I32 } else { Type::U32 };
-        let index = self.implicit(given.term, wanted, given.span)?;
-        Ok(match (base, self.class_of(ty)) {
+    }
+
+    /// `owner.mips[level][at]` or `owner.sample[sample][at]`, where `owner` may be just a struct.
+    fn two_subscripts(
+        &mut self,
+        owner: ExprId,
+        name: Name,
+        [first, second]: [ExprId; 2],
+        span: Span,
+    ) -> Outcome<Term> {
+        let owner = self.term(owner)?;
+        let Some((Class::Texture(image), _)) = self.class_of(self.type_of(owner)) else {
+            let field = self.dotted(&owner, name, span)?;
+            return self
+                .indexed(field, first, span)
+                .and_then(|part| self.indexed(part, second, span));
+        };
+        if image.storage || image.multisampled != (self.text(name.symbol) == "sample") {
+            return self.dotted(&owner, name, span);
+        }
+        let (level, ty) = (
+            self.hlsl_typed(first, Type::I32)?,
+            Type::I32.with_rows(image.axes() + u32::from(image.arrayed)),
+        );
+        let mut values = vec![self.hlsl_typed(second, ty)?, level];
+        if !image.multisampled {
+            values = vec![self.builder.construct(ty.with_rows(ty.rows() + 1), &values, span)?];
+        }
+        let arguments =
+            &values.iter().map(|&value| Given::new(Term::Value(value), span)).collect::<Vec<_>>();
+        let name = Name { symbol: self.builder.module.names.intern("Load"), ..name };
+        self.dispatch_method(&Call { name, receiver: Some(owner), template: &[], arguments, span })
+    }
+
+    fn indexed(&mut self, base: Term, index: ExprId, span: Span) -> Outcome<Term> {
+        let (given, ty) =
+            (Given::new(self.settled_term(index)?, self.span(index)), self.type_of(base));
+        if self.description(ty).is_some_and(|described| described.scope.is_some())
+            && let Some(result) = self.overloaded("operator[]", base, &[given], span)?
+        {
+            return Ok(result);
+        }
+        self.element_of(base, given.term, given.span, span)
+    }
+
+    /// `base[index]`, where `index` is written `at`.
+    pub(super) fn element_of(
+        &mut self,
+        base: Term,
+        index: Term,
+        at: Span,
+        span: Span,
+    ) -> Outcome<Term> {
+        let (base, ty) = (self.opened(base, span)?, self.type_of(base));
+        if let Term::Choice(choice) = base
+            && let Term::Place(_) | Term::Object(..) = self.hlsl.choices[choice as usize].cases[0].1
+        {
+            return self.map_choice(choice, span, &mut |this, case| {
+                this.element_of(case, index, at, span)
+            });
+        }
+        let (is_array, class) =
+            (self.builder.module.types.as_array(ty).is_some(), self.class_of(ty));
+        if let (Term::Object(object, element), Some((Class::Texture(image), _)), false) =
+            (base, class, is_array)
+        {
+            let count = image.axes() + u32::from(image.arrayed);
+            return Ok(Term::Texel(
+                object,
+                element,
+                self.implicit(index, Type::I32.with_rows(count), at)?,
+            ));
+        }
+        let index = self.implicit(
+            index,
+            if self.type_of(index) == Type::I32 { Type::I32 } else { Type::U32 },
+            at,
+        )?;
+        if let Some(grid) = self.description(ty).and_then(|described| described.grid) {
+            let rows = self.member_of(base, 0, span)?;
+            return if grid.rows == 1 {
+                Ok(rows)
+            } else {
+                self.element_of(rows, Term::Value(index), at, span)
+            };
+        }
+        let known = self.builder.number(index).map(Number::as_int);
+        Ok(match (base, class) {
             (Term::Object(object, None), _) if is_array => Term::Object(object, Some(index)),
             (Term::Object(..), Some((Class::Structured { is_counted: false, .. }, _))) => {
                 let buffer = self.resource_place(base, span)?;
@@ -318,8 +326,14 @@ impl Checker<'_> {
                 return fail(error!(InvalidIndex, span, "cannot index {}", self.noun(base)));
             }
             // A `float1` is a `float`.
-            _ if ty.is_scalar() && self.builder.number(index) == Some(Number::Int(0)) => base,
+            _ if ty.is_scalar() && known.is_none_or(|known| known == 0) => base,
             (Term::Place(place), _) => Term::Place(self.builder.element(place, index, span)?),
+            (Term::Texel(..) | Term::Selection(_) | Term::Choice(_), _)
+                if let Some(position) = known
+                    .filter(|&known| ty.is_vector() && (0..ty.rows().into()).contains(&known)) =>
+            {
+                self.selection(base, Part::Components(vec![position as u32]), ty.component())
+            }
             _ => {
                 let value = self.fetch(base, span)?;
                 Term::Value(self.builder.index(value, index, span)?)
@@ -330,7 +344,7 @@ impl Checker<'_> {
     /// The variable behind a resource, or its element.
     pub(super) fn resource_place(&mut self, term: Term, span: Span) -> Outcome<crate::ir::Lvalue> {
         let Term::Object(object, index) = term else { return Err(REPORTED) };
-        let (Object::Resource(place, _) | Object::Alias(place)) =
+        let (Object::Resource(place, ..) | Object::Alias(place)) =
             self.hlsl.objects[object as usize]
         else {
             return Err(REPORTED);
@@ -362,8 +376,7 @@ impl Checker<'_> {
             }
         }
         if is_open {
-            let count =
-                self.scalar_count(&parts).div_ceil(self.builder.module.types.facts(ty).scalars);
+            let count = self.leaf_count(&parts).div_ceil(self.leaves(ty).max(1));
             ty = self.builder.array_type(ty, count.min(u32::MAX.into()) as u32, span)?;
         }
         if parts.is_empty() {

@@ -6,13 +6,13 @@ use super::{Object, Term, unsupported};
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Argument, Callee, FunctionType, Parameter};
-use crate::sema::ast::{ExprId, ExprKind};
+use crate::sema::ast::{ExprId, ExprKind, Name};
 use crate::sema::c::ast::CExpr;
 use crate::sema::scope::{Origin, SymbolFacts};
 use crate::sema::{Checker, Outcome, REPORTED, fail};
 use crate::types::{Number, Type};
 
-/// For each parameter, the object that it stands for, and whether an index into that is passed.
+/// For any `this` and each parameter, the object that it stands for, and whether an index into that is passed.
 pub type Bound = Vec<Option<(u32, bool)>>;
 
 pub struct Overload<'a> {
@@ -130,15 +130,28 @@ impl<'a> Checker<'a> {
                 continue;
             }
             if known.signature != new.signature || known.definition.and(new.definition).is_some() {
-                // Without 16-bit types a `half` is a `float`, so overloads for both are one.
-                let spelled = |function: &Function| {
-                    function
-                        .parameters
-                        .iter()
-                        .map(|parameter| self.sources.text(self.span(parameter.ty)))
-                        .collect::<Vec<_>>()
-                };
-                if spelled(known.declaration) != spelled(new.declaration) {
+                // Types that HLSL tells apart can be one here. Of `half` and `float`, the overload for `float` serves.
+                let pairs = known.declaration.parameters.iter().zip(&new.declaration.parameters);
+                let spelled = |ty: ExprId| self.sources.text(self.span(ty));
+                if let Some((first, second)) = pairs
+                    .map(|(first, second)| (first.ty, second.ty))
+                    .find(|pair| spelled(pair.0) != spelled(pair.1))
+                {
+                    if [first, second]
+                        .into_iter()
+                        .any(|ty| matches!(self.term(ty), Ok(Term::Scope(_))))
+                    {
+                        return fail(unsupported(
+                            "overloading a function for an enum and for another integer type",
+                            name.span,
+                        ));
+                    }
+                    if self.is_widened(first) && !self.is_widened(second) {
+                        let known = &mut self.hlsl.functions[position as usize];
+                        (known.declaration, known.definition, known.positions.1) =
+                            (new.declaration, new.definition, self.file);
+                        known.signature.clone_from(&new.signature);
+                    }
                     return Ok(true);
                 }
                 return fail(
@@ -172,7 +185,10 @@ impl<'a> Checker<'a> {
 
     fn hlsl_signature(&mut self, function: &'a Function) -> Outcome<(Vec<Type>, Type)> {
         self.check_attributes(&function.head.prefix)?;
-        let (mut parameters, result) = (Vec::new(), self.written_type(function.head.ty)?);
+        let (mut parameters, mut result) = (
+            Vec::new(),
+            self.declared_as(function.head.ty, &function.head.declarators[0].dimensions)?,
+        );
         for parameter in &function.parameters {
             self.check_attributes(&parameter.prefix)?;
             let ty = self.declared_as(parameter.ty, &parameter.declarators[0].dimensions)?;
@@ -182,11 +198,9 @@ impl<'a> Checker<'a> {
                 None => self.builder.data_type(ty, "a parameter", self.span(parameter.ty))?,
             });
         }
-        if self.class_of(result).is_some() {
-            return fail(unsupported(
-                "a function that returns a resource",
-                self.span(function.head.ty),
-            ));
+        if result != Type::VOID {
+            result =
+                self.stored_type(result, "the result of a function", self.span(function.head.ty))?;
         }
         Ok((parameters, result))
     }
@@ -249,11 +263,17 @@ impl<'a> Checker<'a> {
             overload.definition.unwrap_or(overload.declaration),
             overload.signature.as_ref().ok_or(REPORTED)?,
         );
+        let (this, objects) = bound.split_at(usize::from(overload.this.is_some()));
         let mut signature = FunctionType {
-            parameters: overload.this.map(Parameter::Inout).into_iter().collect(),
+            parameters: overload
+                .this
+                .filter(|_| this == [None])
+                .map(Parameter::Inout)
+                .into_iter()
+                .collect(),
             result: *result,
         };
-        for ((&ty, written), object) in types.iter().zip(&function.parameters).zip(&bound) {
+        for ((&ty, written), object) in types.iter().zip(&function.parameters).zip(objects) {
             signature.parameters.push(match object {
                 Some((_, true)) => Parameter::Value(Type::U32),
                 Some(_) => continue,
@@ -266,15 +286,23 @@ impl<'a> Checker<'a> {
         if count > 0 || self.hlsl.scopes[overload.scope as usize].sees_all {
             self.spend(256 + count + function.exprs.len(), span)?;
         }
+        let mut types =
+            signature.parameters.iter().map(|parameter| parameter.ty()).chain([signature.result]);
+        let has_handles = types.any(|ty| self.holds_resources(ty));
         let callee = self.builder.declare_named(name.symbol, signature, name.span)?;
+        self.builder.module.functions[callee.id.0 as usize].prefers_inlining = has_handles;
         self.hlsl.functions[position as usize].instances.push((bound, callee));
         self.hlsl.pending.push(Pending(position, count, span));
         Ok(callee)
     }
 
-    /// Checks every function that is called, and every other that needs no template or object.
-    pub(super) fn define_instances(&mut self) {
-        self.define_pending(true);
+    /// Checks each function that no entry point reaches, unless it needs a template or an object, and
+    /// leaves none of them in the module. A header may well hold functions that fgt could not emit.
+    pub(super) fn check_unreached(&mut self) {
+        let (functions, globals) =
+            (self.builder.module.functions.len(), self.builder.module.globals.len());
+        let (diagnostics, errors) = (self.report.list.len(), self.report.errors);
+        self.hlsl.is_unreached = true;
         for position in 0..self.hlsl.functions.len() {
             let overload = &self.hlsl.functions[position];
             if let (Some(function), Some((types, _)), []) =
@@ -284,34 +312,36 @@ impl<'a> Checker<'a> {
             {
                 let instance = self.instance(
                     position as u32,
-                    vec![None; types.len()],
+                    vec![None; types.len() + usize::from(overload.this.is_some())],
                     function.head.declarators[0].name.span,
                 );
                 self.recover(instance);
             }
         }
-        self.define_pending(false);
+        self.define_pending();
+        if errors == 0
+            && self.report.list[diagnostics..]
+                .iter()
+                .all(|found| found.code == crate::Code::UnsupportedHlsl)
+        {
+            self.report.list.truncate(diagnostics);
+            self.report.errors = 0;
+        }
+        self.builder.module.functions.truncate(functions);
+        self.builder.module.globals.truncate(globals);
     }
 
-    /// `is_needed` is whether an entry point reaches them.
-    fn define_pending(&mut self, is_needed: bool) {
+    pub(super) fn define_pending(&mut self) {
         while let Some(Pending(position, instance, call)) = self.hlsl.pending.pop()
             && !self.report.is_full()
         {
-            let overload = &self.hlsl.functions[position as usize];
-            let defined = match overload.definition {
-                None if !is_needed => self.define_empty(overload.instances[instance].1, call),
-                _ => self.define_instance(position, instance, call),
-            };
-            self.recover(defined);
+            if self.hlsl.functions[position as usize].definition.is_some()
+                || !self.hlsl.is_unreached
+            {
+                let defined = self.define_instance(position, instance, call);
+                self.recover(defined);
+            }
         }
-    }
-
-    /// Gives a body to a function that has only a prototype, and that never runs.
-    fn define_empty(&mut self, callee: Callee, span: Span) -> Outcome<()> {
-        self.builder.begin_function(callee)?;
-        self.builder.leave_function(crate::ir::Op::Unreachable, &[], span)?;
-        Ok(self.builder.end_function(span)?)
     }
 
     fn define_instance(&mut self, position: u32, instance: usize, call: Span) -> Outcome<()> {
@@ -338,10 +368,16 @@ impl<'a> Checker<'a> {
         self.body.result = (result != Type::VOID).then_some((result, self.span(function.head.ty)));
         (self.hlsl.scope, self.hlsl.first_local, self.hlsl.is_local, self.hlsl.this) =
             (scope, 0, true, None);
-        if has_this && let Some(Argument::Place(this)) = arguments.next() {
-            self.hlsl.this = Some(this);
+        let mut bound = bound.into_iter();
+        if has_this {
+            self.hlsl.this = match bound.next().flatten() {
+                Some((alias, _)) => Some(self.resource_place(Term::Object(alias, None), call)?),
+                None => arguments.next().and_then(|this| {
+                    if let Argument::Place(this) = this { Some(this) } else { None }
+                }),
+            };
         }
-        self.builder.set_precise(function.has_precise);
+        self.builder.set_precise(function.has_precise || self.hlsl.has_precise_field);
         for (parameter, object) in function.parameters.iter().zip(bound) {
             let name = parameter.declarators[0].name;
             let term = match (
@@ -362,6 +398,15 @@ impl<'a> Checker<'a> {
                 }
                 (_, Some(Argument::Place(place))) => Ok(Term::Place(place)),
                 _ => Err(REPORTED),
+            };
+            let term = match term {
+                Ok(resource @ Term::Object(..))
+                    if self.is_rebound(name) && !parameter.prefix.has(word::OUT) =>
+                {
+                    self.fetch(resource, name.span)
+                        .and_then(|handle| self.local_term(name, handle, false))
+                }
+                other => other,
             };
             let defined = term.and_then(|term| self.define_name(name, term, Origin::Parameter));
             self.recover(defined);
@@ -386,12 +431,17 @@ impl<'a> Checker<'a> {
 
     /// Marks the names that may be written again, which so need variables.
     fn mark_writes(&mut self, function: &Function) {
+        self.hlsl.scans += 1;
+        self.hlsl.rebound.resize(self.symbols.len(), 0);
         let mut rest = &self.exprs[function.exprs.start as usize..function.exprs.end as usize];
         while let [expr, after @ ..] = rest {
             rest = after;
             let arguments: &[_] = match &expr.kind {
                 &ExprKind::C(CExpr::Assign(target, ..) | CExpr::Step(target, ..)) => {
                     self.mark_root(target);
+                    if let ExprKind::Name(name) = self.expr(target).kind {
+                        self.hlsl.rebound[name.symbol.0 as usize] = self.hlsl.scans;
+                    }
                     continue;
                 }
                 ExprKind::Call(name, arguments) if self.may_write(*name) => arguments,
@@ -410,6 +460,18 @@ impl<'a> Checker<'a> {
                 self.mark_root(argument.value);
             }
         }
+    }
+
+    /// Whether something assigns to this very name: in the function, or outside one anywhere.
+    pub(super) fn is_rebound(&mut self, name: Name) -> bool {
+        if self.hlsl.is_local {
+            return self.hlsl.rebound.get(name.symbol.0 as usize) == Some(&self.hlsl.scans);
+        }
+        let is_it = |target: ExprId| matches!(self.expr(target).kind, ExprKind::Name(other) if other.symbol == name.symbol);
+        let is_found = self.exprs.iter().any(
+            |expr| matches!(expr.kind, ExprKind::C(CExpr::Assign(target, ..)) if is_it(target)),
+        );
+        self.spend(self.exprs.len() / 256, name.span).is_err() || is_found
     }
 
     fn mark_root(&mut self, mut place: ExprId) {

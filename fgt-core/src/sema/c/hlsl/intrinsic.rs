@@ -44,7 +44,7 @@ alike! {
         "log" "log2" "log10" "rsqrt" = "inversesqrt" "rcp" "asin" "acos" "atan" "sinh" "cosh" "tanh" "trunc"
         "round" = "round_even" "degrees" "radians" "isnan" "isinf" "isfinite" "ddx" = "dfdx" "ddy" = "dfdy"
         "ddx_fine" = "dfdx_fine" "ddy_fine" = "dfdy_fine" "ddx_coarse" = "dfdx_coarse" "ddy_coarse" = "dfdy_coarse"
-        "fwidth" "clip" "f32tof16" "D3DCOLORtoUBYTE4" "transpose" "determinant"
+        "fwidth" "clip" "f32tof16" "D3DCOLORtoUBYTE4" "determinant" "isnormal"
     }
     Floats 2 { "pow" "reflect" "cross" "distance" "step" "atan2" = "atan" "fmod" "ldexp" "dst" }
     Floats 3 { "lerp" = "mix" "smoothstep" "fma" "faceforward" "lit" }
@@ -70,8 +70,9 @@ alike! {
 }
 
 /// The functions of `irregular` that a program may also declare, or misspell.
-const OTHERS: [&str; 13] = [
+const OTHERS: [&str; 14] = [
     "mul",
+    "transpose",
     "select",
     "refract",
     "sincos",
@@ -86,9 +87,8 @@ const OTHERS: [&str; 13] = [
     "asuint16",
 ];
 
-const NOT_SUPPORTED: &str = "abort errorf noise msad4 tex1D tex2D tex3D texCUBE tex2Dlod tex2Dproj tex2Dbias tex2Dgrad \
-    GetRenderTargetSampleCount GetRenderTargetSamplePosition GetAttributeAtVertex EvaluateAttributeAtSample \
-    EvaluateAttributeCentroid EvaluateAttributeSnapped WaveMatch QuadAny QuadAll AddUint64 Barrier";
+const NOT_SUPPORTED: &str = "abort errorf noise tex1D tex2D tex3D texCUBE tex2Dlod tex2Dproj tex2Dbias tex2Dgrad \
+    GetRenderTargetSampleCount GetRenderTargetSamplePosition Barrier";
 
 pub fn exists(name: &str) -> bool {
     alike(name).is_some() || OTHERS.contains(&name)
@@ -125,8 +125,9 @@ impl Checker<'_> {
         arguments: &[Argument],
         span: Span,
     ) -> Outcome<Term> {
+        self.hlsl.has_derivatives |= super::mode::takes_derivatives(row);
         let builtin =
-            Builtin::find(row).ok_or_else(|| unsupported("this form of the call", span))?;
+            Builtin::find_any(row).ok_or_else(|| unsupported("this form of the call", span))?;
         Ok(self
             .builder
             .call_builtin(builtin, arguments, &[], span)?
@@ -172,9 +173,7 @@ impl Checker<'_> {
             Ok(None) if exists(&name) || writes(&name) => fail(self.no_such_form(call)),
             Ok(None)
                 if NOT_SUPPORTED.split(' ').any(|known| known == name)
-                    || ["WaveMulti", "Process", "pack_", "unpack_", "dot4add", "dot2add"]
-                        .iter()
-                        .any(|start| name.starts_with(start)) =>
+                    || name.starts_with("Process") && name.contains("TessFactors") =>
             {
                 fail(unsupported(&format!("`{name}`"), call.name.span))
             }
@@ -193,23 +192,61 @@ impl Checker<'_> {
         for (term, given) in terms.iter_mut().zip(call.arguments) {
             *term = given.term;
         }
-        let Some(mut ty) = self.meeting_type(&terms[..count]) else { return Ok(None) };
-        if ty.is_matrix() && takes == Bools && count == 1 {
-            let matrix = self.fetch(terms[0], span)?;
-            let mut rows = Vec::new();
-            for position in 0..ty.columns() {
-                let part = Term::Value(self.builder.extract(matrix, position, span)?);
-                let part = self.implicit(part, Type::BOOL.with_rows(ty.rows()), span)?;
-                rows.push(self.row_value(row, &[part.into()], span)?);
-            }
-            terms[0] = Term::Value(self.builder.construct(
-                Type::BOOL.with_rows(ty.columns()),
-                &rows,
-                span,
-            )?);
-            ty = Type::BOOL.with_rows(ty.columns());
+        if !terms[..count].iter().all(|&term| self.type_of(term).is_scalar_or_vector()) {
+            return self.alike_on_matrices(name, takes, row, &terms[..count], span);
         }
-        ty = match takes {
+        self.alike_on_vectors(name, takes, row, &terms[..count], span).map(Some)
+    }
+
+    fn alike_on_matrices(
+        &mut self,
+        name: &str,
+        takes: Takes,
+        row: &str,
+        terms: &[Term],
+        span: Span,
+    ) -> Outcome<Option<Term>> {
+        let Some(shape) = self.meeting_shape(terms) else { return Ok(None) };
+        if name == "determinant" {
+            let scalar = if shape.scalar.is_float() { shape.scalar } else { Scalar::F32 };
+            let ty = self.matrix_type(scalar, shape.rows, shape.columns, span)?;
+            let matrix = self.implicit(terms[0], ty, span)?;
+            return self.call_row(row, &[matrix.into()], span).map(Some);
+        }
+        if shape.rows > 1
+            && matches!(
+                name,
+                "dot"
+                    | "length"
+                    | "distance"
+                    | "normalize"
+                    | "cross"
+                    | "reflect"
+                    | "faceforward"
+                    | "lit"
+                    | "dst"
+            )
+        {
+            return Ok(None);
+        }
+        let result = self.by_rows(terms, span, &mut |this, rows| {
+            this.alike_on_vectors(name, takes, row, rows, span)
+        })?;
+        let (Some(column), "all" | "any") = (result, name) else { return Ok(result) };
+        let column = self.implicit(column, Type::BOOL.with_rows(shape.rows), span)?;
+        self.call_row(row, &[column.into()], span).map(Some)
+    }
+
+    fn alike_on_vectors(
+        &mut self,
+        name: &str,
+        takes: Takes,
+        row: &str,
+        terms: &[Term],
+        span: Span,
+    ) -> Outcome<Term> {
+        let ty = self.meeting_type(terms).ok_or(crate::sema::REPORTED)?;
+        let ty = match takes {
             Floats if name == "cross" && ty.rows() != 2 => {
                 if ty.is_float() {
                     ty.with_rows(3)
@@ -218,37 +255,16 @@ impl Checker<'_> {
                 }
             }
             Floats if !ty.is_float() => ty.with_scalar(Scalar::F32),
-            Integers if ty.is_float() && !ty.is_matrix() => ty.with_scalar(Scalar::U32),
+            Integers if ty.is_float() => ty.with_scalar(Scalar::U32),
             Numbers | Integers => promoted(ty),
-            Bools if !ty.is_matrix() => ty.with_scalar(Scalar::Bool),
+            Bools => ty.with_scalar(Scalar::Bool),
             _ => ty,
         };
-        let mut values = Vec::with_capacity(count);
-        while values.len() < count {
-            values.push(self.implicit(
-                terms[values.len()],
-                ty,
-                call.arguments[values.len()].span,
-            )?);
+        let mut values = Vec::with_capacity(terms.len());
+        while values.len() < terms.len() {
+            values.push(self.implicit(terms[values.len()], ty, span)?);
         }
-        if !ty.is_matrix() || matches!(name, "transpose" | "determinant") {
-            return self.formula(name, row, &values, span).map(Some);
-        }
-        let mut rows = Vec::new();
-        for position in 0..ty.columns() {
-            let parts: Result<Vec<_>, _> =
-                values.iter().map(|&matrix| self.builder.extract(matrix, position, span)).collect();
-            match self.formula(name, row, &parts?, span)? {
-                Term::Value(value) if value.ty == ty.column() => rows.push(value),
-                Term::Void => {}
-                _ => return Ok(None),
-            }
-        }
-        Ok(Some(if rows.is_empty() {
-            Term::Void
-        } else {
-            Term::Value(self.builder.construct(ty, &rows, span)?)
-        }))
+        self.formula(name, row, &values, span)
     }
 
     /// A function of scalars or vectors of one type.
@@ -302,6 +318,7 @@ impl Checker<'_> {
             b"log10"
             | b"ldexp"
             | b"isfinite"
+            | b"isnormal"
             | b"clip"
             | b"f32tof16"
             | b"f16tof32"
@@ -334,6 +351,19 @@ impl Checker<'_> {
                 );
                 let either = self.calculate(infinite, BitOr, invalid, span)?;
                 return Ok(Term::Value(self.builder.not(either, span)?));
+            }
+            ("isnormal", _) => {
+                let least = match ty.scalar() {
+                    Some(Scalar::F16) => 1.0 / 16384.0,
+                    Some(Scalar::F64) => f64::MIN_POSITIVE,
+                    _ => f32::MIN_POSITIVE.into(),
+                };
+                let size = self.row_value("abs", &[x.into()], span)?;
+                let (is_large, is_finite) = (
+                    self.calculate(size, GreaterEqual, float(least), span)?,
+                    self.rare_formula("isfinite", values, span)?,
+                );
+                return self.operate(BitAnd, Term::Value(is_large), is_finite, span);
             }
             ("clip", _) => {
                 let negative = self.calculate(x, Less, zero, span)?;

@@ -4,8 +4,8 @@ use super::Term;
 use super::call::Call;
 use super::operator::promoted;
 use crate::base::source::Span;
-use crate::ir::{Argument, Operator, Rvalue};
-use crate::sema::{Checker, Outcome, REPORTED, fail};
+use crate::ir::{Argument, Rvalue};
+use crate::sema::{Checker, Outcome, fail};
 use crate::types::{Number, Scalar, Space, Type};
 
 impl Checker<'_> {
@@ -20,6 +20,7 @@ impl Checker<'_> {
         let span = call.span;
         Ok(Some(match (name, call.arguments) {
             ("mul", [left, right]) => return self.matrix_product(left.term, right.term, span),
+            ("transpose", [matrix]) => return self.transposed(matrix.term, span),
             ("select", [condition, first, second]) => {
                 self.pick(condition.term, first.term, second.term, span)?
             }
@@ -62,48 +63,58 @@ impl Checker<'_> {
                 self.put(output.target, Term::Place(part), output.span).map(|_| result)?
             }
             ("asuint", [value, low, high]) => {
-                let value = self.implicit(value.term, Type::F64, value.span)?;
-                let halves = self.builder.bitcast(value, Type::U32.with_rows(2), span)?;
-                for (output, half) in [low, high].into_iter().zip(self.scalars_of(halves, span)?) {
+                let rows = self.type_of(value.term).rows();
+                let (value, mut halves) = (
+                    self.implicit(value.term, Type::F64.with_rows(rows), value.span)?,
+                    [Vec::new(), Vec::new()],
+                );
+                for double in self.scalars_of(value, span)? {
+                    let words = self.builder.bitcast(double, Type::U32.with_rows(2), span)?;
+                    for (half, word) in halves.iter_mut().zip(self.scalars_of(words, span)?) {
+                        half.push(word);
+                    }
+                }
+                for (output, half) in [low, high].into_iter().zip(halves) {
+                    let half = self.builder.construct(Type::U32.with_rows(rows), &half, span)?;
                     self.put(output.target, Term::Value(half), output.span)?;
                 }
                 Term::Void
             }
             ("asdouble", [low, high]) => {
-                let halves =
-                    self.assembled(Type::U32.with_rows(2), vec![low.term, high.term], span)?;
-                Term::Value(self.builder.bitcast(halves, Type::F64, span)?)
+                let (ty, mut doubles) =
+                    (Type::U32.with_rows(self.type_of(low.term).rows()), Vec::new());
+                let (low, high) =
+                    (self.implicit(low.term, ty, span)?, self.implicit(high.term, ty, span)?);
+                for (low, high) in
+                    self.scalars_of(low, span)?.into_iter().zip(self.scalars_of(high, span)?)
+                {
+                    let words =
+                        self.builder.construct(Type::U32.with_rows(2), &[low, high], span)?;
+                    doubles.push(self.builder.bitcast(words, Type::F64, span)?);
+                }
+                Term::Value(self.builder.construct(ty.with_scalar(Scalar::F64), &doubles, span)?)
             }
             ("asfloat" | "asint" | "asuint" | "asfloat16" | "asint16" | "asuint16", [value]) => {
-                let bits = if name.ends_with("16") { 16 } else { 32 };
-                let scalar = Scalar::integer(bits, name.starts_with("asi"))
-                    .filter(|_| !name.starts_with("asf"))
-                    .unwrap_or(if bits == 16 { Scalar::F16 } else { Scalar::F32 });
-                let value = self.implicit(value.term, promoted(self.type_of(value.term)), span)?;
-                if !value.ty.is_numeric() {
-                    return Ok(None);
+                if self.type_of(value.term).is_scalar_or_vector() {
+                    return self.reinterpreted(name, value.term, span).map(Some);
                 }
-                Term::Value(self.builder.bitcast(value, value.ty.with_scalar(scalar), span)?)
+                return self.by_rows(&[value.term], span, &mut |this, row| {
+                    this.reinterpreted(name, row[0], span)
+                });
             }
-            ("WaveReadLaneAt" | "QuadReadLaneAt", [value, lane]) => {
-                let passed = [
-                    self.fetch(value.term, span)?.into(),
-                    self.implicit(lane.term, Type::U32, lane.span)?.into(),
-                ];
-                self.call_row(
-                    if name.starts_with('W') {
-                        "subgroup_shuffle"
-                    } else {
-                        "subgroup_quad_broadcast"
-                    },
-                    &passed,
-                    span,
-                )?
-            }
-            ("WaveIsFirstLane", []) => self.call_row("subgroup_elect", &[], span)?,
-            ("WaveGetLaneCount", []) => Term::Value(self.system_value("gl_subgroup_size", span)?),
-            ("WaveGetLaneIndex", []) => {
-                Term::Value(self.system_value("gl_subgroup_invocation_id", span)?)
+            ("_Static_assert" | "static_assert", [holds] | [holds, _]) => {
+                let value = self.implicit(holds.term, Type::BOOL, holds.span)?;
+                match self.builder.number(value) {
+                    Some(Number::Bool(true)) => Term::Void,
+                    Some(_) => {
+                        return fail(crate::error!(
+                            ErrorDirective,
+                            span,
+                            "this assertion does not hold"
+                        ));
+                    }
+                    None => return fail(crate::ir::builder::not_constant(holds.span)),
+                }
             }
             ("IsHelperLane", []) => self.call_row("helper_invocation", &[], span)?,
             ("CheckAccessFullyMapped", [status]) => {
@@ -126,13 +137,14 @@ impl Checker<'_> {
                 self.call_row("set_mesh_outputs", &passed, span)?
             }
             ("DispatchMesh", [x, y, z, payload]) => {
-                if !matches!(payload.target, Term::Place(place) if place.space == Space::TaskPayload)
-                {
-                    return fail(crate::error!(
-                        InvalidArgument,
-                        payload.span,
-                        "the payload must be a whole `groupshared` variable"
-                    ));
+                let mut payload = payload.target;
+                if !matches!(payload, Term::Place(place) if place.space == Space::TaskPayload) {
+                    let carrier = Term::Place(self.carrier(
+                        Space::TaskPayload,
+                        self.type_of(payload),
+                        span,
+                    )?);
+                    payload = self.put(carrier, payload, span).map(|_| carrier)?;
                 }
                 let counts = [
                     self.implicit(x.term, Type::U32, span)?,
@@ -140,7 +152,7 @@ impl Checker<'_> {
                     self.implicit(z.term, Type::U32, span)?,
                 ];
                 // Reading it makes the payload part of this stage, even if nothing writes it.
-                self.fetch(payload.target, span)?;
+                self.fetch(payload, span)?;
                 self.call_row("barrier", &[], span)?;
                 self.call_row("emit_mesh_tasks", &counts.map(Argument::Value), span)?
             }
@@ -171,39 +183,29 @@ impl Checker<'_> {
             }
             ("sizeof", [of]) => {
                 let ty = self.as_type(of.term).unwrap_or(self.type_of(of.term));
-                let size = self.builder.size_of(ty, crate::types::Layout::Scalar, span)?;
+                let size = self.scalar_offsets(ty, span)?.1;
                 Term::Value(self.builder.u32(size))
             }
+            _ if name.starts_with("Wave") || name.starts_with("Quad") => {
+                return self.wave_intrinsic(name, call);
+            }
+            _ if let Some(result) = self.packed_intrinsic(name, call)? => result,
             _ => return self.ray_intrinsic(name, call),
         }))
     }
 
-    /// `mul`. The IR's matrices are the transposes of HLSL's, so the operands change places.
-    fn matrix_product(&mut self, left: Term, right: Term, span: Span) -> Outcome<Option<Term>> {
-        let (first, second) = (self.type_of(left), self.type_of(right));
-        if first.is_scalar() || second.is_scalar() {
-            return self.operate(Operator::Multiply, left, right, span).map(Some);
-        }
-        let (Some(one), Some(other)) = (first.scalar(), second.scalar()) else { return Ok(None) };
-        let scalars = [one, other]
-            .map(|scalar| Term::Value(self.builder.filled(Type::of(scalar), Number::Int(0))));
-        let scalar =
-            self.meeting_type(&scalars).and_then(|ty| promoted(ty).scalar()).ok_or(REPORTED)?;
-        // The longer side is cut down to the shorter.
-        let terms =
-            first.rows().min(if second.is_matrix() { second.columns() } else { second.rows() });
-        let second = if second.is_matrix() {
-            Type::numeric(scalar, terms, second.rows())
-        } else {
-            Type::numeric(scalar, 1, terms)
+    /// `asfloat` and its like, of a scalar or a vector. One of another width is first converted.
+    fn reinterpreted(&mut self, name: &str, term: Term, span: Span) -> Outcome<Term> {
+        let (ty, bits) = (promoted(self.type_of(term)), if name.ends_with("16") { 16 } else { 32 });
+        let of_kind = |is_float: bool, is_signed: bool| {
+            let scalar = Scalar::integer(bits, is_signed).filter(|_| !is_float);
+            ty.with_scalar(scalar.unwrap_or(if bits == 16 { Scalar::F16 } else { Scalar::F32 }))
         };
-        let (left, right) = (
-            self.implicit(left, Type::numeric(scalar, first.columns(), terms), span)?,
-            self.implicit(right, second, span)?,
-        );
-        if first.is_vector() && second.is_vector() {
-            return self.formula("dot", "dot", &[left, right], span).map(Some);
-        }
-        Ok(Some(Term::Value(self.builder.binary(Operator::Multiply, right, left, span)?)))
+        let value = self.implicit(term, of_kind(ty.is_float(), ty.is_signed()), span)?;
+        Ok(Term::Value(self.builder.bitcast(
+            value,
+            of_kind(name.starts_with("asf"), name.starts_with("asi")),
+            span,
+        )?))
     }
 }

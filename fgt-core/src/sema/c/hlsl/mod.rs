@@ -13,19 +13,33 @@ mod call;
 mod convert;
 mod entry;
 mod expression;
+mod flatten;
 mod function;
+mod handle;
+mod interpolate;
 mod intrinsic;
 mod irregular;
 mod item;
+mod matrix;
+mod mode;
+mod offset;
 mod operator;
 mod overload;
+mod packed;
 mod port;
+mod raw;
 mod ray;
+mod record;
 mod resource;
 mod scope;
+mod selection;
+mod semantic;
+mod template;
 mod texture;
 mod types;
+mod uniform;
 mod variable;
+mod wave;
 
 pub use types::{is_builtin_template, is_builtin_type};
 
@@ -39,6 +53,7 @@ use crate::config::{HlslLayout, Options};
 use crate::error;
 use crate::ir::{Callee, Lvalue, Rvalue};
 use crate::sema::Checker;
+use crate::sema::scope::SymbolFacts;
 use crate::types::{Member, Number, Packing, Space, Type};
 
 /// What a name or an expression stands for.
@@ -58,6 +73,10 @@ enum Term {
     Texel(u32, Option<Rvalue>, Rvalue),
     /// A position in `State::selections`.
     Selection(u32),
+    /// A position in `State::choices`.
+    Choice(u32),
+    /// An element of a descriptor heap, which takes the type of what it is given to.
+    Heap(handle::Heap, Rvalue),
     /// A member of a `cbuffer`. Only a name stands for it, as for the next.
     Member(Lvalue, u32),
     /// A position in `State::loose`.
@@ -71,11 +90,17 @@ enum Term {
     Template(u32),
 }
 
+impl Term {
+    fn number(value: u32) -> Term {
+        Term::Literal(Number::Int(value.into()))
+    }
+}
+
 /// What cannot be copied. A function that is passed one is emitted for that very object.
 #[derive(Clone)]
 enum Object {
-    /// A resource or a ray query, or an array of them, with its HLSL type.
-    Resource(Lvalue, Type),
+    /// A resource or a ray query, or an array of them, with its HLSL type and what handles call it.
+    Resource(Lvalue, Type, Option<u32>),
     /// The inputs or outputs that hold a value of this type, or a stream's.
     Ports(Range<usize>, Type),
     /// A payload, or the like, which a parameter stands for directly.
@@ -114,13 +139,29 @@ pub struct State<'a> {
     locals: Vec<Term>,
     this: Option<Lvalue>,
     objects: Vec<Object>,
-    /// Components, by their position row by row, of something that has no pointer to them.
-    selections: Vec<(Term, Vec<u32>)>,
+    selections: Vec<selection::Selection>,
+    choices: Vec<handle::Choice>,
+    handles: handle::Handles,
+    /// By `Symbol`, the last of the `scans` that found an assignment to the name itself.
+    rebound: Vec<u32>,
+    scans: u32,
+    /// Whether the code being checked is reached by no entry point.
+    is_unreached: bool,
+    has_precise_field: bool,
+    /// Whether some call may take derivatives.
+    has_derivatives: bool,
+    /// Whether a rasterizer-ordered type has been named.
+    is_ordered: bool,
+    /// The aliases of the types that would have 16 bits, but for the options.
+    widened_names: Vec<Symbol>,
+    /// The type of an address of words.
+    word_address: Option<Type>,
+    grids: Vec<Type>,
     described: Vec<types::Described<'a>>,
     /// By `Type::index`, a position in `described`.
     descriptions: Vec<u32>,
     object_types: Vec<Type>,
-    templates: Vec<item::Template<'a>>,
+    templates: Vec<template::Template<'a>>,
     template_depth: u32,
     /// How many expressions are being evaluated.
     depth: u32,
@@ -140,6 +181,8 @@ pub struct State<'a> {
     /// The names of the `groupshared` variables that `DispatchMesh` is given.
     task_payloads: Vec<Symbol>,
     ports: Vec<port::Port>,
+    /// The names of the inputs that are read vertex by vertex.
+    read_by_vertex: Vec<Symbol>,
 }
 
 /// The error for a construct of HLSL that fgt does not read.
@@ -147,9 +190,30 @@ pub fn unsupported(what: &str, span: Span) -> Box<Diagnostic> {
     error!(UnsupportedHlsl, span, "{what} is not supported")
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     pub(in crate::sema) fn hlsl_unit(&mut self, options: &Options) {
         let Some(unit) = &self.program.hlsl else { return };
+        let (warnings, symbols) = (self.report.list.len(), self.symbols.len());
+        self.reached_code(unit, options);
+        if self.hlsl.handles.is_dispatched && self.report.errors == 0 {
+            let stored = std::mem::take(&mut self.hlsl.handles.stored);
+            let first = std::mem::take(&mut self.builder).module;
+            let module = &mut self.builder.module;
+            (module.names, module.language, module.types.relaxed_offsets) =
+                (first.names, first.language, options.relaxed_offsets);
+            (self.hlsl, self.field_index, self.file) = Default::default();
+            (self.hlsl.handles.stored, self.hlsl.handles.is_second_pass) = (stored, true);
+            self.symbols = vec![SymbolFacts::UNKNOWN; symbols];
+            self.report.list.truncate(warnings);
+            self.reached_code(unit, options);
+        }
+        self.bind_resources();
+        self.group_for_derivatives();
+        self.check_unreached();
+    }
+
+    /// Checks the declarations, and emits the entry points and what they call.
+    fn reached_code(&mut self, unit: &'a ast::Unit, options: &Options) {
         self.hlsl.options = options.clone();
         self.builder.module.types.packing = match options.hlsl_layout {
             HlslLayout::Relaxed => Packing::Relaxed,
@@ -158,12 +222,12 @@ impl Checker<'_> {
         };
         self.add_scope(None, false);
         self.find_task_payloads();
+        self.hlsl.read_by_vertex = self.names_read_by_vertex();
         self.hlsl_items(&unit.items);
         let gathered = self.gather_globals();
         self.recover(gathered);
         self.run_initializers();
         self.entry_points(unit);
-        self.define_instances();
-        self.bind_resources();
+        self.define_pending();
     }
 }

@@ -1,6 +1,6 @@
 //! HLSL's operators. All work component by component, on matrices too.
 
-use super::{Given, Term, unsupported};
+use super::{Given, Term};
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Operator, Rvalue, eval};
@@ -67,8 +67,21 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Term> {
         let left = self.implicit(left, Type::BOOL, span)?;
-        let result = self.short_circuit(operator, left, right, span)?;
-        self.value_of(result, span).map(Term::Value)
+        if self.builder.constants_only {
+            let result = self.short_circuit(operator, left, right, span)?;
+            return self.value_of(result, span).map(Term::Value);
+        }
+        // Before HLSL 2021 the right side could be a vector, and then so is the result.
+        let is_and = operator == Operator::And;
+        self.builder.begin_short_circuit(is_and, left, span)?;
+        let right = self.term(right).and_then(|term| {
+            self.implicit(term, Type::BOOL.with_rows(self.type_of(term).rows()), self.span(right))
+        });
+        let value = *right.as_ref().unwrap_or(&left);
+        let decided = self.builder.filled(value.ty, Number::Bool(!is_and));
+        let [if_true, if_false] = if is_and { [value, decided] } else { [decided, value] };
+        let result = self.builder.end_if_with(if_true, if_false, span)?;
+        right.map(|_| Term::Value(result))
     }
 
     /// `left operator right`, both of which have been read.
@@ -85,8 +98,17 @@ impl Checker<'_> {
         {
             return Ok(Term::Literal(result));
         }
-        let is_comparison = operator.on_scalars().is_comparison();
+
         let (first, second) = (self.type_of(left), self.type_of(right));
+        let is_scaled = operator == Multiply
+            && (first.is_matrix() && second.is_scalar() || first.is_scalar() && second.is_matrix());
+        if !(is_scaled || first.is_scalar_or_vector() && second.is_scalar_or_vector())
+            && let Some(matrix) = self.by_rows(&[left, right], span, &mut |this, rows| {
+                this.operate(operator, rows[0], rows[1], span)
+            })?
+        {
+            return Ok(matrix);
+        }
         let Some(mut ty) = self.meeting_type(&[left, right]) else {
             let name = format!("operator{}", operator.symbol());
             let overloaded = self.overloaded(&name, left, &[Given::new(right, span)], span)?;
@@ -103,9 +125,6 @@ impl Checker<'_> {
             });
         };
         ty = match operator {
-            _ if ty.is_matrix() && (is_comparison || matches!(operator, And | Or)) => {
-                return fail(unsupported("a matrix of `bool`", span).help("compare the rows"));
-            }
             And | Or => ty.with_scalar(Scalar::Bool),
             Equal | NotEqual | BitAnd | BitOr | BitXor => ty,
             ShiftLeft | ShiftRight
@@ -137,9 +156,6 @@ impl Checker<'_> {
             right = self.builder.binary(BitAnd, right, mask, span)?;
         }
         Ok(Term::Value(match operator {
-            _ if left.ty.is_matrix() && right.ty.is_matrix() => {
-                self.builder.by_columns(operator, left, right, span)?
-            }
             And | Or => self.builder.binary(
                 if operator == And { BitAnd } else { BitOr },
                 left,
@@ -165,16 +181,22 @@ impl Checker<'_> {
     /// `-x`, `+x`, `!x` or `~x`.
     pub(super) fn prefixed(&mut self, symbol: char, operand: ExprId, span: Span) -> Outcome<Term> {
         let term = self.settled_term(operand)?;
+        self.with_prefix(symbol, term, span)
+    }
+
+    fn with_prefix(&mut self, symbol: char, term: Term, span: Span) -> Outcome<Term> {
+        if let Some(matrix) =
+            self.by_rows(&[term], span, &mut |this, row| this.with_prefix(symbol, row[0], span))?
+        {
+            return Ok(matrix);
+        }
         let ty = self.type_of(term);
         Ok(match (symbol, term) {
             ('-', Term::Literal(Number::Float(value))) => Term::Literal(Number::Float(-value)),
             ('-', Term::Literal(Number::Int(value))) => Term::Literal(Number::Int(-value)),
             ('~', Term::Literal(Number::Int(value))) => Term::Literal(Number::Int(!value)),
             ('+', _) if ty.is_numeric() => term,
-            _ if ty.is_numeric()
-                && (symbol == '-' || !ty.is_matrix())
-                && !(symbol == '~' && ty.is_float()) =>
-            {
+            _ if ty.is_numeric() && !(symbol == '~' && ty.is_float()) => {
                 let value = self.implicit(
                     term,
                     if symbol == '!' { ty.with_scalar(Scalar::Bool) } else { promoted(ty) },
@@ -240,16 +262,19 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Term> {
         let holds = self.term(condition)?;
-        let holds = self.implicit(
-            holds,
-            Type::BOOL.with_rows(self.type_of(holds).rows()),
-            self.span(condition),
-        )?;
+        let holds = match self.is_any_matrix(self.type_of(holds)) {
+            true => self.fetch(holds, span)?,
+            false => self.implicit(
+                holds,
+                Type::BOOL.with_rows(self.type_of(holds).rows()),
+                self.span(condition),
+            )?,
+        };
         let is_branch = holds.ty.is_scalar() && !self.builder.constants_only;
         if is_branch {
             self.builder.begin_if(holds, span)?;
         }
-        let value = self.settled_term(value);
+        let value = self.settled_term(value).and_then(|value| self.copied(value, span));
         taken.push((holds, *value.as_ref().unwrap_or(&Term::Void), is_branch));
         if is_branch {
             self.builder.begin_else(span)?;
@@ -257,13 +282,24 @@ impl Checker<'_> {
         value
     }
 
-    fn type_of_both(&self, first: Term, second: Term, span: Span) -> Outcome<Type> {
+    /// A resource as its handle, which must be made inside the branch that names it.
+    fn copied(&mut self, term: Term, span: Span) -> Outcome<Term> {
+        if let Term::Object(..) = term { self.fetch(term, span).map(Term::Value) } else { Ok(term) }
+    }
+
+    fn type_of_both(&mut self, first: Term, second: Term, span: Span) -> Outcome<Type> {
         let ty = self.type_of(first);
+        if (self.is_any_matrix(ty) || self.is_any_matrix(self.type_of(second)))
+            && let Some(shape) = self.meeting_shape(&[first, second])
+        {
+            return self.matrix_type(shape.scalar, shape.rows, shape.columns, span);
+        }
         match self.meeting_type(&[first, second]) {
             Some(ty) => Ok(ty),
-            None if self.class_of(ty).is_some() => {
-                fail(unsupported("choosing between resources", span).help("index an array of them"))
-            }
+            None if matches!(first, Term::Heap(..)) || matches!(second, Term::Heap(..)) => fail(
+                error!(TypeMismatch, span, "an element of a descriptor heap has no type here")
+                    .help("cast it, or choose between the indices"),
+            ),
             None if ty == self.type_of(second) => Ok(ty),
             None => fail(error!(
                 TypeMismatch,
@@ -309,6 +345,10 @@ impl Checker<'_> {
         second: Term,
         span: Span,
     ) -> Outcome<Term> {
+        let work = &mut |this: &mut Self, rows: &[Term]| this.pick(rows[0], rows[1], rows[2], span);
+        if let Some(matrix) = self.by_rows(&[condition, first, second], span, work)? {
+            return Ok(matrix);
+        }
         let (mut ty, rows) =
             (self.type_of_both(first, second, span)?, self.type_of(condition).rows());
         if rows > 1 && ty.is_scalar_or_vector() {

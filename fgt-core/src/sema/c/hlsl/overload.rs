@@ -3,7 +3,7 @@
 use super::Term;
 use super::ast::{HlslExpr, TemplateParameter, word};
 use super::call::Call;
-use super::convert::distance;
+
 use crate::error;
 use crate::sema::ast::{ExprId, ExprKind};
 use crate::sema::c::ast::CExpr;
@@ -88,9 +88,9 @@ impl Checker<'_> {
             cost += if is_any_array {
                 0
             } else if written.prefix.has(word::OUT) {
-                distance(ty, from)?
+                self.base_distance(from, ty).or(self.distance(ty, from))?
             } else {
-                distance(from, ty)?
+                self.distance_of(given.term, ty)?
             };
         }
         Some(cost)
@@ -127,7 +127,7 @@ impl Checker<'_> {
         arguments
     }
 
-    fn match_pattern(
+    pub(super) fn match_pattern(
         &self,
         pattern: ExprId,
         actual: Term,

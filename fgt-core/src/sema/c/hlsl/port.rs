@@ -2,6 +2,7 @@
 //! with a location, or all or part of a built-in one.
 
 use super::ast::{Declarator, Prefix, word};
+use super::semantic::{system_variable, variable_on};
 use super::{Object, Term, unsupported};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
@@ -20,12 +21,14 @@ pub struct Side {
     /// Whether there is one for each vertex or primitive.
     pub is_arrayed: bool,
     pub flags: Flags,
+    /// Which stream of a geometry shader that has several.
+    pub stream: Option<u32>,
 }
 
 #[derive(Clone)]
 pub struct Port {
-    side: Side,
-    name: Name,
+    pub side: Side,
+    pub name: Name,
     ty: Type,
     /// In capitals, and its index.
     pub semantic: (String, u32),
@@ -34,70 +37,7 @@ pub struct Port {
     blend_index: Option<u32>,
     /// Its first element in a built-in array.
     first: u32,
-    place: Option<Lvalue>,
-}
-
-/// The built-in variable of a system value, or `""` if on this side it is an ordinary variable.
-fn system_variable(semantic: &str, side: Side) -> Option<&'static str> {
-    let (is_input, stage) = (side.space == Space::Input, side.stage);
-    Some(match semantic.strip_prefix("SV_")? {
-        "POSITION" | "CLIPDISTANCE" | "CULLDISTANCE" if is_input && stage == Stage::Vertex => "",
-        "POSITION" if stage == Stage::Fragment => "gl_frag_coord",
-        "POSITION" => "gl_position",
-        "TARGET" if stage == Stage::Fragment && !is_input => "",
-        "VERTEXID" => "gl_vertex_index",
-        "INSTANCEID" if is_input && stage == Stage::Vertex => "gl_instance_index",
-        "INSTANCEID" => "",
-        "RENDERTARGETARRAYINDEX" | "VIEWPORTARRAYINDEX"
-            if is_input && stage != Stage::Fragment || stage == Stage::TessControl =>
-        {
-            ""
-        }
-        "RENDERTARGETARRAYINDEX" => "gl_layer",
-        "VIEWPORTARRAYINDEX" => "gl_viewport_index",
-        "CLIPDISTANCE" => "gl_clip_distance",
-        "CULLDISTANCE" => "gl_cull_distance",
-        "DEPTH" | "DEPTHGREATEREQUAL" | "DEPTHLESSEQUAL" => "gl_frag_depth",
-        "ISFRONTFACE" => "gl_front_facing",
-        "DISPATCHTHREADID" => "gl_global_invocation_id",
-        "GROUPID" => "gl_work_group_id",
-        "GROUPTHREADID" => "gl_local_invocation_id",
-        "GROUPINDEX" => "gl_local_invocation_index",
-        "OUTPUTCONTROLPOINTID" | "GSINSTANCEID" => "gl_invocation_id",
-        "DOMAINLOCATION" => "gl_tess_coord",
-        "PRIMITIVEID" if is_input && stage == Stage::Geometry => "gl_primitive_id_in",
-        "PRIMITIVEID" => "gl_primitive_id",
-        "TESSFACTOR" => "gl_tess_level_outer",
-        "INSIDETESSFACTOR" => "gl_tess_level_inner",
-        "SAMPLEINDEX" => "gl_sample_id",
-        "STENCILREF" => "gl_frag_stencil_ref",
-        "BARYCENTRICS" if side.flags.has(Flags::NOPERSPECTIVE) => "gl_bary_coord_no_persp",
-        "BARYCENTRICS" => "gl_bary_coord",
-        "COVERAGE" if is_input => "gl_sample_mask_in",
-        "COVERAGE" => "gl_sample_mask",
-        "VIEWID" => "gl_view_index",
-        "SHADINGRATE" if is_input => "gl_shading_rate",
-        "SHADINGRATE" => "gl_primitive_shading_rate",
-        "CULLPRIMITIVE" => "gl_cull_primitive",
-        "STARTVERTEXLOCATION" => "gl_base_vertex",
-        "STARTINSTANCELOCATION" => "gl_base_instance",
-        _ => return None,
-    })
-}
-
-/// The variable of that name on this side.
-fn variable_on(name: &str, side: Side) -> Option<Variable> {
-    let block = match (side.stage, side.space) {
-        _ if !side.is_arrayed => "",
-        (Stage::Mesh, _) if side.flags.has(Flags::PER_PRIMITIVE) => "gl_mesh_primitives.",
-        (Stage::Mesh, _) => "gl_mesh_vertices.",
-        (_, Space::Input) => "gl_in.",
-        _ => "gl_out.",
-    };
-    let variable = Variable::find(&[block, name].concat())?;
-    if side.space == Space::Input { variable.input_stages() } else { variable.output_stages() }
-        .contains(side.stage)
-        .then_some(variable)
+    pub place: Option<Lvalue>,
 }
 
 impl<'a> Checker<'a> {
@@ -121,6 +61,12 @@ impl<'a> Checker<'a> {
                 side.flags = side.flags.with(flag);
             }
         }
+        if side.flags.has(Flags::FLAT)
+            && self.hlsl.read_by_vertex.contains(&declarator.name.symbol)
+            && self.description(ty).is_none()
+        {
+            (side.flags, side.is_arrayed) = (Flags::PER_VERTEX, true);
+        }
         let mut own = declarator.semantic.map(|semantic| {
             let text = self.text(semantic.symbol).to_ascii_uppercase();
             let stem = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -128,7 +74,7 @@ impl<'a> Checker<'a> {
         });
         let (semantic, name) = (if outer.is_some() { outer } else { &mut own }, declarator.name);
         let mut location = self.attribute_number(prefix, "vk::location", 0)?;
-        if self.class_of(ty).is_some() || self.builder.module.types.facts(ty).scalars > 1024 {
+        if self.holds_resources(ty) || self.builder.module.types.facts(ty).scalars > 1024 {
             return fail(error!(
                 InvalidType,
                 name.span,
@@ -136,12 +82,21 @@ impl<'a> Checker<'a> {
                 self.builder.quote(ty)
             ));
         }
+        if declarator.width.is_some() {
+            return fail(unsupported("a bit-field as an input or output", name.span));
+        }
+        if let Some(rows) = self
+            .description(ty)
+            .and_then(|described| described.grid)
+            .and(self.builder.module.types.part(ty, 0))
+        {
+            return self.add_ports(prefix, declarator, rows, side, semantic);
+        }
         if let Some(described) = self.description(ty) {
             let start = self.hlsl.ports.len();
-            for (position, (declaration, field)) in described.fields.clone().into_iter().enumerate()
-            {
-                let part = self.builder.module.types.part(ty, position as u32).ok_or(REPORTED)?;
-                self.add_ports(&declaration.prefix, field, part, side, semantic)?;
+            for field in described.fields.clone() {
+                let part = self.builder.module.types.part(ty, field.position).ok_or(REPORTED)?;
+                self.add_ports(&field.declaration.prefix, field.declarator, part, side, semantic)?;
             }
             for port in self.hlsl.ports[start..].iter_mut().filter(|port| port.variable.is_none()) {
                 port.location = port.location.or(location);
@@ -275,7 +230,17 @@ impl<'a> Checker<'a> {
                     (length + count, first + if other.semantic.1 < semantic.1 { count } else { 0 });
             }
             self.hlsl.ports[at].first = first;
-            return Ok(Some(self.builder.builtin_global(variable, side.space, length, name.span)));
+            let place = self.builder.builtin_global(variable, side.space, length, name.span);
+            if let (ir::Value::Global(id), Some(stream)) = (place.root, side.stream)
+                && *self.builder.module.globals[id.0 as usize]
+                    .qualifiers
+                    .stream
+                    .get_or_insert(stream)
+                    != stream
+            {
+                return fail(unsupported("one system value in several streams", name.span));
+            }
+            return Ok(Some(place));
         }
         if semantic.0.is_empty() {
             return Ok(None);
@@ -294,6 +259,7 @@ impl<'a> Checker<'a> {
             declaration.qualifiers.flags = side.flags.without(Flags::NOPERSPECTIVE);
         }
         (declaration.entry, declaration.qualifiers.index) = (Some(entry), blend_index);
+        declaration.qualifiers.stream = side.stream;
         Ok(Some(self.builder.global_named(name.symbol, &declaration, name.span)?))
     }
 
@@ -304,10 +270,13 @@ impl<'a> Checker<'a> {
         vertex: Option<Rvalue>,
         span: Span,
     ) -> Outcome<Option<(Lvalue, Vec<Lvalue>)>> {
-        let Port { place, first, ty, variable, .. } = self.hlsl.ports[*next];
+        let Port { place, first, ty, variable, side, .. } = self.hlsl.ports[*next];
         *next += 1;
         let Some(mut place) = place else { return Ok(None) };
-        if let Some(vertex) = vertex {
+        // An input that is not interpolated has the value of the first vertex.
+        if let Some(vertex) =
+            vertex.or(side.flags.has(Flags::PER_VERTEX).then(|| self.builder.u32(0)))
+        {
             place = self.builder.element(place, vertex, span)?;
         }
         let mut elements = Vec::new();
@@ -331,7 +300,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Outcome<Rvalue> {
         let mut parts = Vec::new();
-        if let Some(count) = self.description(ty).map(|described| described.fields.len()) {
+        if let Some(count) = self.port_parts(ty) {
             for position in 0..count {
                 let part = self.builder.module.types.part(ty, position as u32).ok_or(REPORTED)?;
                 parts.push(self.read_ports(next, part, vertex, span)?);
@@ -362,7 +331,7 @@ impl<'a> Checker<'a> {
         vertex: Option<Rvalue>,
         span: Span,
     ) -> Outcome<()> {
-        if let Some(count) = self.description(value.ty).map(|described| described.fields.len()) {
+        if let Some(count) = self.port_parts(value.ty) {
             for position in 0..count {
                 let part = self.builder.extract(value, position as u32, span)?;
                 self.write_ports(next, part, vertex, span)?;
@@ -379,12 +348,15 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    /// How many members of a struct have ports of their own.
+    fn port_parts(&self, ty: Type) -> Option<usize> {
+        self.description(ty).map(|described| described.grid.map_or(described.fields.len(), |_| 1))
+    }
+
     fn port_count(&self, ty: Type) -> usize {
         let parts =
             |count| (0..count as u32).filter_map(|at| self.builder.module.types.part(ty, at));
-        self.description(ty).map_or(1, |described| {
-            parts(described.fields.len()).map(|part| self.port_count(part)).sum()
-        })
+        self.port_parts(ty).map_or(1, |count| parts(count).map(|part| self.port_count(part)).sum())
     }
 
     /// A field of a mesh shader's vertex or primitive, whose type is `ty`.

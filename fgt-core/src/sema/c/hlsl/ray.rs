@@ -62,7 +62,7 @@ impl Checker<'_> {
                 scene.span,
             ));
         };
-        let mut passed = vec![self.handle(scene.term, scene.span)?.into()];
+        let mut passed = vec![self.descriptor(scene.term, scene.span)?.into()];
         for number in numbers {
             passed.push(self.implicit(number.term, Type::U32, number.span)?.into());
         }

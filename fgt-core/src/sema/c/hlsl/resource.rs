@@ -1,8 +1,10 @@
-//! Variables outside functions: resources, constant buffers, and the bindings of both.
+//! Variables outside functions: resources, shared memory, and the bindings of all that has one.
 
 use std::collections::BTreeSet;
 
-use super::ast::{Declaration, Declarator, Item, Prefix, word};
+use super::ast::{Declaration, Declarator, Prefix, Register, word};
+use super::handle::{FIRST_DECLARED, Heap};
+
 use super::types::Class;
 use super::{Object, Term, unsupported};
 use crate::base::source::Span;
@@ -11,16 +13,26 @@ use crate::config::HlslLayout;
 use crate::error;
 use crate::ir::{self, Descriptors, Flags, Lvalue, Value};
 use crate::sema::ast::{ExprKind, Name};
-use crate::sema::scope::Origin;
+
 use crate::sema::{Checker, Outcome, REPORTED, fail};
-use crate::types::{Format, Layout, Length, Member, Scalar, Space, Struct, Type, TypeKind};
+use crate::types::{Format, Layout, Length, Scalar, Space, Type, TypeKind};
 
 /// What takes a binding, in the order in which those that name none get one.
 pub struct Resource {
     /// The block of the loose uniforms has none until all are known.
-    place: Option<Lvalue>,
+    pub place: Option<Lvalue>,
     counter: Option<Lvalue>,
     counter_binding: Option<u32>,
+    /// The heap that it is a view of.
+    heap: Option<Heap>,
+}
+
+/// What says where a resource is bound, besides its attributes.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    /// With how many resources of the same declaration come before it.
+    Declared(Option<Register>, u32),
+    Heap(Heap),
 }
 
 /// The format that DXC gives a storage image of this element type.
@@ -98,52 +110,84 @@ impl<'a> Checker<'a> {
         let class = self.class_of(base);
         if prefix.has(word::STATIC) && !prefix.has(word::SHARED) {
             return if class.is_some() {
-                self.object_variable(declarator, base)
+                self.object_variable(prefix, declarator, base)
             } else {
                 self.static_global(prefix, declarator, base)
             };
         }
+        let mut slot = Slot::Declared(declarator.register, 0);
         let space = match class {
             _ if self.attribute(prefix, "vk::push_constant").is_some() => Space::PushConstant,
             _ if self.attribute(prefix, "vk::shader_record_ext").is_some() => Space::ShaderRecord,
-            Some(_) => return self.resource_variable(prefix, declarator, base),
-            None if prefix.has(word::SHARED) && self.hlsl.task_payloads.contains(&name.symbol) => {
+            _ if self.holds_resources(base) => {
+                let ty = self.array_of_dimensions(base, &declarator.dimensions)?;
+                if class.is_some() {
+                    return self.resource_variable(prefix, name, slot, ty);
+                }
+                return self.struct_of_resources(prefix, name, &mut slot, ty).map(Term::Value);
+            }
+            _ if prefix.has(word::SHARED) && self.hlsl.task_payloads.contains(&name.symbol) => {
                 Space::TaskPayload
             }
-            None if prefix.has(word::SHARED) => Space::Workgroup,
-            // DXC would make a uniform of it, and drop the value.
-            None if declarator.value.is_some()
-                && prefix.has(word::CONST)
-                && !prefix.has(word::UNIFORM) =>
-            {
-                return fail(
-                    error!(
-                        InvalidModifier,
-                        name.span, "this is a uniform, so its value would be ignored"
-                    )
-                    .help("for a constant, write `static const`"),
-                );
-            }
-            None => {
-                let member = self.data_member(declaration, declarator)?;
+            _ if prefix.has(word::SHARED) => Space::Workgroup,
+            _ => {
+                let (member, ty) = self.uniform_member(declaration, declarator)?;
                 if self.hlsl.loose.is_empty() {
                     self.hlsl.resources.push(Resource {
                         place: None,
                         counter: None,
                         counter_binding: None,
+                        heap: None,
                     });
                 }
+                let term =
+                    self.uniform_term(Term::Loose(self.hlsl.loose.len() as u32), &member, ty);
                 self.hlsl.loose.push(member);
-                return Ok(Term::Loose(self.hlsl.loose.len() as u32 - 1));
+                return Ok(term);
             }
         };
         let ty =
             self.array_of_dimensions(class.map_or(base, |class| class.1), &declarator.dimensions)?;
+        self.check_contents(ty, prefix, space.is_laid_out(), name.span)?;
         let declaration = self.laid_out(space, ty, prefix);
         Ok(Term::Place(self.builder.global_named(name.symbol, &declaration, name.span)?))
     }
 
-    fn laid_out(&self, space: Space, ty: Type, prefix: &Prefix) -> ir::Declaration {
+    /// Whether a `ty` that is declared with this prefix holds a grid that is column-major.
+    pub(super) fn holds_column_grid(&self, ty: Type, prefix: &Prefix) -> bool {
+        self.description(self.innermost(ty)).is_some_and(|described| {
+            described.has_column_grid
+                || described.grid.is_some_and(|grid| !grid.is_line())
+                    && !prefix.has(word::ROW_MAJOR)
+        })
+    }
+
+    /// Checks that memory outside the invocation can hold a `ty`.
+    pub(super) fn check_contents(
+        &self,
+        ty: Type,
+        prefix: &Prefix,
+        is_laid_out: bool,
+        span: Span,
+    ) -> Outcome<()> {
+        if self.holds_resources(ty) {
+            return fail(error!(
+                InvalidType,
+                span,
+                "{} holds a resource, so it cannot be in shared memory or a buffer",
+                self.builder.quote(ty)
+            ));
+        }
+        if is_laid_out && self.holds_column_grid(ty, prefix) {
+            return fail(
+                unsupported("a column-major matrix of integers or of `bool` in a buffer", span)
+                    .help("declare it `row_major`, as DXC also asks"),
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn laid_out(&self, space: Space, ty: Type, prefix: &Prefix) -> ir::Declaration {
         let mut declaration = ir::Declaration::new(space, ty);
         declaration.row_major = self.innermost(ty).is_matrix() && !prefix.has(word::ROW_MAJOR);
         declaration.layout = match self.hlsl.options.hlsl_layout {
@@ -154,15 +198,16 @@ impl<'a> Checker<'a> {
         declaration
     }
 
-    fn resource_variable(
+    pub(super) fn resource_variable(
         &mut self,
         prefix: &'a Prefix,
-        declarator: &Declarator,
-        base: Type,
+        name: Name,
+        slot: Slot,
+        ty: Type,
     ) -> Outcome<Term> {
-        let (ty, span) =
-            (self.array_of_dimensions(base, &declarator.dimensions)?, declarator.name.span);
+        let span = name.span;
         let (class, element) = self.class_of(ty).ok_or(REPORTED)?;
+        self.check_contents(element, prefix, true, span)?;
         let types = &mut self.builder.module.types;
         let (space, contents, is_read_only) = match class {
             Class::Texture(image) => (Space::Uniform, types.opaque(TypeKind::Image(image)), false),
@@ -204,10 +249,12 @@ impl<'a> Checker<'a> {
             }
             None => None,
         };
+        let is_ordered = self.hlsl.is_ordered
+            && (space == Space::Storage || matches!(class, Class::Texture(image) if image.storage));
         let qualifiers = &mut declaration.qualifiers;
         qualifiers.flags = if is_read_only {
             Flags::READONLY
-        } else if prefix.has(word::COHERENT) {
+        } else if prefix.has(word::COHERENT) || is_ordered {
             Flags::COHERENT
         } else {
             Flags::NONE
@@ -233,53 +280,68 @@ impl<'a> Checker<'a> {
                 }),
             };
         }
-        let place = self.add_resource(prefix, declarator, declaration)?;
+        let place = self.add_resource(prefix, name, slot, declaration)?;
         if let Class::Structured { is_counted: true, .. } = class {
             self.counter(place, span)?;
         }
-        Ok(if let Class::Constants | Class::TextureBuffer = class {
-            Term::Place(place)
-        } else {
-            self.add_object(Object::Resource(place, ty))
-        })
+        if let Class::Constants | Class::TextureBuffer = class {
+            return Ok(Term::Place(place));
+        }
+        let declared = &mut self.hlsl.handles.declared;
+        let number = match slot {
+            Slot::Heap(heap) => heap as u32,
+            Slot::Declared(..) => {
+                declared.push(self.hlsl.objects.len() as u32);
+                FIRST_DECLARED + declared.len() as u32 - 1
+            }
+        };
+        Ok(self.add_object(Object::Resource(place, ty, Some(number))))
     }
 
-    fn add_resource(
+    pub(super) fn add_resource(
         &mut self,
         prefix: &'a Prefix,
-        declarator: &Declarator,
+        name: Name,
+        slot: Slot,
         mut declaration: ir::Declaration,
     ) -> Outcome<Lvalue> {
-        let (register, qualifiers) =
-            (declarator.register.unwrap_or_default(), &mut declaration.qualifiers);
-        (qualifiers.set, qualifiers.binding) =
-            match self.attribute_number(prefix, "vk::binding", 0)? {
-                Some(binding) => {
-                    (self.attribute_number(prefix, "vk::binding", 1)?.unwrap_or(0), Some(binding))
-                }
-                None => {
-                    let shifts = &self.hlsl.options.hlsl_shift;
-                    let shift = |class| {
-                        shifts.iter().rfind(|shift| {
-                            shift.class == class
-                                && shift.space.is_none_or(|space| space == register.space)
-                        })
-                    };
-                    (
-                        register.space,
-                        register.slot.map(|(class, number)| {
-                            number.saturating_add(shift(class).map_or(0, |shift| shift.amount))
-                        }),
-                    )
-                }
-            };
-        let place = self.builder.global_named(
-            declarator.name.symbol,
-            &declaration,
-            declarator.name.span,
-        )?;
+        let (register, skipped, heap) = match slot {
+            Slot::Declared(register, skipped) => (register.unwrap_or_default(), skipped, None),
+            Slot::Heap(heap) => {
+                declaration = declaration.flags(Flags::ALIASED);
+                (Register::default(), 0, Some(heap))
+            }
+        };
+        let (set, binding) = match self.attribute_number(prefix, "vk::binding", 0)? {
+            Some(binding) => {
+                (self.attribute_number(prefix, "vk::binding", 1)?.unwrap_or(0), Some(binding))
+            }
+            None => {
+                let shifts = &self.hlsl.options.hlsl_shift;
+                let shift = |class| {
+                    shifts.iter().rfind(|shift| {
+                        shift.class == class
+                            && shift.space.is_none_or(|space| space == register.space)
+                    })
+                };
+                (
+                    register.space,
+                    register.slot.map(|(class, number)| {
+                        number.saturating_add(shift(class).map_or(0, |shift| shift.amount))
+                    }),
+                )
+            }
+        };
+        (declaration.qualifiers.set, declaration.qualifiers.binding) =
+            (set, binding.map(|first| first.saturating_add(skipped)));
+        let place = self.builder.global_named(name.symbol, &declaration, name.span)?;
         let counter_binding = self.attribute_number(prefix, "vk::counter_binding", 0)?;
-        self.hlsl.resources.push(Resource { place: Some(place), counter: None, counter_binding });
+        self.hlsl.resources.push(Resource {
+            place: Some(place),
+            counter: None,
+            counter_binding,
+            heap,
+        });
         Ok(place)
     }
 
@@ -304,116 +366,22 @@ impl<'a> Checker<'a> {
             format!("{}_counter", self.text(global.name)),
         );
         let name = self.builder.module.names.intern(&name);
+        let heap = self.hlsl.resources[position].heap.map(|_| Heap::Counters);
+        if heap.is_some() {
+            declaration = declaration.flags(Flags::ALIASED);
+        }
         let counter = self.builder.global_array(name, &declaration, count, span)?;
         self.hlsl.resources[position].counter = Some(counter);
         self.hlsl.resources.push(Resource {
             place: Some(counter),
             counter: None,
             counter_binding: None,
+            heap,
         });
         Ok(counter)
     }
 
-    /// The struct of these members in the order of their offsets, and where each has gone.
-    fn packed_struct(&mut self, name: Name, members: Vec<Member>) -> Outcome<(Type, Vec<u32>)> {
-        let mut order: Vec<(u32, u32)> =
-            members.iter().map(|member| member.offset.unwrap_or(u32::MAX)).zip(0..).collect();
-        crate::base::sort::sort(&mut order);
-        let mut positions = vec![0; members.len()];
-        for (position, &(_, written)) in order.iter().enumerate() {
-            positions[written as usize] = position as u32;
-        }
-        let sorted = order.iter().map(|&(_, written)| members[written as usize].clone()).collect();
-        Ok((self.builder.add_struct(Struct::new(Some(name.symbol), sorted, name.span))?, positions))
-    }
-
-    pub(super) fn constant_buffer(
-        &mut self,
-        prefix: &'a Prefix,
-        head: &Declarator,
-        items: &'a [Item],
-    ) -> Outcome<()> {
-        self.check_attributes(prefix)?;
-        let (mut members, mut names) = (Vec::new(), Vec::new());
-        for item in items {
-            match item {
-                Item::Declaration(fields)
-                    if !fields.prefix.has(word::STATIC | word::TYPEDEF | word::SHARED)
-                        && !self
-                            .written_type(fields.ty)
-                            .is_ok_and(|ty| self.class_of(ty).is_some()) =>
-                {
-                    for field in &fields.declarators {
-                        let member = self.data_member(fields, field);
-                        match self.recover(member) {
-                            Some(member) => {
-                                members.push(member);
-                                names.push(field.name);
-                            }
-                            None => self.define_name(field.name, Term::Poisoned, Origin::Global)?,
-                        }
-                    }
-                }
-                _ => self.hlsl_items(std::slice::from_ref(item)),
-            }
-        }
-        if members.is_empty() {
-            return Ok(());
-        }
-        let block = self.packed_struct(head.name, members).and_then(|(ty, positions)| {
-            let mut declaration = self.laid_out(Space::Uniform, ty, prefix);
-            if self.attribute(prefix, "vk::push_constant").is_some()
-                || self.attribute(prefix, "vk::shader_record_ext").is_some()
-            {
-                let space = if self.attribute(prefix, "vk::push_constant").is_some() {
-                    Space::PushConstant
-                } else {
-                    Space::ShaderRecord
-                };
-                return Ok((
-                    self.builder.global_named(
-                        head.name.symbol,
-                        &self.laid_out(space, ty, prefix),
-                        head.name.span,
-                    )?,
-                    positions,
-                ));
-            }
-            if prefix.has(word::TEXTURE_BUFFER) {
-                declaration = self.laid_out(Space::Storage, ty, prefix).flags(Flags::READONLY);
-            }
-            Ok((self.add_resource(prefix, head, declaration)?, positions))
-        });
-        let block = self.recover(block);
-        for (at, name) in names.into_iter().enumerate() {
-            let term = block
-                .as_ref()
-                .map_or(Term::Poisoned, |(place, positions)| Term::Member(*place, positions[at]));
-            let defined = self.define_name(name, term, Origin::Global);
-            self.recover(defined);
-        }
-        Ok(())
-    }
-
-    /// Declares the buffer of the uniforms that stand in none.
-    pub(super) fn gather_globals(&mut self) -> Outcome<()> {
-        let members = std::mem::take(&mut self.hlsl.loose);
-        let Some(span) = members.first().map(|first| first.span) else { return Ok(()) };
-        let symbol = self.builder.module.names.intern("Globals");
-        let (ty, positions) = self.packed_struct(Name { symbol, span }, members)?;
-        let place = self.builder.global(
-            "globals",
-            self.laid_out(Space::Uniform, ty, &Prefix::default()),
-            span,
-        )?;
-        self.hlsl.loose_block = Some((place, positions));
-        for resource in &mut self.hlsl.resources {
-            resource.place.get_or_insert(place);
-        }
-        Ok(())
-    }
-
-    /// Gives each resource that names no binding the lowest free one of its set.
+    /// Gives each resource that names no binding the lowest free one of its set. The heaps come last.
     pub(super) fn bind_resources(&mut self) {
         let globals = &mut self.builder.module.globals;
         let taken: BTreeSet<(u32, u32)> = globals
@@ -421,14 +389,21 @@ impl<'a> Checker<'a> {
             .filter_map(|global| Some((global.qualifiers.set, global.qualifiers.binding?)))
             .collect();
         let mut next = std::collections::BTreeMap::new();
-        for resource in &self.hlsl.resources {
-            let Some(Value::Global(id)) = resource.place.map(|place| place.root) else { continue };
-            let qualifiers = &mut globals[id.0 as usize].qualifiers;
-            let next: &mut u32 = next.entry(qualifiers.set).or_default();
-            while qualifiers.binding.is_none() {
-                qualifiers.binding =
-                    Some(*next).filter(|&binding| !taken.contains(&(qualifiers.set, binding)));
-                *next += 1;
+        for heap in [None, Some(Heap::Resources), Some(Heap::Samplers), Some(Heap::Counters)] {
+            let mut shared = None;
+            for resource in self.hlsl.resources.iter().filter(|resource| resource.heap == heap) {
+                let Some(Value::Global(id)) = resource.place.map(|place| place.root) else {
+                    continue;
+                };
+                let qualifiers = &mut globals[id.0 as usize].qualifiers;
+                let next: &mut u32 = next.entry(qualifiers.set).or_default();
+                qualifiers.binding = qualifiers.binding.or(shared);
+                while qualifiers.binding.is_none() {
+                    qualifiers.binding =
+                        Some(*next).filter(|&binding| !taken.contains(&(qualifiers.set, binding)));
+                    *next += 1;
+                }
+                shared = heap.and(qualifiers.binding);
             }
         }
     }

@@ -1,12 +1,14 @@
 //! Names outside functions: namespaces, structs, enums and the parameters of templates.
 
-use super::ast::Segment;
+use super::ast::{HlslExpr, Segment};
+use super::selection::Selection;
 use super::{Term, unsupported};
 use crate::base::hash::mix;
 use crate::base::intern::Symbol;
 use crate::base::spelling::nearest;
 use crate::error;
-use crate::sema::ast::Name;
+use crate::sema::ast::{ExprId, ExprKind, Name};
+use crate::sema::c::ast::CExpr;
 use crate::sema::scope::{Meaning, Origin};
 use crate::sema::{Checker, Failed, Operand, Outcome, REPORTED, fail};
 use crate::types::Type;
@@ -165,16 +167,8 @@ impl Checker<'_> {
             if self.text(name.symbol) == "this" {
                 return Ok(Term::Place(this));
             }
-            let members = self
-                .builder
-                .module
-                .types
-                .as_struct(this.ty)
-                .map_or(&[][..], |record| &record.members);
-            if let Some(position) =
-                members.iter().position(|member| member.name == Some(name.symbol))
-            {
-                return Ok(Term::Place(self.builder.field(this, position as u32, name.span)?));
+            if self.has_field(this.ty, name.symbol) {
+                return self.named_field(Term::Place(this), name, name.span);
             }
         }
         match if local.is_some() { local } else { self.outer_named(name.symbol) } {
@@ -188,11 +182,22 @@ impl Checker<'_> {
         let (block, member) = match (term, &self.hlsl.loose_block) {
             (Term::Poisoned, _) => return Err(REPORTED),
             (Term::Member(block, member), _) => (block, member),
+            (Term::Selection(at), _) => {
+                let Selection { whole, part, ty } = self.hlsl.selections[at as usize].clone();
+                let whole = self.used(whole, name)?;
+                return Ok(self.selection(whole, part, ty));
+            }
             (Term::Loose(_), _) if self.builder.constants_only => {
                 return fail(crate::ir::builder::not_constant(name.span));
             }
             (Term::Loose(position), Some((block, members))) => (*block, members[position as usize]),
-            (Term::Loose(_), None) => return Err(REPORTED),
+            (Term::Loose(_), None) if self.report.errors > 0 => return Err(REPORTED),
+            (Term::Loose(_), None) => {
+                return fail(
+                    unsupported("a loose uniform in an array that has no length", name.span)
+                        .help("give the array its length"),
+                );
+            }
             _ => return Ok(term),
         };
         Ok(Term::Place(self.builder.field(block, member, name.span)?))
@@ -204,14 +209,21 @@ impl Checker<'_> {
             return Ok(Term::Type(ty));
         }
         match self.text(name.symbol) {
-            text @ ("ResourceDescriptorHeap"
-            | "SamplerDescriptorHeap"
-            | "FeedbackTexture2D"
+            text @ ("ResourceDescriptorHeap" | "SamplerDescriptorHeap") => {
+                fail(error!(InvalidType, name.span, "`{text}` can only be indexed"))
+            }
+            text @ ("FeedbackTexture2D"
             | "FeedbackTexture2DArray"
             | "string"
-            | "auto") => fail(unsupported(&format!("`{text}`"), name.span)),
-            text if text.starts_with("RasterizerOrdered") => {
-                fail(unsupported(&format!("`{text}`"), name.span))
+            | "auto"
+            | "decltype"
+            | "sampler1D"
+            | "sampler2D"
+            | "sampler3D"
+            | "samplerCUBE"
+            | "dx") => fail(unsupported(&format!("`{text}`"), name.span)),
+            text if super::types::is_node_type(text) => {
+                fail(unsupported(&format!("`{text}`, like all of work graphs,"), name.span))
             }
             text if let Some(value) = super::ray::constant(text) => {
                 Ok(Term::Value(self.builder.u32(value)))
@@ -268,6 +280,22 @@ impl Checker<'_> {
         }
     }
 
+    /// What `A::B::c` is declared as, without using it.
+    pub(super) fn declared_by_path(&mut self, path: ExprId) -> Outcome<Term> {
+        let ExprKind::C(CExpr::Hlsl(HlslExpr::Path(segments, is_rooted))) = &self.expr(path).kind
+        else {
+            return self.term(path);
+        };
+        let (last, owners) = segments.split_last().ok_or(REPORTED)?;
+        let scope = match owners.last() {
+            Some(owner) => self
+                .path_term(owners, *is_rooted)
+                .and_then(|term| self.scope_of(term, owner.name))?,
+            None => 0,
+        };
+        self.member_named(scope, last.name.symbol).ok_or_else(|| self.undeclared(last.name, &[]))
+    }
+
     /// `A::B<int>::c`. The template arguments of a function are left to its call.
     pub(super) fn path_term(&mut self, segments: &[Segment], is_rooted: bool) -> Outcome<Term> {
         let (mut scope, mut term) = (is_rooted.then_some(0), Term::Void);
@@ -280,10 +308,16 @@ impl Checker<'_> {
                 None => self.declared(name.symbol),
             };
             if let (None, "vk", Some(next)) = (found, self.text(name.symbol), segments.get(1)) {
-                return fail(unsupported(
-                    &format!("`vk::{}`", self.text(next.name.symbol)),
-                    next.name.span,
-                ));
+                const SCOPES: [&str; 6] =
+                    ["CrossDevice", "Device", "Workgroup", "Subgroup", "Invocation", "QueueFamily"];
+                let text = self.text(next.name.symbol);
+                return match SCOPES
+                    .iter()
+                    .position(|&scope| text.strip_suffix("Scope") == Some(scope))
+                {
+                    Some(number) => Ok(Term::Value(self.builder.u32(number as u32))),
+                    None => fail(unsupported(&format!("`vk::{text}`"), next.name.span)),
+                };
             }
             let written = arguments.as_deref().unwrap_or(&[]);
             term = match found {

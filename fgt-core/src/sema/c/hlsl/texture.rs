@@ -19,7 +19,7 @@ fn has_levels(image: Image) -> bool {
 
 impl Checker<'_> {
     /// The IR's value for a texture, a sampler or an acceleration structure.
-    pub(super) fn handle(&mut self, term: Term, span: Span) -> Outcome<Rvalue> {
+    pub(super) fn descriptor(&mut self, term: Term, span: Span) -> Outcome<Rvalue> {
         let place = self.resource_place(term, span)?;
         Ok(self.builder.load(place, span)?)
     }
@@ -33,7 +33,7 @@ impl Checker<'_> {
 
     pub(super) fn read_texel(&mut self, texture: Term, at: Rvalue, span: Span) -> Outcome<Rvalue> {
         let ((image, element), mut passed) =
-            (self.image_of(texture)?, vec![self.handle(texture, span)?.into(), at.into()]);
+            (self.image_of(texture)?, vec![self.descriptor(texture, span)?.into(), at.into()]);
         if has_levels(image) || image.multisampled {
             passed.push(self.builder.i32(0).into());
         }
@@ -63,7 +63,7 @@ impl Checker<'_> {
         );
         let (texel, handle) = (
             self.builder.construct(Type::of(image.texel).with_rows(4), &parts, span)?,
-            self.handle(texture, span)?,
+            self.descriptor(texture, span)?,
         );
         self.call_row("image_store", &[handle.into(), at.into(), texel.into()], span).map(drop)
     }
@@ -96,7 +96,8 @@ impl Checker<'_> {
                 self.noun(texture)
             ));
         }
-        let parts = [self.handle(texture, sampler.span)?, self.handle(sampler.term, sampler.span)?];
+        let parts =
+            [self.descriptor(texture, sampler.span)?, self.descriptor(sampler.term, sampler.span)?];
         let ty = self.builder.module.types.opaque(TypeKind::SampledImage(image));
         Ok(self.builder.construct(ty, &parts, sampler.span)?.into())
     }
@@ -136,7 +137,7 @@ impl Checker<'_> {
                 if image.dimension == Dimension::Subpass
                     && call.arguments.len() == usize::from(image.multisampled) =>
             {
-                let mut passed = vec![self.handle(texture, span)?.into()];
+                let mut passed = vec![self.descriptor(texture, span)?.into()];
                 if let [sample] = call.arguments {
                     passed.push(self.argument_as(sample, Type::I32, 1)?);
                 }
@@ -144,8 +145,8 @@ impl Checker<'_> {
             }
             _ if image.dimension == Dimension::Subpass => None,
             ("GetDimensions", outputs) => return self.dimensions_of(texture, image, outputs, span),
-            ("GetSamplePosition", _) => {
-                return fail(unsupported("`GetSamplePosition`", call.name.span));
+            ("GetSamplePosition", [sample]) if image.multisampled && !image.storage => {
+                return self.sample_position(texture, sample.term, span).map(Some);
             }
             ("Load", [at, rest @ ..]) if image.dimension != Dimension::Cube => {
                 self.load_texel(texture, image, at, rest, span)?
@@ -172,7 +173,7 @@ impl Checker<'_> {
                     .transpose();
             }
             (_, [_, _, ..]) if let Some(kind) = name.strip_prefix("Sample") => {
-                match self.sample(texture, image, kind, call)? {
+                match self.sample_with_offset(texture, image, kind, call)? {
                     depth if kind.starts_with("Cmp") => return Ok(depth),
                     color => color,
                 }
@@ -197,7 +198,7 @@ impl Checker<'_> {
             at.span,
         )?;
         let mut passed = vec![
-            self.handle(texture, span)?.into(),
+            self.descriptor(texture, span)?.into(),
             self.implicit(Term::Value(whole), Type::I32.with_rows(count), span)?.into(),
         ];
         let mut offset = None;
@@ -235,7 +236,7 @@ impl Checker<'_> {
     }
 
     /// `kind` is what follows `Sample`.
-    fn sample(
+    pub(super) fn sample(
         &mut self,
         texture: Term,
         mut image: Image,
@@ -352,6 +353,11 @@ impl Checker<'_> {
             for offset in four {
                 offsets.push(self.implicit(offset.term, Type::I32.with_rows(2), offset.span)?);
             }
+            if after.is_empty()
+                && offsets.iter().any(|&offset| self.builder.known(offset).is_none())
+            {
+                return self.gather_apart(&passed, &offsets, component, span).map(Some);
+            }
             let ty = self.builder.array_type(offsets[0].ty, 4, span)?;
             passed.push(self.builder.construct(ty, &offsets, span)?.into());
             (row, rest) = ("texture_gather_offsets", after);
@@ -384,7 +390,7 @@ impl Checker<'_> {
     ) -> Outcome<Option<Term>> {
         let count = (image.axes() + u32::from(image.arrayed)
             - u32::from(image.dimension == Dimension::Cube)) as usize;
-        let mut passed = vec![self.handle(texture, span)?.into()];
+        let mut passed = vec![self.descriptor(texture, span)?.into()];
         let last = match outputs.split_first() {
             Some((level, rest)) if has_levels(image) && rest.len() == count + 1 => {
                 passed.push(self.argument_as(level, Type::I32, 1)?);

@@ -1,15 +1,16 @@
 //! Types as HLSL writes them.
 //!
-//! The type of a texture, a buffer or another object is, in the IR, a struct that only carries its
-//! name. No value ever has it: `Described` says what it stands for.
+//! The type of a texture, a buffer or another object is, in the IR, the struct that a handle of it
+//! is. `Described` says what it stands for.
 
-use super::ast::{Declaration, Declarator};
+use super::ast::HlslExpr;
+use super::record::Field;
 use super::{Term, unsupported};
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::Mode;
 use crate::sema::ast::{ExprId, ExprKind, Name};
-use crate::sema::c::ast::Dimension;
+use crate::sema::c::ast::{CExpr, Dimension};
 use crate::sema::{Checker, Outcome, fail};
 use crate::types::{Dimension as Shape, Image, Member, Number, Scalar, Struct, Type};
 
@@ -39,8 +40,18 @@ pub enum Class {
 pub struct Described<'a> {
     /// With the type of its elements.
     pub object: Option<(Class, Type)>,
+    pub grid: Option<super::matrix::Shape>,
+    /// Only what the program declares as a struct has one.
     pub scope: Option<u32>,
-    pub fields: Vec<(&'a Declaration, &'a Declarator)>,
+    pub fields: Vec<Field<'a>>,
+    /// Its bases and theirs, the nearest first.
+    pub bases: Vec<Type>,
+    /// Whether its fields are not simply the members of the IR's struct.
+    pub is_irregular: bool,
+    pub leaves: u64,
+    pub has_resources: bool,
+    /// Whether it holds a grid that a buffer would have to keep column by column.
+    pub has_column_grid: bool,
     pub has_methods: bool,
     /// The template that it is an instance of.
     pub template: Option<u32>,
@@ -61,6 +72,8 @@ fn numeric_name(name: &str) -> Option<(Scalar, bool, Option<u32>, u32)> {
         b"int" | b"int32_t" => (Scalar::I32, false),
         b"uint" | b"uint32_t" | b"dword" | b"unsigned" => (Scalar::U32, false),
         b"bool" => (Scalar::Bool, false),
+        b"uint8_t4_packed" | b"int8_t4_packed" | b"RAY_FLAG" | b"COMMITTED_STATUS"
+        | b"CANDIDATE_TYPE" => (Scalar::U32, false),
         b"half" | b"min16float" | b"min10float" => (Scalar::F32, true),
         b"min16int" | b"min12int" => (Scalar::I32, true),
         b"min16uint" => (Scalar::U32, true),
@@ -78,7 +91,7 @@ fn numeric_name(name: &str) -> Option<(Scalar, bool, Option<u32>, u32)> {
 fn class_named(name: &str) -> Option<Class> {
     let (is_writable, rest) = match name.as_bytes() {
         [b'R', b'W', rest @ ..] => (true, rest),
-        rest => (false, rest),
+        rest => rest.strip_prefix(b"RasterizerOrdered").map_or((false, rest), |rest| (true, rest)),
     };
     let (dimension, arrayed, multisampled) = match rest {
         b"Texture1D" => (Shape::D1, false, false),
@@ -89,9 +102,10 @@ fn class_named(name: &str) -> Option<Class> {
         b"Buffer" => (Shape::Buffer, false, false),
         b"StructuredBuffer" => return Some(Class::Structured { is_writable, is_counted: false }),
         b"ByteAddressBuffer" => return Some(Class::Bytes { is_writable }),
-        _ if is_writable => return None,
+
         b"Texture2DMS" => (Shape::D2, false, true),
         b"Texture2DMSArray" => (Shape::D2, true, true),
+        _ if is_writable => return None,
         b"TextureCube" => (Shape::Cube, false, false),
         b"TextureCubeArray" => (Shape::Cube, true, false),
         b"SubpassInput" => (Shape::Subpass, false, false),
@@ -123,16 +137,24 @@ fn class_named(name: &str) -> Option<Class> {
 /// Whether a cast can name it.
 pub fn is_builtin_type(name: &str) -> bool {
     numeric_name(name).is_some()
+        || class_named(name).is_some()
         || matches!(
             name.as_bytes(),
             b"void" | b"vector" | b"matrix" | b"RayDesc" | b"BuiltInTriangleIntersectionAttributes"
         )
 }
 
+pub(super) fn is_node_type(name: &str) -> bool {
+    name.ends_with("NodeInputRecord")
+        || name.ends_with("NodeInputRecords")
+        || name.ends_with("NodeOutputRecords")
+        || matches!(name, "NodeOutput" | "NodeOutputArray" | "EmptyNodeOutput" | "EmptyNodeInput")
+}
+
 /// Whether a `<` after it opens template arguments.
 pub fn is_builtin_template(name: &str) -> bool {
     class_named(name).is_some()
-        || name.starts_with("RasterizerOrdered")
+        || is_node_type(name)
         || name.starts_with("FeedbackTexture")
         || matches!(
             name.as_bytes(),
@@ -217,13 +239,37 @@ impl<'a> Checker<'a> {
                 .filter(|_| scalar.is_integer())
                 .unwrap_or(Scalar::F16);
         }
-        shaped(scalar, rows, columns, name.span).map(Some)
+        match rows {
+            Some(rows) => self.matrix_type(scalar, rows, columns, name.span).map(Some),
+            None => Ok(Some(Type::numeric(scalar, 1, columns))),
+        }
+    }
+
+    /// Whether this names a type that has 32 bits only because 16-bit types are off.
+    pub(super) fn is_widened(&self, ty: ExprId) -> bool {
+        match &self.expr(ty).kind {
+            _ if self.hlsl.options.hlsl_16bit_types => false,
+            ExprKind::Name(name) => {
+                numeric_name(self.text(name.symbol)).is_some_and(|parts| parts.1)
+                    || self
+                        .hlsl
+                        .widened_names
+                        .binary_search_by_key(&name.symbol.0, |known| known.0)
+                        .is_ok()
+            }
+            ExprKind::C(CExpr::Hlsl(HlslExpr::Path(segments, _))) => segments
+                .iter()
+                .flat_map(|segment| segment.arguments.iter().flatten())
+                .any(|&inner| self.is_widened(inner)),
+            _ => false,
+        }
     }
 
     pub(super) fn builtin_type(&mut self, name: Name, arguments: &[Term]) -> Outcome<Option<Type>> {
         if let Some(ty) = self.numeric_type(name)? {
             return Ok(Some(ty));
         }
+        self.hlsl.is_ordered |= self.text(name.symbol).starts_with("RasterizerOrdered");
         let (text, span) = (self.text(name.symbol), name.span);
         let element = arguments.first().and_then(|&first| self.as_type(first));
         let number = |position: usize| match arguments.get(position) {
@@ -238,11 +284,9 @@ impl<'a> Checker<'a> {
             ("void", ..) => Type::VOID,
             ("vector", ..) if arguments.is_empty() => Type::VEC4,
             ("matrix", ..) if arguments.is_empty() => Type::numeric(Scalar::F32, 4, 4),
-            ("vector", Some(scalar), Some(count @ 1..=4), None) => {
-                shaped(scalar, None, count, span)?
-            }
-            ("matrix", Some(scalar), rows @ Some(1..=4), Some(columns @ 1..=4)) => {
-                shaped(scalar, rows, columns, span)?
+            ("vector", Some(scalar), Some(count @ 1..=4), None) => Type::numeric(scalar, 1, count),
+            ("matrix", Some(scalar), Some(rows @ 1..=4), Some(columns @ 1..=4)) => {
+                self.matrix_type(scalar, rows, columns, span)?
             }
             ("vector", ..) => return wrong("float, 1 to 4"),
             ("matrix", ..) => return wrong("float, 1 to 4, 1 to 4"),
@@ -319,7 +363,7 @@ impl<'a> Checker<'a> {
         defined.map(|()| ty)
     }
 
-    fn object_type(&mut self, name: Name, class: Class, element: Type) -> Outcome<Type> {
+    pub(super) fn object_type(&mut self, name: Name, class: Class, element: Type) -> Outcome<Type> {
         if let Some(&known) = self
             .hlsl
             .object_types
@@ -333,7 +377,7 @@ impl<'a> Checker<'a> {
         let symbol = self.instance_name(name, &arguments);
         let ty = self.builder.add_struct(Struct::new(
             Some(symbol),
-            vec![Member::new(None, Type::U32, name.span)],
+            vec![Member::new(None, Type::U32, name.span); 2],
             name.span,
         ))?;
         self.describe_type(
@@ -405,19 +449,6 @@ impl<'a> Checker<'a> {
                 .help("a template that uses itself needs a specialization that ends it"),
         );
         Err(crate::sema::REPORTED)
-    }
-}
-
-fn shaped(scalar: Scalar, rows: Option<u32>, columns: u32, span: Span) -> Outcome<Type> {
-    match (rows, columns) {
-        (None, _) | (Some(1), 1) => Ok(Type::numeric(scalar, 1, columns)),
-        (Some(1), _) | (_, 1) => {
-            fail(unsupported("a matrix with one row or one column", span).help("use a vector"))
-        }
-        _ if !scalar.is_float() => fail(
-            unsupported("a matrix of integers or of `bool`", span).help("use an array of vectors"),
-        ),
-        (Some(rows), _) => Ok(Type::numeric(scalar, rows, columns)),
     }
 }
 

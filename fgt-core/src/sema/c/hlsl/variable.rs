@@ -5,7 +5,8 @@ use super::types::Class;
 use super::{Term, unsupported};
 use crate::base::source::Span;
 use crate::ir::{self, FunctionType, Lvalue, Rvalue, Value};
-use crate::sema::ast::ExprId;
+use crate::sema::ast::{ExprId, ExprKind};
+use crate::sema::c::ast::{CExpr, Dimension};
 use crate::sema::scope::Origin;
 use crate::sema::{Checker, Failed, Operand, Outcome, REPORTED, fail};
 use crate::types::{Space, Type};
@@ -28,7 +29,21 @@ impl<'a> Checker<'a> {
         while let [declarator, after @ ..] = rest {
             rest = after;
             let term = match base {
+                _ if let Some(width) = declarator.width => fail(error!(
+                    InvalidModifier,
+                    self.span(width),
+                    "only a field of a struct can be a bit-field"
+                )),
                 Some(base) if declaration.prefix.has(word::TYPEDEF) => {
+                    if self.is_widened(declaration.ty)
+                        && let Err(at) = self
+                            .hlsl
+                            .widened_names
+                            .binary_search_by_key(&declarator.name.symbol.0, |known| known.0)
+                    {
+                        self.hlsl.widened_names.insert(at, declarator.name.symbol);
+                    }
+
                     self.array_of_dimensions(base, &declarator.dimensions).map(Term::Type)
                 }
                 Some(base) if self.hlsl.is_local => {
@@ -49,7 +64,7 @@ impl<'a> Checker<'a> {
         declarator: &Declarator,
         base: Type,
     ) -> Outcome<Term> {
-        let (name, span) = (declarator.name, declarator.name.span);
+        let span = declarator.name.span;
         if prefix.has(word::SHARED | word::UNIFORM | word::IN | word::OUT) {
             return fail(
                 error!(InvalidModifier, span, "a local variable cannot have these qualifiers")
@@ -57,10 +72,25 @@ impl<'a> Checker<'a> {
             );
         }
         if self.class_of(base).is_some() {
-            return self.object_variable(declarator, base);
+            return self.object_variable(prefix, declarator, base);
         }
+
+        self.data_variable(prefix, declarator, base)
+    }
+
+    fn data_variable(
+        &mut self,
+        prefix: &Prefix,
+        declarator: &Declarator,
+        base: Type,
+    ) -> Outcome<Term> {
+        let (name, span) = (declarator.name, declarator.name.span);
         if prefix.has(word::STATIC) {
-            return self.static_local(prefix, declarator, base);
+            return if self.hlsl.is_local {
+                self.static_local(prefix, declarator, base)
+            } else {
+                self.static_global(prefix, declarator, base)
+            };
         }
         let value = match declarator.value {
             Some(value) => self.initial(value, base, &declarator.dimensions)?,
@@ -102,35 +132,50 @@ impl<'a> Checker<'a> {
         Ok(Term::Place(place))
     }
 
-    /// A ray query, or another name for a resource.
-    pub(super) fn object_variable(&mut self, declarator: &Declarator, base: Type) -> Outcome<Term> {
-        let (ty, span) =
-            (self.array_of_dimensions(base, &declarator.dimensions)?, declarator.name.span);
-        let Some(value) = declarator.value else {
-            let (Some((Class::Query(_), _)), true) = (self.class_of(ty), ty == base) else {
-                return fail(unsupported(
-                    "a variable that stands for a resource and has no initial value",
-                    span,
-                ));
-            };
+    /// A ray query, another name for a resource, or else a variable that holds handles.
+    pub(super) fn object_variable(
+        &mut self,
+        prefix: &Prefix,
+        declarator: &Declarator,
+        base: Type,
+    ) -> Outcome<Term> {
+        let (ty, name) = (self.array_of_dimensions(base, &declarator.dimensions)?, declarator.name);
+        if let (Some((Class::Query(_), _)), true, None) =
+            (self.class_of(ty), ty == base, declarator.value)
+        {
             let query = self.builder.module.types.opaque(crate::types::TypeKind::RayQuery);
             let place = self.builder.global_named(
-                declarator.name.symbol,
+                name.symbol,
                 &ir::Declaration::new(Space::Private, query),
-                span,
+                name.span,
             )?;
-            return Ok(self.add_object(super::Object::Resource(place, ty)));
-        };
-        let term = self.term(value)?;
-        let is_contents = self.class_of(ty) == Some((Class::Constants, self.type_of(term)));
-        if self.type_of(term) != ty && !is_contents {
-            return fail(ir::builder::mismatch(
-                &self.builder.quote(ty),
-                &self.noun(term),
-                self.span(value),
-            ));
+            return Ok(self.add_object(super::Object::Resource(place, ty, None)));
         }
-        Ok(term)
+        let is_aliasing = |this: &Self, value: ExprId| match this.expr(value).kind {
+            ExprKind::Name(_) => true,
+            ExprKind::C(CExpr::List(_)) => false,
+            _ => !prefix.has(word::STATIC),
+        };
+        let Some(value) =
+            declarator.value.filter(|&value| is_aliasing(self, value) && !self.is_rebound(name))
+        else {
+            let stored = self.stored_type(base, "a variable", name.span)?;
+            return self.data_variable(prefix, declarator, stored);
+        };
+        let term = match self.term(value)? {
+            Term::Heap(heap, index) => self.heap_element(heap, index, ty, name.span)?,
+            term => term,
+        };
+        let is_constant_buffer = matches!(term, Term::Place(place) if place.space == Space::Uniform && self.class_of(ty) == Some((Class::Constants, place.ty)));
+        if is_constant_buffer || matches!(term, Term::Object(..)) && self.type_of(term) == ty {
+            return Ok(term);
+        }
+        let ty = self.stored_type(ty, "a variable", name.span)?;
+        if !self.hlsl.is_local {
+            return self.static_global(prefix, declarator, base);
+        }
+        let value = self.implicit(term, ty, self.span(value))?;
+        self.local_term(name, value, prefix.has(word::CONST))
     }
 
     /// The initial value, if it is a constant.
@@ -143,11 +188,9 @@ impl<'a> Checker<'a> {
         let before = std::mem::replace(&mut self.builder.constants_only, true);
         let result = self.initial(value, base, &declarator.dimensions);
         self.builder.constants_only = before;
-        let has_length = declarator.dimensions.iter().all(|dimension| dimension.length.is_some());
         match result {
             Err(Failed(Some(error)))
-                if has_length
-                    && matches!(error.code, Code::NotConstant | Code::UndefinedArithmetic) =>
+                if matches!(error.code, Code::NotConstant | Code::UndefinedArithmetic) =>
             {
                 Ok(None)
             }
@@ -167,6 +210,11 @@ impl<'a> Checker<'a> {
         let ty = match constant {
             Some(value) if prefix.has(word::CONST) => return Ok((Term::Value(value), None)),
             Some(value) => value.ty,
+            None if let (Some(value), [Dimension { length: None, .. }, ..]) =
+                (declarator.value, &declarator.dimensions[..]) =>
+            {
+                self.type_of_initial(value, base, &declarator.dimensions)?
+            }
             None => self.array_of_dimensions(base, &declarator.dimensions)?,
         };
         let mut declaration = ir::Declaration::new(Space::Private, ty);
@@ -178,6 +226,33 @@ impl<'a> Checker<'a> {
         )?;
         place.writable = !prefix.has(word::CONST);
         Ok((Term::Place(place), declarator.value.filter(|_| declaration.initial.is_none())))
+    }
+
+    /// The type of an array that takes its length from a value that is no constant. The value is
+    /// computed where it can never run.
+    fn type_of_initial(
+        &mut self,
+        value: ExprId,
+        base: Type,
+        dimensions: &[Dimension],
+    ) -> Outcome<Type> {
+        let (span, is_outside, never) =
+            (self.span(value), !self.builder.is_in_function(), self.builder.bool(false));
+        if is_outside {
+            let callee = self.builder.declare_function(
+                "measure",
+                FunctionType { parameters: Vec::new(), result: Type::VOID },
+                span,
+            )?;
+            self.builder.begin_function(callee)?;
+        }
+        self.builder.begin_if(never, span)?;
+        let initial = self.initial(value, base, dimensions);
+        self.builder.end_if(span)?;
+        if is_outside {
+            self.builder.end_function(span)?;
+        }
+        Ok(initial?.ty)
     }
 
     pub(super) fn static_global(

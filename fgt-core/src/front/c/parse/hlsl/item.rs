@@ -7,7 +7,7 @@ use crate::front::c::token::Kind;
 use crate::sema::ast::{ExprId, ExprKind, Name, StatementKind};
 use crate::sema::c::ast::CStatement;
 use crate::sema::c::hlsl::ast::{
-    Declaration, Declarator, Enum, Function, Item, Prefix, Record, Register, Segment,
+    Declaration, Declarator, Enum, Function, Item, Prefix, Record, RecordKind, Register, Segment,
     TemplateParameter, word,
 };
 
@@ -54,7 +54,7 @@ impl Parser<'_> {
         let (first, is_named) = (self.peek().span, self.look(1).is(Kind::Name));
         let text = if self.is(Kind::Name) { self.names.text(self.peek().symbol) } else { "" };
         let ty = match text.as_bytes() {
-            b"struct" | b"class" | b"enum" => {
+            b"struct" | b"class" | b"enum" | b"interface" if is_named || text != "interface" => {
                 let is_enum = text == "enum";
                 self.at += 1;
                 let name =
@@ -86,25 +86,44 @@ impl Parser<'_> {
                 }
                 return Ok(());
             }
-            b"using" if template.is_none() => return self.using(items),
-            b"using" => return Err(self.refuse("an alias template")),
-            b"interface"
-            | b"technique"
-            | b"technique10"
-            | b"technique11"
-            | b"union"
-            | b"GlobalRootSignature"
+            b"using" => return self.using(template, items),
+            b"_Static_assert" | b"static_assert" => {
+                items.push(Item::Assertion(self.expression()?));
+                return self.expect(Kind::Semicolon);
+            }
+            // These describe Direct3D's pipelines, and are no part of a shader.
+            b"GlobalRootSignature"
             | b"LocalRootSignature"
             | b"TriangleHitGroup"
             | b"ProceduralPrimitiveHitGroup"
-                if is_named =>
+            | b"SubobjectToExportsAssociation"
+            | b"RaytracingShaderConfig"
+            | b"RaytracingPipelineConfig"
+            | b"RaytracingPipelineConfig1"
+            | b"StateObjectConfig"
+                if is_named && self.look(2).is(Kind::Equal) =>
             {
+                self.at += 3;
+                self.pass_between(Kind::OpenBrace, Kind::CloseBrace)?;
+                return self.expect(Kind::Semicolon);
+            }
+            b"technique" | b"technique10" | b"technique11" | b"union" if is_named => {
                 return Err(self.refuse(&format!("`{text}`")));
             }
             b"operator" => return Err(self.refuse("a conversion operator")),
             _ => self.path("a declaration")?,
         };
         self.variables_or_function(template, prefix, ty, items, is_local)
+    }
+
+    /// Passes `open`, which must come next, and all up to its `close`.
+    fn pass_between(&mut self, open: Kind, close: Kind) -> Fallible<()> {
+        let mut depth = self.expect(open).map(|()| 1)?;
+        while depth > 0 && !self.is(Kind::End) {
+            depth += i32::from(self.is(open)) - i32::from(self.is(close));
+            self.at += 1;
+        }
+        if depth == 0 { Ok(()) } else { self.expect(close) }
     }
 
     fn prefix(&mut self) -> Fallible<Prefix> {
@@ -154,7 +173,7 @@ impl Parser<'_> {
         self.expect(Kind::Greater).map(|()| parameters)
     }
 
-    fn using(&mut self, items: &mut Vec<Item>) -> Fallible<()> {
+    fn using(&mut self, template: Template, items: &mut Vec<Item>) -> Fallible<()> {
         self.at += 1;
         if self.eat_word("namespace") {
             items.push(Item::Using(self.path("a namespace")?));
@@ -164,10 +183,25 @@ impl Parser<'_> {
             self.at += 1;
             let (mut prefix, ty) = (self.prefix()?, self.path("a type")?);
             prefix.words |= word::TYPEDEF;
-            self.give_role(name.symbol, TYPE);
-            items.push(Item::Declaration(Declaration { prefix, ty, declarators }));
+            self.give_role(name.symbol, if template.is_some() { TYPE | TEMPLATE } else { TYPE });
+            let alias = Item::Declaration(Declaration { prefix, ty, declarators });
+            items.push(match template {
+                Some(_) => Item::Record(Record {
+                    template,
+                    name: Segment { name, arguments: None },
+                    kind: RecordKind::Alias,
+                    bases: Vec::new(),
+                    items: vec![alias],
+                }),
+                None => alias,
+            });
         } else {
-            return Err(self.refuse("`using` for a single name"));
+            let path = self.path("a name")?;
+            let last = &self.tokens[self.at - 1];
+            if !last.is(Kind::Name) {
+                return Err(self.refuse("`using` for an instance of a template"));
+            }
+            items.push(Item::UsingName(Name { symbol: last.symbol, span: last.span }, path));
         }
         self.expect(Kind::Semicolon)
     }
@@ -185,15 +219,33 @@ impl Parser<'_> {
     fn record(&mut self, template: Template, items: &mut Vec<Item>) -> Fallible<Name> {
         self.hlsl_attributes(&mut Vec::new())?;
         let segment = self.tag(if template.is_some() { TYPE | TEMPLATE } else { TYPE })?;
-        let name = segment.name;
-        match self.peek().kind {
-            Kind::Colon => return Err(self.refuse("inheritance")),
-            Kind::OpenBrace => items.push(Item::Record(Record {
+        let (name, mut bases) = (segment.name, Vec::new());
+        while self.eat(if bases.is_empty() { Kind::Colon } else { Kind::Comma }) {
+            self.eat_word("public");
+            let ty = self.path("a base")?;
+            let name = self.made_up_name("_base", self.exprs[ty.0 as usize].span);
+            bases.push(Declaration {
+                prefix: Prefix::default(),
+                ty,
+                declarators: vec![Declarator::named(name)],
+            });
+        }
+        if self.is(Kind::OpenBrace) {
+            items.push(Item::Record(Record {
                 template,
                 name: segment,
+                kind: RecordKind::Defined,
+                bases,
                 items: self.braced_items()?,
-            })),
-            _ => {}
+            }));
+        } else if template.is_some() {
+            items.push(Item::Record(Record {
+                template,
+                name: segment,
+                kind: RecordKind::Announced,
+                bases,
+                items: Vec::new(),
+            }));
         }
         Ok(name)
     }
@@ -253,7 +305,11 @@ impl Parser<'_> {
         }
         let mut declarators = Vec::with_capacity(1);
         while declarators.is_empty() || self.eat(Kind::Comma) {
-            let name = self.name("a name")?;
+            let name = if self.is(Kind::Colon) {
+                self.made_up_name("", self.peek().span)
+            } else {
+                self.name("a name")?
+            };
             if prefix.has(word::TYPEDEF) {
                 let order = if prefix.has(word::ROW_MAJOR) {
                     ROW_MAJOR_TYPE
@@ -272,27 +328,30 @@ impl Parser<'_> {
 
     fn initialized(&mut self, name: Name) -> Fallible<Declarator> {
         let mut declarator = self.annotated(name)?;
-        if self.eat(Kind::Equal) {
+        // What effects say of a variable is for their runtime.
+        if self.is(Kind::Less) {
+            self.pass_between(Kind::Less, Kind::Greater)?;
+        }
+        if self.eat(Kind::Equal) && !self.eat_word("sampler_state") {
             declarator.value = Some(self.initializer()?);
-        } else if self.is(Kind::OpenBrace) || self.is(Kind::Less) {
-            return Err(self.refuse("an effect's state block or annotation"));
+        } else if self.is(Kind::OpenBrace) && self.look(2).is(Kind::Equal) {
+            let first = self.peek().span;
+            self.pass_between(Kind::OpenBrace, Kind::CloseBrace)?;
+            let warning =
+                error!(UnsupportedHlsl, self.since(first), "a sampler's state is ignored");
+            self.report.add(warning.help("give it where the host makes the sampler").warning());
         }
         Ok(declarator)
     }
 
     /// The brackets, the semantic, the register and the offset after a name.
     fn annotated(&mut self, name: Name) -> Fallible<Declarator> {
-        let mut declarator = Declarator {
-            name,
-            dimensions: self.dimensions()?,
-            semantic: None,
-            register: None,
-            offset: None,
-            value: None,
-        };
+        let mut declarator =
+            Declarator { dimensions: self.dimensions()?, ..Declarator::named(name) };
         while self.eat(Kind::Colon) {
-            if self.is(Kind::Number) {
-                return Err(self.refuse("a bit-field"));
+            if !self.is(Kind::Name) {
+                declarator.width = Some(self.conditional()?);
+                continue;
             }
             let first = self.name("a semantic, `register` or `packoffset`")?;
             if !self.eat(Kind::OpenParen) {
@@ -309,9 +368,12 @@ impl Parser<'_> {
                     text.split_at(text.find(|letter: char| letter.is_ascii_digit()).unwrap_or(0));
                 match (class, digits.parse::<u32>()) {
                     _ if is_promise => {}
+                    // A profile, as in `register(ps_5_0, t0)`.
+                    _ if matches!(text.as_bytes(), [_, b's'] | [_, b's', b'_', ..]) => {}
                     ("space", Ok(space)) => register.space = space,
                     ("b" | "t" | "u" | "s", Ok(number)) => {
-                        register.slot = class.chars().next().zip(Some(number))
+                        let index = self.register_index()?;
+                        register.slot = class.chars().next().zip(Some(number.saturating_add(index)))
                     }
                     ("c", Ok(number @ ..0x10_0000)) => {
                         declarator.offset = Some(number * 16 + self.packed_component()? * 4)
@@ -331,6 +393,16 @@ impl Parser<'_> {
                 .or(declarator.register);
         }
         Ok(declarator)
+    }
+
+    /// The `[2]` of `register(t0[2])`, as a number.
+    fn register_index(&mut self) -> Fallible<u32> {
+        if !self.eat(Kind::OpenBracket) {
+            return Ok(0);
+        }
+        let index = self.peek().text(self.names).parse().map_err(|_| self.expected("a number"))?;
+        self.at += 1;
+        self.expect(Kind::CloseBracket).map(|()| index)
     }
 
     /// The `.y` of `packoffset(c1.y)`, as a number.

@@ -363,6 +363,9 @@ impl Parser<'_> {
             );
         }
         let text = self.names.text(symbol);
+        if let [b'0', b'b' | b'B', ..] = text.as_bytes() {
+            return self.binary_number();
+        }
         let is_whole = text.starts_with("0x")
             || text.starts_with("0X")
             || !text.contains(['.', 'e', 'E', 'f', 'F', 'h', 'H']);
@@ -394,6 +397,21 @@ impl Parser<'_> {
             _ => {
                 hlsl(HlslExpr::Literal(Number::Float(text.parse().map_err(|_| invalid())?).into()))
             }
+        };
+        self.at += 1;
+        self.push(kind, span, 0)
+    }
+
+    /// `0b101`, with any suffix.
+    fn binary_number(&mut self) -> Fallible<ExprId> {
+        let (text, span) = (self.names.text(self.peek().symbol), self.peek().span);
+        let digits = text[2..].trim_end_matches(['u', 'U', 'l', 'L']);
+        let value = u64::from_str_radix(digits, 2)
+            .map_err(|_| error!(InvalidToken, span, "`{text}` is not a number"))?;
+        let kind = match &text[2 + digits.len()..] {
+            "" => hlsl(HlslExpr::Literal(Number::Int(value.into()).into())),
+            suffix => literal::number(&format!("{value}{suffix}"), span)
+                .map(|(scalar, number)| ExprKind::C(CExpr::Number(scalar, number.into())))?,
         };
         self.at += 1;
         self.push(kind, span, 0)

@@ -1,0 +1,258 @@
+//! The parameters of templates, and the instances and specializations of struct and alias templates.
+
+use super::Term;
+use super::ast::{Item, Record, RecordKind, TemplateParameter};
+use super::types::same_arguments;
+use crate::base::limit;
+use crate::base::source::Span;
+use crate::error;
+use crate::sema::scope::Origin;
+use crate::sema::{Checker, Outcome, REPORTED, fail};
+use crate::types::Type;
+
+pub struct Template<'a> {
+    /// Its first declaration, which has the defaults, and its last.
+    parameters: &'a [TemplateParameter],
+    record: &'a Record,
+    scope: u32,
+    partial: Vec<&'a Record>,
+    /// An instance that is being made, or that failed, has no type.
+    instances: Vec<(Vec<Term>, Option<Type>)>,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_template(
+        &mut self,
+        record: &'a Record,
+        parameters: &'a [TemplateParameter],
+    ) -> Outcome<()> {
+        let (name, scope) = (record.name.name, self.hlsl.scope);
+        match (self.declared(name.symbol), &record.name.arguments) {
+            (Some(Term::Template(position)), Some(written)) if parameters.is_empty() => {
+                let (mut arguments, primary) = (
+                    self.template_arguments(written)?,
+                    self.hlsl.templates[position as usize].parameters,
+                );
+                self.template_scope(scope, primary, &mut arguments, name.span)?;
+                if record.kind == RecordKind::Defined {
+                    let scope = self.add_scope(Some(scope), true);
+                    let ty = self.record_type(record, scope, Some(position), &arguments);
+                    self.hlsl.templates[position as usize].instances.push((arguments, ty));
+                }
+            }
+            (Some(Term::Template(position)), Some(_)) => {
+                self.hlsl.templates[position as usize].partial.push(record)
+            }
+            (_, Some(_)) => {
+                return fail(error!(
+                    WrongKindOfName,
+                    name.span,
+                    "`{}` is not a struct template",
+                    self.text(name.symbol)
+                ));
+            }
+            (Some(Term::Template(position)), None)
+                if let known = &mut self.hlsl.templates[position as usize]
+                    && known.scope == scope
+                    && known.record.kind == RecordKind::Announced =>
+            {
+                known.record = record;
+                if parameters.iter().any(|parameter| parameter.default.is_some()) {
+                    known.parameters = parameters;
+                }
+            }
+            _ => {
+                self.hlsl.templates.push(Template {
+                    parameters,
+                    record,
+                    scope,
+                    partial: Vec::new(),
+                    instances: Vec::new(),
+                });
+                self.define_name(
+                    name,
+                    Term::Template(self.hlsl.templates.len() as u32 - 1),
+                    Origin::Struct,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A scope in which the parameters of a template are these arguments, and then their defaults.
+    pub(super) fn template_scope(
+        &mut self,
+        parent: u32,
+        parameters: &[TemplateParameter],
+        arguments: &mut Vec<Term>,
+        span: Span,
+    ) -> Outcome<u32> {
+        let scope = self.add_scope(Some(parent), true);
+        let outer = self.enter_scope(scope);
+        let mut result = Ok(());
+        for (position, parameter) in parameters.iter().enumerate() {
+            result = result
+                .and_then(|()| self.bind_template_parameter(parameter, position, arguments, span));
+        }
+        self.return_to(outer);
+        if arguments.len() > parameters.len() {
+            return fail(error!(
+                NoMatchingCall,
+                span,
+                "this template takes {} arguments, not {}",
+                parameters.len(),
+                arguments.len()
+            ));
+        }
+        result.map(|()| scope)
+    }
+
+    fn bind_template_parameter(
+        &mut self,
+        parameter: &TemplateParameter,
+        position: usize,
+        arguments: &mut Vec<Term>,
+        span: Span,
+    ) -> Outcome<()> {
+        arguments.resize(arguments.len().max(position + 1), Term::Void);
+        if let (Term::Void, Some(default)) = (arguments[position], parameter.default) {
+            self.deeper(span)?;
+            let value = self.template_arguments(&[default]);
+            self.hlsl.template_depth -= 1;
+            arguments[position] = value?[0];
+        }
+        let term = match (arguments[position], parameter.ty) {
+            (ty @ Term::Type(_), None) => ty,
+            (number @ Term::Literal(_), Some(ty)) => {
+                let ty = self.written_type(ty)?;
+                Term::Value(self.implicit(number, ty, span)?)
+            }
+            _ => {
+                let (name, wanted) = (
+                    self.text(parameter.name.symbol),
+                    if parameter.ty.is_some() { "a constant" } else { "a type" },
+                );
+                return fail(
+                    error!(NoMatchingCall, span, "the template needs {wanted} for `{name}`")
+                        .related(parameter.name.span, "declared here"),
+                );
+            }
+        };
+        self.define_name(parameter.name, term, Origin::Const)
+    }
+
+    /// Counts a template that is instantiated while another is, which `template_depth -= 1` ends.
+    pub(super) fn deeper(&mut self, span: Span) -> Outcome<()> {
+        let most = limit::TEMPLATE_DEPTH;
+        if self.hlsl.template_depth == most {
+            return fail(error!(
+                NestingTooDeep,
+                span, "templates and default arguments are nested more than {most} deep"
+            ));
+        }
+        self.hlsl.template_depth += 1;
+        Ok(())
+    }
+
+    pub(super) fn instantiate_record(
+        &mut self,
+        position: u32,
+        given: &[Term],
+        span: Span,
+    ) -> Outcome<Type> {
+        let Template { parameters, scope, ref instances, .. } =
+            self.hlsl.templates[position as usize];
+        let (mut arguments, count) = (given.to_vec(), instances.len());
+        self.spend(16 + count / 16, span)?;
+        self.template_scope(scope, parameters, &mut arguments, span)?;
+        let instances = &self.hlsl.templates[position as usize].instances;
+        match instances.iter().find(|known| same_arguments(&known.0, &arguments)) {
+            Some(&(_, Some(ty))) => return Ok(ty),
+            Some(_) if self.report.errors > 0 => return Err(REPORTED),
+            Some(_) => {
+                return fail(error!(
+                    DefinitionCycle,
+                    span, "this struct is defined in terms of itself"
+                ));
+            }
+            None => {}
+        }
+        self.deeper(span)?;
+        let instances = &mut self.hlsl.templates[position as usize].instances;
+        let slot = instances.len();
+        instances.push((arguments.clone(), None));
+        let ty = self.instance_type(position, &arguments, span);
+        self.hlsl.template_depth -= 1;
+        self.hlsl.templates[position as usize].instances[slot].1 = ty.as_ref().ok().copied();
+        ty
+    }
+
+    fn instance_type(&mut self, position: u32, arguments: &[Term], span: Span) -> Outcome<Type> {
+        let (record, scope) = self.best_definition(position, arguments, span)?;
+        self.spend(256 + 16 * record.items.len(), span)?;
+        match (record.kind, &record.items[..]) {
+            (RecordKind::Defined, _) => {
+                let scope = self.add_scope(Some(scope), true);
+                self.record_type(record, scope, Some(position), arguments).ok_or(REPORTED)
+            }
+            (_, [Item::Declaration(alias)]) => {
+                let outer = self.enter_scope(scope);
+                let ty = self.written_type(alias.ty);
+                self.return_to(outer);
+                ty
+            }
+            _ => fail(
+                error!(
+                    UnknownName,
+                    span,
+                    "`{}` is not defined for these arguments",
+                    self.text(record.name.name.symbol)
+                )
+                .related(record.name.name.span, "only declared here"),
+            ),
+        }
+    }
+
+    /// Of the partial specializations that fit, the one with the fewest parameters, or else the
+    /// template itself; and the scope of its parameters.
+    fn best_definition(
+        &mut self,
+        position: u32,
+        arguments: &[Term],
+        span: Span,
+    ) -> Outcome<(&'a Record, u32)> {
+        let Template { record, scope: parent, ref partial, .. } =
+            self.hlsl.templates[position as usize];
+        let mut best: Option<(usize, &'a Record, u32)> = None;
+        for partial in partial.clone() {
+            self.spend(16, span)?;
+            let (Some(parameters), Some(patterns)) = (&partial.template, &partial.name.arguments)
+            else {
+                continue;
+            };
+            let mut deduced = vec![Term::Void; parameters.len()];
+            for (&pattern, &actual) in patterns.iter().zip(arguments) {
+                self.match_pattern(pattern, actual, parameters, &mut deduced);
+            }
+            let Ok(scope) = self.template_scope(parent, parameters, &mut deduced, span) else {
+                continue;
+            };
+            let outer = self.enter_scope(scope);
+            let written = self.template_arguments(patterns);
+            self.return_to(outer);
+            let fits = written.is_ok_and(|written| {
+                arguments.get(..written.len()).is_some_and(|given| same_arguments(&written, given))
+            });
+            if fits && best.is_none_or(|best| parameters.len() <= best.0) {
+                best = Some((parameters.len(), partial, scope));
+            }
+        }
+        match (best, record.template.as_deref().unwrap_or(&[])) {
+            (Some((_, partial, scope)), _) => Ok((partial, scope)),
+            (None, parameters) => Ok((
+                record,
+                self.template_scope(parent, parameters, &mut arguments.to_vec(), span)?,
+            )),
+        }
+    }
+}
