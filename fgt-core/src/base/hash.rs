@@ -32,6 +32,12 @@ pub struct HashIndex {
 }
 
 impl HashIndex {
+    /// An empty one that need not grow for `count` positions.
+    #[cfg(any(feature = "spirv-in", feature = "glsl-out"))]
+    pub fn with_room(count: usize) -> HashIndex {
+        HashIndex { slots: vec![(0, 0); (2 * count).next_power_of_two()].into(), len: 0 }
+    }
+
     /// The first position inserted with `hash` for which `matches` holds.
     #[inline]
     pub fn find(&self, hash: u64, mut matches: impl FnMut(u32) -> bool) -> Option<u32> {
@@ -64,7 +70,7 @@ impl HashIndex {
     fn grow(&mut self) {
         // A small index grows fast to save time, and a large one slowly to save memory.
         let factor = if self.slots.len() < 8192 { 4 } else { 2 };
-        let larger = vec![(0, 0); (self.slots.len() * factor).max(128)].into_boxed_slice();
+        let larger = vec![(0, 0); (self.slots.len() * factor).max(32)].into_boxed_slice();
         let old = std::mem::replace(&mut self.slots, larger);
         let mut rest = &*old;
         while let [slot, after @ ..] = rest {

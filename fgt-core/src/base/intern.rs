@@ -10,26 +10,36 @@ pub struct Symbol(pub u32);
 /// `HashSet`, and it costs no further build time.
 #[derive(Clone, Default)]
 pub struct Interner {
-    names: Vec<Box<str>>,
+    /// All the texts, one after another, and where each starts and ends.
+    text: String,
+    places: Vec<(u32, u32)>,
     index: HashIndex,
 }
 
 impl Interner {
+    /// An empty one with room for `count` names of a usual length.
+    #[cfg(any(feature = "spirv-in", feature = "glsl-out"))]
+    pub(crate) fn with_room(count: usize) -> Interner {
+        let (text, places) = (String::with_capacity(12 * count), Vec::with_capacity(count));
+        Interner { text, places, index: HashIndex::with_room(count) }
+    }
+
     /// The symbol of `name`, which is added if it is new.
     pub fn intern(&mut self, name: &str) -> Symbol {
         let hash = hash_bytes(name.as_bytes());
         if let Some(known) = self.find_hashed(name, hash) {
             return known;
         }
-        let position = self.names.len() as u32;
-        self.names.push(name.into());
+        let (position, start) = (self.places.len() as u32, self.text.len() as u32);
+        self.text.push_str(name);
+        self.places.push((start, self.text.len() as u32));
         self.index.insert(hash, position);
         Symbol(position)
     }
 
     /// Adds `name`, and tells whether it is new.
     pub fn insert(&mut self, name: &str) -> bool {
-        let count = self.names.len();
+        let count = self.places.len();
         self.intern(name).0 as usize == count
     }
 
@@ -40,18 +50,18 @@ impl Interner {
 
     #[inline(always)]
     fn find_hashed(&self, name: &str, hash: u64) -> Option<Symbol> {
-        let names = self.names.as_slice();
-        Some(Symbol(self.index.find(hash, |at| &*names[at as usize] == name)?))
+        Some(Symbol(self.index.find(hash, |at| self.text(Symbol(at)) == name)?))
     }
 
     /// The text of a symbol.
     #[inline(always)]
     pub fn text(&self, symbol: Symbol) -> &str {
-        &self.names.as_slice()[symbol.0 as usize]
+        let (start, end) = self.places.as_slice()[symbol.0 as usize];
+        &self.text.as_str()[start as usize..end as usize]
     }
 
     /// How many symbols there are.
     pub fn count(&self) -> usize {
-        self.names.len()
+        self.places.len()
     }
 }

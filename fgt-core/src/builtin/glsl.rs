@@ -71,7 +71,10 @@ impl Builtin {
     pub fn find_glsl(name: &str) -> Option<Builtin> {
         let hash = plain_hash(name);
         let is_it = |row: usize| {
-            plain_hash(ENTRIES[row].row.name) == hash && Builtin(row as u16).glsl_name() == name
+            let own = ENTRIES[row].row.name;
+            matches!((own.as_bytes(), name.as_bytes()), ([a, ..], [b, ..]) if a | 0x20 == b | 0x20)
+                && plain_hash(own) == hash
+                && Builtin(row as u16).glsl_name() == name
         };
         let builtin = Builtin(FUNCTIONS.find_hashed(hash, &is_it)? as u16);
         // These have no name in GLSL.

@@ -221,14 +221,26 @@ impl Form {
 
 /// GLSL's mechanical spelling: `texel_fetch` is `texelFetch`, and `gl_sample_id` is `gl_SampleID`.
 pub fn camel_case(name: &str) -> String {
-    let mut words = name.split('_');
-    let mut text = String::with_capacity(name.len() + 3) + words.next().unwrap_or("");
-    if text == "gl" {
-        text.push('_');
+    let (mut text, mut rest) = (String::with_capacity(name.len() + 3), name.as_bytes());
+    if let [b'g', b'l', b'_', ..] = rest {
+        text += "gl_";
+        rest = &rest[2..];
     }
-    for word in words {
-        let (capitals, rest) = word.split_at(if word == "id" { 2 } else { 1 });
-        text = text + &capitals.to_ascii_uppercase() + rest;
+    while let [first, after @ ..] = rest {
+        rest = match (first, after) {
+            (b'_', [b'i', b'd'] | [b'i', b'd', b'_', ..]) => {
+                text += "ID";
+                &after[2..]
+            }
+            (b'_', [letter, more @ ..]) => {
+                text.push(letter.to_ascii_uppercase() as char);
+                more
+            }
+            _ => {
+                text.push(*first as char);
+                after
+            }
+        };
     }
     text
 }

@@ -76,6 +76,9 @@ pub fn check(types: &Types, form: Form, operand_types: &[Type], result: Type) ->
     if let Lowering::Extension(opcode) = form.lowering() {
         return super::extension::fits(types, opcode, operand_types, result);
     }
+    if let Some(ty) = form.result_of_alike(operand_types) {
+        return ty.0 == result.0;
+    }
     let (slots, mut operands) = (form.slots(), operand_types);
     let own_parts = if form.has_result() { 1 } else { 0 };
     let mut arguments = [Argument::Int; MOST_ARGUMENTS];
@@ -128,6 +131,22 @@ impl Form {
         family::of_image(image, matches!(kind, TypeKind::SampledImage(_)))
             & !self.definition().family
             == 0
+    }
+
+    /// Its result, if all its parameters are `T` and it takes these operands. Most calls are such, and
+    /// this is far less work than `fit`.
+    pub fn result_of_alike(self, mut operands: &[Type]) -> Option<Type> {
+        let (signature, [generic, ..]) = (self.definition(), operands) else { return None };
+        let mut slots = signature.slots;
+        while let ([Slot::T | Slot::Splat, more_slots @ ..], [ty, more @ ..]) = (slots, operands)
+            && ty.0 == generic.0
+        {
+            (slots, operands) = (more_slots, more);
+        }
+        let fits = matches!((slots, operands), ([], []))
+            && generic.is_numeric()
+            && family::of_numeric(*generic) & !signature.family == 0;
+        if fits { Some(signature.result.ty(*generic, &None)) } else { None }
     }
 
     /// This form's types, if it takes these arguments.

@@ -301,6 +301,12 @@ impl Variable {
         Some(Variable(INDEX.find(name, |row| ROWS[row].name)? as u16))
     }
 
+    /// Every row.
+    #[cfg(feature = "spirv-in")]
+    pub fn with_extensions() -> impl Iterator<Item = Variable> {
+        (0..ROWS.len() as u16).map(Variable)
+    }
+
     pub fn all() -> impl Iterator<Item = Variable> {
         (0..(ROWS.len() - EXTENSIONS) as u16).map(Variable)
     }

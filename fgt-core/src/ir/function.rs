@@ -129,6 +129,19 @@ pub struct Function {
 impl Function {
     pub const BODY: RegionId = RegionId(0);
 
+    /// Stands in for a function that has been taken out of its place. It has not even a body.
+    pub const ABSENT: Function = Function {
+        name: Symbol(0),
+        span: Span::NONE,
+        parameters: Vec::new(),
+        result: Type::VOID,
+        locals: Vec::new(),
+        insts: Vec::new(),
+        operands: Vec::new(),
+        regions: Vec::new(),
+        controls: Vec::new(),
+    };
+
     /// A function with no parameters and an empty body.
     pub fn new(name: Symbol, result: Type, span: Span) -> Function {
         let (parameters, locals, insts, operands, controls, prefers_inlining) = Default::default();

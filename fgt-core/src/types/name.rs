@@ -172,11 +172,12 @@ pub fn in_hlsl(name: &str) -> String {
 fn numeric_name(ty: Type) -> String {
     let Some(scalar) = ty.scalar() else { return "()".into() };
     let (name, prefix) = SCALARS[scalar as usize - 1];
+    let digit = |count: u32| ["2", "3", "4"][count as usize - 2];
     match (ty.columns(), ty.rows()) {
         (1, 1) => name.into(),
-        (1, rows) => format!("{prefix}vec{rows}"),
-        (columns, rows) if columns == rows => format!("{prefix}mat{rows}"),
-        (columns, rows) => format!("{prefix}mat{columns}x{rows}"),
+        (1, rows) => [prefix, "vec", digit(rows)].concat(),
+        (columns, rows) if columns == rows => [prefix, "mat", digit(rows)].concat(),
+        (columns, rows) => [prefix, "mat", digit(columns), "x", digit(rows)].concat(),
     }
 }
 

@@ -173,7 +173,10 @@ impl<'a> Walk<'a> {
                 if !rest.is_empty() {
                     return Err(broken(inst.span, "nothing can follow this in its region"));
                 }
-                self.hide(&region.body);
+                // Nothing follows the body of the function.
+                if exits.depth > 0 {
+                    self.hide(&region.body);
+                }
                 return Ok(());
             }
             if let Op::Builtin(form) = inst.op

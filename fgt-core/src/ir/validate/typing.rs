@@ -9,7 +9,9 @@ use crate::types::{Image, Length, Scalar, Space, Type, TypeKind, Types};
 
 /// Whether `op` gives `ty` from these operands. It is false for an operation whose types depend on
 /// more than that, as those of `Access`, calls and control flow do.
+#[inline]
 pub fn fits(types: &Types, op: Op, ty: Type, operands: &[Type]) -> bool {
+    // These three are most instructions, and are worth having in the caller's loop.
     match (op, operands) {
         (Op::Binary(operator), &[left, right]) => binary(operator, ty, left, right),
         (Op::Load, &[pointer]) => {
@@ -21,6 +23,12 @@ pub fn fits(types: &Types, op: Op, ty: Type, operands: &[Type]) -> bool {
                 && pointer.pointee().0 == value.0
                 && is_data(types, value)
         }
+        _ => other_fits(types, op, ty, operands),
+    }
+}
+
+fn other_fits(types: &Types, op: Op, ty: Type, operands: &[Type]) -> bool {
+    match (op, operands) {
         (Op::ArrayLength, &[pointer]) => {
             let Some(array) = types.as_array(pointer.pointee()) else { return false };
             let counted = match pointer.space() {
