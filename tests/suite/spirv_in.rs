@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
-use fgt_core::{Failure, Options, Source, Stage, Target};
+use fgt_core::{Failure, GlslVersion, Options, Source, Stage, Target};
 use fgt_tests::{
-    Module, Program, Random, Result, Trial, Variant, bless, directive, files, khronos, name_of,
-    root, trial,
+    Module, Program, Random, Result, Shaderc, Trial, Variant, bless, directive, files, khronos,
+    name_of, root, trial,
 };
 
 pub fn trials() -> Vec<Trial> {
@@ -26,7 +26,39 @@ pub fn trials() -> Vec<Trial> {
         trials
             .push(trial(name_of(&path), move || if is_error { refuse(&path) } else { run(&path) }));
     }
+    for stage in [Stage::Compute, Stage::Fragment, Stage::TessControl, Stage::AnyHit] {
+        for path in files("tests/spirv/glslang", stage.extension()) {
+            trials.push(trial(name_of(&path), move || through_glslang(&path, stage)));
+        }
+    }
     trials
+}
+
+/// glslang's module must give the GLSL beside its source, which glslang must accept. It is run too,
+/// if the source says how.
+fn through_glslang(path: &Path, stage: Stage) -> Result {
+    let (source, mut options) = (std::fs::read_to_string(path)?, Options::default());
+    let runs = source.contains("//~ run");
+    options.target = if runs { Target::Vulkan10 } else { Target::Vulkan13 };
+    let glslang = Shaderc::new(options.target, false)?;
+    let words = glslang.compile(source.as_bytes(), path, stage)?;
+    let bytes = Module { stage, name: None, words, glsl: None }.to_bytes();
+    options.glsl.version = Some(GlslVersion::Vulkan460);
+    let modules = read(&bytes, &options)?;
+    khronos::validate(&modules, options.target, &[])?;
+    let text = &modules[0].glsl.as_ref().ok_or("there is no GLSL")?.text;
+    glslang.compile(text.as_bytes(), Path::new("generated"), stage)?;
+    bless(&path.with_added_extension("out"), text)?;
+    if runs { check_cases(path, &bytes) } else { Ok(()) }
+}
+
+/// Runs a module as the directives in this file say.
+fn check_cases(path: &Path, bytes: &[u8]) -> Result {
+    for mut case in directive::cases(Program::file(path)?)? {
+        (case.program.path, case.program.text) = ("a.spv".into(), bytes.to_vec());
+        case.check()?;
+    }
+    Ok(())
 }
 
 /// The whole module that a test's text stands for.
@@ -42,7 +74,7 @@ fn complete(test: &str) -> Result<String> {
         }
         let has = |words: &[&str]| words.iter().any(|word| line.contains(word));
         let section = match () {
-            () if has(&["OpCapability", "OpExtension"]) => &mut needs,
+            () if has(&["OpCapability", "OpExtension", "OpExtInstImport"]) => &mut needs,
             () if has(&["Decorate "]) => &mut decorations,
             () if has(&["OpVariable"]) && has(&[" Function"]) => &mut locals,
             () if has(&["OpType", "Constant", "OpVariable", "OpUndef"]) => &mut declarations,
@@ -87,11 +119,7 @@ fn run(path: &Path) -> Result {
     let swapped: Vec<u8> = module.words.iter().flat_map(|word| word.to_be_bytes()).collect();
     let options = Options::default();
     assert_eq!(read(&swapped, &options)?[0].words, read(&module.to_bytes(), &options)?[0].words);
-    for mut case in directive::cases(Program::file(path)?)? {
-        (case.program.path, case.program.text) = ("a.spv".into(), module.to_bytes());
-        case.check()?;
-    }
-    Ok(())
+    check_cases(path, &module.to_bytes())
 }
 
 fn message(bytes: &[u8]) -> String {

@@ -86,9 +86,7 @@ impl Uses {
         let mut uses =
             Uses { functions: Vec::with_capacity(count), order: Vec::new(), entries: Vec::new() };
         for function in &module.functions {
-            let mut found = FunctionUses::default();
-            found.walk(module, function, Function::BODY);
-            uses.functions.push(found);
+            uses.functions.push(FunctionUses::of(module, function));
         }
         let mut search = Search { marks: vec![0; count], round: 0, path: Vec::new() };
         let mut order = Vec::with_capacity(count);
@@ -101,6 +99,19 @@ impl Uses {
         uses.order = order;
         uses.find_entries(module, &mut search)?;
         Ok(uses)
+    }
+
+    /// Takes in changes to these functions' accesses. Their calls must be as they were, and none may
+    /// take a resource.
+    #[cfg(feature = "glsl-out")]
+    pub fn refresh(&mut self, module: &Module, changed: &[FunctionId]) -> Fallible<()> {
+        for &id in changed {
+            self.functions[id.0 as usize] = FunctionUses::of(module, module.function(id));
+            self.pass_resources(module, id);
+        }
+        self.entries.clear();
+        let marks = vec![0; self.functions.len()];
+        self.find_entries(module, &mut Search { marks, round: 0, path: Vec::new() })
     }
 
     #[inline(always)]
@@ -136,7 +147,8 @@ impl Uses {
         let mut usages = vec![0; module.globals.len()];
         let usages = usages.as_mut_slice();
         for (entry, mut ids) in module.entry_points.iter().zip(declared) {
-            let mut functions = Vec::new();
+            let mut functions = Vec::with_capacity(self.functions.len().min(16));
+            ids.reserve(usages.len().min(64));
             search.round += 2;
             search.visit(module, self, entry.function, &mut functions)?;
             for &id in &ids {
@@ -167,6 +179,14 @@ impl Uses {
 }
 
 impl FunctionUses {
+    fn of(module: &Module, function: &Function) -> FunctionUses {
+        let mut found = FunctionUses::default();
+        found.touches.reserve(function.insts.len().min(256) / 8);
+        found.builtins.reserve(function.insts.len().min(256) / 8);
+        found.walk(module, function, Function::BODY);
+        found
+    }
+
     fn walk(&mut self, module: &Module, function: &Function, region: RegionId) {
         let (insts, operands) = (function.insts.as_slice(), function.operands.as_slice());
         let mut body = function.region(region).body.as_slice();

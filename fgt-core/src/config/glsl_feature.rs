@@ -124,6 +124,7 @@ features! {
     DYNAMIC_STORAGE "variable indices into arrays of images and storage buffers" 130 0 [0 ""];
     NON_UNIFORM "indices into resources that differ between invocations" 0 0 [0 "GL_EXT_nonuniform_qualifier"];
     RUNTIME_ARRAYS "arrays of resources without a length" 0 0 [0 "GL_EXT_nonuniform_qualifier"];
+    HEAPS "descriptor heaps" 0 0 [450 "GL_EXT_descriptor_heap"];
     SAMPLERLESS "textures without samplers" 0 0 [0 "GL_EXT_samplerless_texture_functions"];
     TEXTURE_1D "1D textures" 110 0;
     TEXTURE_3D "3D textures" 110 300 (100 "GL_OES_texture_3D");

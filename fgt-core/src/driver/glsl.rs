@@ -1,6 +1,7 @@
 //! The steps from a checked module to GLSL.
 
 use super::pipeline::Pipeline;
+use crate::analysis::Uses;
 use crate::analysis::reflect::Glsl;
 use crate::base::diagnostic::Fallible;
 use crate::config::{GlslVersion, Options};
@@ -12,13 +13,17 @@ impl Pipeline<'_> {
     pub(super) fn write_glsl(
         &mut self,
         module: &mut Module,
+        mut uses: Uses,
         options: &Options,
         version: GlslVersion,
     ) -> Fallible<Vec<Glsl>> {
-        let origins = crate::pass::glsl::legalize(module, options, version)?;
-        crate::ir::validate(module)?;
+        let legal = crate::pass::glsl::legalize(module, &mut uses, options, version)?;
+        // The reader of SPIR-V has validated what it gave. Debug builds look again all the same.
+        if legal.is_rewritten || !self.is_validated || cfg!(debug_assertions) {
+            crate::ir::validate(module)?;
+        }
         self.end_phase("legalise for GLSL");
-        let (uses, mut texts) = (crate::analysis::Uses::new(module)?, Vec::new());
+        let (origins, mut texts) = (legal.origins, Vec::new());
         let mut writer =
             crate::back::glsl::Writer::new(module, &uses, &origins, &options.glsl, version);
         for position in 0..module.entry_points.len() {
@@ -39,6 +44,7 @@ impl Pipeline<'_> {
     pub(super) fn write_glsl(
         &mut self,
         _: &mut Module,
+        _: Uses,
         _: &Options,
         _: GlslVersion,
     ) -> Fallible<Vec<Glsl>> {

@@ -28,6 +28,9 @@ pub struct Pipeline<'a> {
     /// The path and the words of a module that was read from SPIR-V.
     #[cfg(feature = "spirv-in")]
     binary: Option<(std::path::PathBuf, Vec<u32>)>,
+    /// Whether the front end has run the validator.
+    #[cfg(feature = "glsl-out")]
+    pub is_validated: bool,
 }
 
 impl<'a> Pipeline<'a> {
@@ -50,6 +53,8 @@ impl<'a> Pipeline<'a> {
             is_glsl: false,
             #[cfg(feature = "spirv-in")]
             binary: None,
+            #[cfg(feature = "glsl-out")]
+            is_validated: false,
         }
     }
 
@@ -130,6 +135,10 @@ impl<'a> Pipeline<'a> {
         let mut files = front::files::Files::new(source.loader, &[]);
         let bytes = files.root_bytes(&source.path, source.bytes.as_deref());
         (self.files.read, self.files.missing) = (files.read, files.missing);
+        #[cfg(feature = "glsl-out")]
+        {
+            self.is_validated = true;
+        }
         let words = &mut self.binary.insert((source.path.clone(), Vec::new())).1;
         let module = bytes.and_then(|bytes| {
             *words = front::spirv::words(&bytes)?;
@@ -230,7 +239,8 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Writes out derivatives, checks the rules of stages and targets, and takes the reflection.
-    pub fn analyse(&mut self, module: &mut Module, is_source: bool) -> Fallible<()> {
+    /// Gives the uses, as they were before the outputs of `.fgt` source were set to zero.
+    pub fn analyse(&mut self, module: &mut Module, is_source: bool) -> Fallible<Uses> {
         #[cfg(feature = "autodiff")]
         crate::autodiff::expand(module)?;
         let uses = Uses::new(module)?;
@@ -246,7 +256,7 @@ impl<'a> Pipeline<'a> {
             }
         }
         self.end_phase("analyse");
-        Ok(())
+        Ok(uses)
     }
 
     fn write(
@@ -256,15 +266,18 @@ impl<'a> Pipeline<'a> {
         shaders: &mut Vec<Shader>,
     ) -> Fallible<()> {
         let options = self.options;
-        self.analyse(&mut module, is_source)?;
+        let mut uses = self.analyse(&mut module, is_source)?;
         if self.report.errors > 0 || module.entry_points.is_empty() {
             return Ok(());
         }
         let mut texts = Vec::new();
         if let Some(version) = options.glsl.version {
+            if is_source && module.language == Language::Fgt {
+                uses = Uses::new(&module)?;
+            }
             texts = match options.glsl.only {
-                true => self.write_glsl(&mut module, options, version)?,
-                false => self.write_glsl(&mut module.clone(), options, version)?,
+                true => self.write_glsl(&mut module, uses, options, version)?,
+                false => self.write_glsl(&mut module.clone(), uses, options, version)?,
             };
         }
         let mut texts = texts.into_iter();

@@ -37,7 +37,7 @@ pub struct Ir {
 pub fn parse(source: Source, options: &Options) -> Result<Ir, Failure> {
     let mut pipeline = Pipeline::new(options);
     let module = pipeline.read(&source);
-    print(pipeline, module, &|module, pipeline| pipeline.analyse(module, true))
+    print(pipeline, module, &|module, pipeline| pipeline.analyse(module, true).map(drop))
 }
 
 /// Runs `passes` on IR text, which diagnostics call `path`, with those that every compile needs.

@@ -3,7 +3,6 @@
 //! An instruction that is replaced keeps its handle and becomes the last of its sequence, so its
 //! users need no change.
 
-use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::builtin::{Argument, Builtin, resolve};
 use crate::ir::{
@@ -12,7 +11,7 @@ use crate::ir::{
 use crate::types::{Number, Scalar, Space, Type};
 
 pub struct Editor<'a> {
-    /// Until `finish`, it holds an empty function in the place of `function`.
+    /// Until `finish`, it holds `Function::ABSENT` in the place of `function`.
     pub module: &'a mut Module,
     pub function: Function,
     id: FunctionId,
@@ -23,7 +22,7 @@ pub struct Editor<'a> {
 
 /// Whether `function` may have an instruction that is `wanted`. Garbage counts too.
 #[inline(always)]
-pub fn may_have(function: &Function, wanted: fn(&Inst) -> bool) -> bool {
+pub fn may_have(function: &Function, wanted: impl Fn(&Inst) -> bool) -> bool {
     let mut insts = function.insts.as_slice();
     while let [inst, rest @ ..] = insts {
         if wanted(inst) {
@@ -36,8 +35,7 @@ pub fn may_have(function: &Function, wanted: fn(&Inst) -> bool) -> bool {
 
 impl<'a> Editor<'a> {
     pub fn new(module: &'a mut Module, id: FunctionId) -> Editor<'a> {
-        let empty = Function::new(Symbol(0), Type::VOID, Span::NONE);
-        let function = std::mem::replace(&mut module.functions[id.0 as usize], empty);
+        let function = std::mem::replace(&mut module.functions[id.0 as usize], Function::ABSENT);
         Editor { module, span: function.span, function, id, region: Function::BODY }
     }
 
@@ -48,7 +46,7 @@ impl<'a> Editor<'a> {
     /// The regions of the function's tree, each before those inside it.
     pub fn regions(&self) -> Vec<RegionId> {
         let (mut regions, mut next) = (vec![Function::BODY], 0);
-        while let Some(&region) = regions.get(next) {
+        while let (Some(&region), false) = (regions.get(next), self.function.controls.is_empty()) {
             for &id in &self.function.region(region).body {
                 if let Some(control) = self.function.inst(id).op.control() {
                     regions.extend_from_slice(&self.function.control(control).regions);
@@ -62,13 +60,41 @@ impl<'a> Editor<'a> {
     /// Calls `edit` for each instruction, definitions before their uses. What it adds goes before
     /// the instruction, which stays if it answers `true`.
     pub fn each(&mut self, edit: &mut dyn FnMut(&mut Editor, InstId, Inst) -> bool) {
+        self.each_of(|_| true, edit);
+    }
+
+    /// The same for the instructions that are `wanted`. The others stay.
+    pub fn each_of(
+        &mut self,
+        wanted: fn(&Inst) -> bool,
+        edit: &mut dyn FnMut(&mut Editor, InstId, Inst) -> bool,
+    ) {
         for region in self.regions() {
-            for id in std::mem::take(&mut self.function.region_mut(region).body) {
-                let inst = *self.function.inst(id);
-                (self.region, self.span) = (region, inst.span);
-                if edit(self, id, inst) {
-                    self.function.region_mut(region).body.push(id);
+            let old = std::mem::take(&mut self.function.region_mut(region).body);
+            let mut kept = 0;
+            for at in 0..old.len() {
+                let inst = self.function.inst(old[at]);
+                if !wanted(inst) {
+                    continue;
                 }
+                let inst = *inst;
+                let body = &mut self.function.region_mut(region).body;
+                if kept == 0 {
+                    body.reserve(old.len() + 4);
+                }
+                if kept < at {
+                    body.extend_from_slice(&old[kept..at]);
+                }
+                (self.region, self.span, kept) = (region, inst.span, at + 1);
+                if edit(self, old[at], inst) {
+                    self.function.region_mut(region).body.push(old[at]);
+                }
+            }
+            let body = &mut self.function.region_mut(region).body;
+            if kept == 0 {
+                *body = old;
+            } else {
+                body.extend_from_slice(&old[kept..]);
             }
         }
     }

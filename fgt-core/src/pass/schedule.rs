@@ -108,6 +108,23 @@ pub fn improve_from(module: &mut Module, first: usize, roots: &[FunctionId]) -> 
     outcome.map(drop)
 }
 
+/// Runs `passes` on the functions that are `chosen`, by `FunctionId`. Nothing is inlined or removed.
+#[cfg(feature = "glsl-out")]
+pub fn improve_chosen(module: &mut Module, chosen: &[bool], passes: Passes) -> Fallible<()> {
+    let uses = Uses::new(module)?;
+    let (tables, functions) = (Tables::new(module, &uses), std::mem::take(&mut module.functions));
+    let surveys = functions.iter().map(|_| Survey::default()).collect();
+    let mut schedule = Schedule { module, functions, surveys, tables, passes, budget: 0 };
+    for &id in &uses.order {
+        schedule.survey(id, false);
+        if chosen[id.0 as usize] {
+            schedule.improve(id, passes);
+        }
+    }
+    schedule.module.functions = schedule.functions;
+    Ok(())
+}
+
 /// For each function, the most places that call it within what one entry point reaches.
 fn count_calls(module: &Module, uses: &Uses) -> Vec<u64> {
     let mut most = vec![0; module.functions.len()];

@@ -114,7 +114,9 @@ impl Writer<'_> {
         let is_negative =
             (scalar.is_signed() || scalar.is_float()) && bits >> (scalar.bits() - 1) != 0;
         let is_enclosed = is_negative && outer as u8 > Level::Unary as u8;
-        self.put(if is_enclosed { "(" } else { "" });
+        if is_enclosed {
+            self.put("(");
+        }
         match scalar.decode(bits) {
             Number::Bool(value) => self.put(if value { "true" } else { "false" }),
             Number::Float(value) => self.float(value, bits, scalar),
@@ -138,7 +140,9 @@ impl Writer<'_> {
                 self.put(if is_least { " - 1)" } else { "" });
             }
         }
-        self.put(if is_enclosed { ")" } else { "" });
+        if is_enclosed {
+            self.put(")");
+        }
     }
 
     fn float(&mut self, value: f64, bits: u64, scalar: Scalar) {
@@ -156,10 +160,21 @@ impl Writer<'_> {
             }
             _ if value.is_nan() => write!(self.out, "(0.0 / 0.0)"),
             _ if value.is_infinite() => write!(self.out, "({:?} / 0.0)", value.signum()),
-            _ if value.abs() < 1e6 && value.fract() == 0.0 => {
+            _ if value.abs() < 1e6 && value == value as i32 as f64 => {
                 self.put(if value.is_sign_negative() { "-" } else { "" });
                 self.put_number(value.abs() as u64);
                 return self.put(".0");
+            }
+            _ if let Some((digits, places)) = short_decimal(single.abs()) => {
+                self.put(if single < 0.0 { "-" } else { "" });
+                let mut scale = 10u64.pow(places);
+                self.put_number(digits / scale);
+                self.put(".");
+                while scale > 1 {
+                    scale /= 10;
+                    self.put_number(digits / scale % 10);
+                }
+                return;
             }
             _ => {
                 let start = self.out.len();
@@ -293,4 +308,22 @@ impl Writer<'_> {
         }
         self.put(if symbols[0] == "(" { ");\n" } else { ";\n" });
     }
+}
+
+/// The digits of a positive float, and how many come after the point, if up to six give it exactly.
+/// People write most so, and this is much quicker than formatting one and reading it back.
+fn short_decimal(value: f32) -> Option<(u64, u32)> {
+    let (mut scale, mut places) = (10.0, 1);
+    while places <= 9 && value >= 1e-4 {
+        let digits = (value as f64 * scale + 0.5) as u64;
+        if digits >= 1_000_000 {
+            break;
+        }
+        // Both are exact, so the quotient is the double that a compiler reads.
+        if (digits as f64 / scale) as f32 == value {
+            return Some((digits, places));
+        }
+        (scale, places) = (scale * 10.0, places + 1);
+    }
+    None
 }

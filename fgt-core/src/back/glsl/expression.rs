@@ -1,12 +1,12 @@
 //! Writes values as expressions, with only the parentheses that they need.
 
 use super::Writer;
-use super::plan::{NONE, has_outputs, home};
+use super::plan::{Facts, NONE, has_outputs, home};
 use crate::base::intern::Symbol;
 use crate::builtin::Builtin;
 use crate::config::glsl_feature::*;
-use crate::ir::{BinaryOp, ConstantKind, Inst, InstId, Op, Swizzle, Value};
-use crate::types::{Length, Role, Space, Type, TypeKind};
+use crate::ir::{BinaryOp, Inst, InstId, Op, Value};
+use crate::types::{Length, Space, Type, TypeKind};
 
 /// How tightly an operator binds, from the loosest on.
 #[derive(Clone, Copy)]
@@ -37,8 +37,6 @@ impl Level {
 
 /// The name of a temporary is this plus its number.
 pub const NUMBERED: u32 = 1 << 31;
-
-const COMPONENTS: &str = "xyzw";
 
 /// The symbol of an operator on scalars, with its spaces. `ty` is the result's.
 pub fn operator(operator: BinaryOp, ty: Type) -> (&'static str, Level) {
@@ -90,6 +88,14 @@ impl<'a> Writer<'a> {
                 }
             }
             Value::Inst(id) if self.facts.as_slice()[id.0 as usize].is_inline => {
+                // The commonest expression is a variable's name.
+                if let load @ Inst { op: Op::Load, .. } = self.function.inst(id)
+                    && let Value::Inst(variable) = self.function.operand(load, 0)
+                    && let Facts { is_inline: false, name, .. } =
+                        self.facts.as_slice()[variable.0 as usize]
+                {
+                    return self.local(name);
+                }
                 self.expression(id, outer)
             }
             Value::Inst(id) => match self.outputs(id) {
@@ -108,7 +114,7 @@ impl<'a> Writer<'a> {
     }
 
     /// For a call with several results: where the names of their variables start in `parts`.
-    fn outputs(&self, id: InstId) -> Option<u32> {
+    pub(super) fn outputs(&self, id: InstId) -> Option<u32> {
         let inst = self.function.inst(id);
         let is_tuple = !inst.ty.is_numeric()
             && matches!(inst.op, Op::Builtin(form) if has_outputs(form))
@@ -129,14 +135,21 @@ impl<'a> Writer<'a> {
         self.put_number((name - NUMBERED).into());
     }
 
-    /// Opens a parenthesis if an operator of level `own` needs one, and gives what closes it.
+    /// Opens a parenthesis if an operator of level `own` needs one, and tells whether it did.
     #[inline(always)]
-    fn open(&mut self, own: Level, outer: Level) -> &'static str {
-        if (own as u8) < outer as u8 {
+    fn open(&mut self, own: Level, outer: Level) -> bool {
+        let is_needed = (own as u8) < outer as u8;
+        if is_needed {
             self.put("(");
-            return ")";
         }
-        ""
+        is_needed
+    }
+
+    #[inline(always)]
+    fn close(&mut self, is_open: bool) {
+        if is_open {
+            self.put(")");
+        }
     }
 
     /// Writes what an instruction computes.
@@ -172,6 +185,10 @@ impl<'a> Writer<'a> {
                 self.unary("~", first, outer);
             }
             Op::NonUniform => self.value(first, outer),
+            Op::Variable => {
+                let store = function.inst(InstId(self.facts[id.0 as usize].source));
+                self.assigned(function.operand(store, 1));
+            }
             Op::Select => self.select(inst, outer),
             Op::ArrayLength => {
                 self.ty(Type::U32);
@@ -197,7 +214,7 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn unary(&mut self, symbol: &str, operand: Value, outer: Level) {
-        let close = self.open(Level::Unary, outer);
+        let is_open = self.open(Level::Unary, outer);
         self.put(symbol);
         let start = self.out.len();
         self.value(operand, Level::Unary);
@@ -205,7 +222,7 @@ impl<'a> Writer<'a> {
             self.out.insert(start, '(');
             self.put(")");
         }
-        self.put(close);
+        self.close(is_open);
     }
 
     /// Writes the opposite of a condition.
@@ -285,11 +302,11 @@ impl<'a> Writer<'a> {
         right: Value,
         outer: Level,
     ) {
-        let close = self.open(own, outer);
+        let is_open = self.open(own, outer);
         self.value(left, own);
         self.put(symbol);
         self.value(right, own.next());
-        self.put(close);
+        self.close(is_open);
     }
 
     fn select(&mut self, inst: &Inst, outer: Level) {
@@ -299,13 +316,13 @@ impl<'a> Writer<'a> {
             self.put("mix");
             return self.arguments(&[if_false, if_true, condition]);
         }
-        let close = self.open(Level::Argument, outer);
+        let is_open = self.open(Level::Argument, outer);
         match scalar {
             Some(scalar) => self.value(scalar, Level::Or),
             None => self.extract(condition, 0),
         }
         self.alternatives(if_true, if_false);
-        self.put(close);
+        self.close(is_open);
     }
 
     fn alternatives(&mut self, if_true: Value, if_false: Value) {
@@ -335,13 +352,13 @@ impl<'a> Writer<'a> {
             (_, Some(_)) => (" || ", Level::Or, true, if_true),
             (Some(_), _) => (" && ", Level::And, true, if_false),
             _ => {
-                let close = self.open(Level::Argument, outer);
+                let is_open = self.open(Level::Argument, outer);
                 self.value(condition, Level::Or);
                 self.alternatives(if_true, if_false);
-                return self.put(close);
+                return self.close(is_open);
             }
         };
-        let close = self.open(level, outer);
+        let is_open = self.open(level, outer);
         if is_negated {
             self.negation(condition, level)
         } else {
@@ -349,7 +366,7 @@ impl<'a> Writer<'a> {
         }
         self.put(symbol);
         self.value(right, level);
-        self.put(close);
+        self.close(is_open);
     }
 
     fn convert(&mut self, inst: &Inst, value: Value, outer: Level) {
@@ -415,125 +432,5 @@ impl<'a> Writer<'a> {
         self.inlined(value).is_some_and(|inst| {
             inst.flags.non_uniform || self.is_non_uniform(self.function.operand(inst, 0))
         })
-    }
-
-    pub(super) fn components(&mut self, components: &[u8], first: u8) {
-        self.put(".");
-        for &component in components {
-            self.out.push(COMPONENTS.as_bytes()[(component - first) as usize] as char);
-        }
-    }
-
-    /// Writes components of a vector whose own are numbered from `first`.
-    pub(super) fn swizzle(&mut self, vector: Value, components: &[u8], first: u8, outer: Level) {
-        let rows = self.type_of(vector).rows() as u8;
-        if components.iter().copied().eq(first..first + rows) {
-            return self.value(vector, outer);
-        }
-        self.value(vector, Level::Postfix);
-        self.components(components, first);
-    }
-
-    fn shuffle(&mut self, inst: &Inst, mut swizzle: Swizzle, outer: Level) {
-        let vectors = [self.function.operand(inst, 0), self.function.operand(inst, 1)];
-        let width = self.type_of(vectors[0]).rows() as u8;
-        if vectors[0] == vectors[1] {
-            swizzle = swizzle.map(|component| component % width);
-        }
-        let all = &swizzle[..inst.ty.rows() as usize];
-        for (position, run) in all.chunk_by(|a, b| (*a < width) == (*b < width)).enumerate() {
-            let (vector, first) =
-                if run[0] < width { (vectors[0], 0) } else { (vectors[1], width) };
-            if run.len() == all.len() {
-                return self.swizzle(vector, run, first, outer);
-            }
-            if position == 0 {
-                self.ty(inst.ty);
-            }
-            self.put(if position == 0 { "(" } else { ", " });
-            self.swizzle(vector, run, first, Level::Argument);
-        }
-        self.put(")");
-    }
-
-    fn extract(&mut self, whole: Value, position: u32) {
-        if let Value::Inst(id) = whole
-            && let Some(first) = self.outputs(id)
-        {
-            return self.local(self.parts[(first + position) as usize]);
-        }
-        self.value(whole, Level::Postfix);
-        self.part(self.type_of(whole), position);
-    }
-
-    /// Writes what follows a value of type `whole` to pick one of its parts.
-    pub(super) fn part(&mut self, whole: Type, position: u32) {
-        // An index out of range gives any value, but would not compile.
-        let last = self.module.types.part_count(whole).map_or(i32::MAX as u32, |count| count - 1);
-        let position = position.min(last);
-        if whole.is_vector() {
-            return self.components(&[position as u8], 0);
-        }
-        if let TypeKind::Struct(_) = self.module.types.kind(whole) {
-            let name = self.member(whole, position);
-            self.put(".");
-            return self.put_name(name);
-        }
-        self.put("[");
-        self.put_number(position.into());
-        self.put("]");
-    }
-
-    fn known(&self, value: Value) -> Option<u32> {
-        let Value::Const(id) = value else { return None };
-        match self.module.constants.get(id).kind {
-            ConstantKind::Scalar(bits) => Some(bits as u32),
-            _ => None,
-        }
-    }
-
-    fn index(&mut self, whole: Type, index: Value, is_non_uniform: bool) {
-        if let Some(position) = self.known(index) {
-            return self.part(whole, position);
-        }
-        self.put(if is_non_uniform { "[nonuniformEXT(" } else { "[" });
-        self.value(index, Level::Argument);
-        self.put(if is_non_uniform { ")]" } else { "]" });
-    }
-
-    fn access(&mut self, inst: &Inst, base: Value, index: Value) {
-        let whole = self.type_of(base).pointee();
-        let Value::Global(id) = base else {
-            self.value(base, Level::Postfix);
-            // Where it is no block, a wrapper is its member.
-            if inst.ty.space().is_some_and(|space| self.is_loose(space))
-                && self.module.types.as_struct(whole).is_some_and(|it| it.role == Role::Wrapper)
-            {
-                return;
-            }
-            return self.index(whole, index, false);
-        };
-        let spelling = self.globals.as_slice()[id.0 as usize];
-        if spelling.members != NONE {
-            let position = spelling.members + self.known(index).unwrap_or(0);
-            return self.put_name(Symbol(self.parts[position as usize]));
-        }
-        let is_picked = matches!(index, Value::Inst(_))
-            && matches!(
-                self.module.global(id).space,
-                Space::Handle | Space::Uniform | Space::Storage
-            );
-        if is_picked && !self.is_loose(self.module.global(id).space) {
-            self.need(if inst.flags.non_uniform { &NON_UNIFORM } else { &DYNAMIC_INDEX });
-            let element = self.module.types.kind(inst.ty.pointee());
-            if inst.ty.space() == Some(Space::Storage) || matches!(element, TypeKind::Image(_)) {
-                self.need(&DYNAMIC_STORAGE);
-            }
-        }
-        self.value(base, Level::Postfix);
-        self.index(whole, index, is_picked && inst.flags.non_uniform && self.version.is_vulkan());
-        if let Some((suffix, true)) = spelling.suffix {
-            self.put_name(suffix);
-        }
     }
 }

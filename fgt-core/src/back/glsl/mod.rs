@@ -4,16 +4,20 @@
 //! version has no way to say is an error at the place that needs it. Resources and structs have one
 //! name in all the stages of a module, since OpenGL links them by name.
 
+mod block;
 mod builtin;
 mod constant;
 mod expression;
+mod function;
 mod loops;
 mod names;
+mod part;
 mod plan;
 mod resource;
 mod stage;
 mod statement;
 mod types;
+mod uniforms;
 mod varying;
 
 use crate::analysis::reflect::{Glsl, Origin};
@@ -73,7 +77,7 @@ pub struct Writer<'a> {
     origins: &'a [Origin],
     options: &'a GlslOptions,
     version: GlslVersion,
-    names: Names,
+    names: Names<'a>,
     packing: Packing,
     /// By `Type::index`, `ConstId`, `Builtin`, `GlobalId` and `FunctionId`.
     types: Vec<Declared>,
@@ -101,6 +105,8 @@ pub struct Writer<'a> {
     temporaries: u32,
     depth: usize,
     has_returned: bool,
+    /// Whether a `layout(` has been written, and not yet closed.
+    in_layout: bool,
     out: String,
 }
 
@@ -122,16 +128,16 @@ impl<'a> Writer<'a> {
             origins,
             options,
             version,
-            names: Names::default(),
+            names: Names::new(&module.names),
             packing: Packing::default(),
             types: vec![UNDECLARED; module.types.index_bound()],
             constants: vec![UNDECLARED; module.constants.count()],
-            builtins: Vec::new(),
+            builtins: Vec::with_capacity(128),
             globals: vec![unspelled; module.globals.len()],
             functions: vec![none; module.functions.len()],
             summaries: vec![Summary::default(); module.functions.len()],
             members: vec![NONE; module.types.index_bound()],
-            parts: Vec::new(),
+            parts: Vec::with_capacity(32),
             entry,
             stage: 0,
             glsl: empty(version),
@@ -145,7 +151,8 @@ impl<'a> Writer<'a> {
             temporaries: 0,
             depth: 0,
             has_returned: false,
-            out: String::new(),
+            in_layout: false,
+            out: String::with_capacity(512),
         };
         writer.name_resources();
         writer.name_structs();
@@ -166,10 +173,13 @@ impl<'a> Writer<'a> {
                 false => self.take(name, Scope::Stage),
             };
         }
+        let sizes = used.functions.iter().map(|&id| self.module.function(id).insts.len());
+        self.facts.reserve(sizes.clone().max().unwrap_or(0));
+        self.out.reserve(8 * sizes.sum::<usize>());
         for &id in &used.functions {
             self.function(id);
         }
-        self.end(Section::Functions);
+        self.sections[Section::Functions as usize] = std::mem::take(&mut self.out);
         self.declare_addresses();
         self.names.release(Scope::Stage, 0);
 
@@ -177,7 +187,7 @@ impl<'a> Writer<'a> {
         for section in &mut self.sections {
             if !section.is_empty() {
                 text.push('\n');
-                text.push_str(section.trim_matches('\n'));
+                text.push_str(section.trim_ascii());
                 text.push('\n');
                 section.clear();
             }
@@ -211,7 +221,7 @@ impl<'a> Writer<'a> {
 
     /// Takes the identifier for one of the module's names.
     fn take(&mut self, name: Symbol, scope: Scope) -> Symbol {
-        let base = self.names.identifier(&self.module.names, name);
+        let base = self.names.identifier(name);
         self.names.take(base, scope)
     }
 
@@ -236,15 +246,40 @@ impl<'a> Writer<'a> {
         self.out.push((b'0' + (number % 10) as u8) as char);
     }
 
+    /// Writes a word of a `layout(...)`, which `end_layout` closes.
+    fn layout_word(&mut self, word: &str) {
+        let before = if self.in_layout { ", " } else { "layout(" };
+        self.put(before);
+        self.put(word);
+        self.in_layout = true;
+    }
+
+    fn layout_number(&mut self, word: &str, number: u32) {
+        self.layout_word(word);
+        self.put(" = ");
+        self.put_number(number.into());
+    }
+
+    fn end_layout(&mut self) {
+        if std::mem::take(&mut self.in_layout) {
+            self.put(") ");
+        }
+    }
+
     /// Moves what has been written to the end of a section.
     fn end(&mut self, section: Section) {
-        self.sections[section as usize].push_str(&self.out);
+        let text = &mut self.sections[section as usize];
+        if text.capacity() == 0 && !self.out.is_empty() {
+            text.reserve(512);
+        }
+        text.push_str(&self.out);
         self.out.clear();
     }
 
     /// Has `write` add to a section, in the middle of writing something else.
     fn aside(&mut self, section: Section, write: &mut dyn FnMut(&mut Self)) {
-        let interrupted = std::mem::take(&mut self.out);
+        let interrupted = std::mem::replace(&mut self.out, String::with_capacity(256));
+
         write(self);
         self.end(section);
         self.out = interrupted;

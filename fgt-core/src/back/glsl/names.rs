@@ -2,6 +2,9 @@
 //!
 //! Names that start with `fgt_`, and those like `_12`, are the writer's own.
 
+use std::borrow::Cow;
+
+use super::plan::NONE;
 use crate::base::hash::{NameIndex, hash_bytes};
 use crate::base::intern::{Interner, Symbol};
 use crate::builtin::Builtin;
@@ -57,6 +60,10 @@ fn is_keyword(name: &str) -> bool {
 }
 
 fn is_function(name: &str) -> bool {
+    // No function of GLSL has an underscore, and many variables do.
+    if name.len() < 3 || name.as_bytes().contains(&b'_') {
+        return false;
+    }
     let legacy = name.strip_prefix("texture").or(name.strip_prefix("shadow"));
     Builtin::find_glsl(name).is_some()
         || legacy.is_some_and(|rest| {
@@ -64,36 +71,48 @@ fn is_function(name: &str) -> bool {
         })
 }
 
-/// `name` as an identifier. A member can have the name of a function.
-pub fn identifier(name: &str, is_member: bool) -> String {
-    // glslang puts a function's signature after its name.
-    let (mut rest, mut text) = (name.as_bytes(), String::with_capacity(name.len() + 1));
-    while let [byte, after @ ..] = rest
-        && *byte != b'('
-        && text.len() < LONGEST
-    {
-        match *byte {
-            letter @ (b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9') => text.push(letter as char),
-            _ if matches!(text.as_bytes(), [.., b'_']) => {}
-            _ => text.push('_'),
-        }
-        rest = after;
-    }
-    match text.as_bytes() {
-        [] | [b'_'] => return "unnamed".into(),
-        [b'0'..=b'9', ..] | [b'_', b'0'..=b'9', ..] => text.insert(0, 'n'),
+/// `name` as an identifier, which is borrowed if it is `name` itself. A member can have the name of a function.
+fn identifier(name: &str, is_member: bool) -> Cow<'_, str> {
+    let text = plain(name);
+    let (before, after) = match text.as_bytes() {
+        [] | [b'_'] => return Cow::Owned("unnamed".into()),
+        [b'0'..=b'9', ..] | [b'_', b'0'..=b'9', ..] => ("n", ""),
         [b'g', b'l', b'_', ..]
         | [b'G', b'L', b'_', ..]
         | [b'f', b'g', b't', b'_', ..]
         | [b'F', b'G', b'T', b'_', ..]
-        | [b'w', b'e', b'b', b'g', b'l', b'_', ..] => text.insert_str(0, "my_"),
-        [b'_', b'w', b'e', b'b', b'g', b'l', b'_', ..] => text.insert_str(0, "my"),
+        | [b'w', b'e', b'b', b'g', b'l', b'_', ..] => ("my_", ""),
+        [b'_', b'w', b'e', b'b', b'g', b'l', b'_', ..] => ("my", ""),
         // These would be reserved once they had a suffix.
-        b"gl" | b"GL" | b"fgt" | b"FGT" | b"webgl" | b"_webgl" => text.insert_str(0, "my"),
-        _ if is_keyword(&text) || !is_member && is_function(&text) => text.push('_'),
-        _ => {}
+        b"gl" | b"GL" | b"fgt" | b"FGT" | b"webgl" | b"_webgl" => ("my", ""),
+        [_] => return text,
+        _ if is_keyword(&text) || !is_member && is_function(&text) => ("", "_"),
+        _ => return text,
+    };
+    [before, &text, after].concat().into()
+}
+
+/// `name` with one underscore for each run of what is no letter or digit.
+fn plain(name: &str) -> Cow<'_, str> {
+    let mut rest = name.as_bytes();
+    while let [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9', after @ ..]
+    | [b'_', b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9', after @ ..] = rest
+    {
+        rest = after;
     }
-    text
+    if matches!(rest, [] | [b'_']) && name.len() <= LONGEST {
+        return name.into();
+    }
+    let mut text = String::new();
+    // glslang puts a function's signature after its name.
+    for byte in name.bytes().take_while(|&byte| byte != b'(').take(LONGEST) {
+        if byte.is_ascii_alphanumeric() {
+            text.push(byte as char);
+        } else if !text.ends_with('_') {
+            text.push('_');
+        }
+    }
+    text.into()
 }
 
 /// How long a name is taken for.
@@ -104,29 +123,72 @@ pub enum Scope {
     Block,
 }
 
-#[derive(Default)]
-pub struct Names {
-    pub table: Interner,
+/// Texts by their symbols. Most names are written as they are, so the module's symbols come first.
+pub struct Table<'a> {
+    module: &'a Interner,
+    own: Interner,
+    first_own: u32,
+}
+
+impl Table<'_> {
+    pub fn intern(&mut self, text: &str) -> Symbol {
+        let known = self.module.find(text);
+        known.unwrap_or_else(|| Symbol(self.first_own + self.own.intern(text).0))
+    }
+
+    #[inline(always)]
+    pub fn text(&self, name: Symbol) -> &str {
+        if name.0 < self.first_own {
+            self.module.text(name)
+        } else {
+            self.own.text(Symbol(name.0 - self.first_own))
+        }
+    }
+
+    fn numbered(&mut self, base: Symbol, number: u32) -> Symbol {
+        self.intern(&format!("{}_{number}", self.text(base).trim_end_matches('_')))
+    }
+
+    fn count(&self) -> usize {
+        self.first_own as usize + self.own.count()
+    }
+
+    /// The identifier for one of the module's names.
+    pub fn identifier(&mut self, name: Symbol, is_member: bool) -> Symbol {
+        match identifier(self.module.text(name), is_member) {
+            Cow::Borrowed(_) => name,
+            text => self.intern(&text),
+        }
+    }
+}
+
+pub struct Names<'a> {
+    pub table: Table<'a>,
     /// By symbol: whether it is taken, and the last number tried after it.
     state: Vec<(bool, u32)>,
-    /// By the module's symbol: its identifier plus one, or 0.
+    /// By the module's symbol: its identifier, or `NONE`.
     identifiers: Vec<u32>,
     taken: [Vec<Symbol>; 3],
     /// By symbol: the last struct that has it as a member, and the last number tried there.
     owners: Vec<(u32, u32)>,
 }
 
-impl Names {
+impl<'a> Names<'a> {
+    pub fn new(module: &'a Interner) -> Names<'a> {
+        let (count, own, (taken, owners)) =
+            (module.count(), Interner::with_room(32), Default::default());
+        let table = Table { module, own, first_own: count as u32 };
+        let (state, identifiers) = (vec![(false, 0); count + 32], vec![NONE; count]);
+        Names { table, state, identifiers, taken, owners }
+    }
+
     /// The identifier for one of the module's names.
-    pub fn identifier(&mut self, names: &Interner, name: Symbol) -> Symbol {
-        if self.identifiers.is_empty() {
-            self.identifiers = vec![0; names.count()];
+    pub fn identifier(&mut self, name: Symbol) -> Symbol {
+        let known = &mut self.identifiers.as_mut_slice()[name.0 as usize];
+        if *known == NONE {
+            *known = self.table.identifier(name, false).0;
         }
-        let known = &mut self.identifiers[name.0 as usize];
-        if *known == 0 {
-            *known = self.table.intern(&identifier(names.text(name), false)).0 + 1;
-        }
-        Symbol(*known - 1)
+        Symbol(*known)
     }
 
     /// Takes `base`, or it with a number if it is taken.
@@ -137,13 +199,17 @@ impl Names {
                 self.state.resize(self.table.count() * 2, (false, 0));
             }
             if !std::mem::replace(&mut self.state[name.0 as usize].0, true) {
-                self.taken[scope as usize].push(name);
+                let taken = &mut self.taken[scope as usize];
+                if taken.capacity() == 0 {
+                    taken.reserve(32);
+                }
+                taken.push(name);
                 return name;
             }
             let number = &mut self.state[base.0 as usize].1;
             *number += 1;
-            let text = format!("{}_{number}", self.table.text(base).trim_end_matches('_'));
-            name = self.table.intern(&text);
+            let number = *number;
+            name = self.table.numbered(base, number);
         }
     }
 
@@ -154,18 +220,20 @@ impl Names {
     }
 
     /// A name for a member of the struct with this number, which no other member of it has.
-    pub fn take_member(&mut self, text: &str, owner: u32) -> Symbol {
-        let base = self.table.intern(text);
+    pub fn take_member(&mut self, base: Symbol, owner: u32) -> Symbol {
         let mut name = base;
         loop {
-            self.owners.resize(self.table.count(), (0, 0));
+            if self.owners.len() <= name.0 as usize {
+                self.owners.resize(self.table.count() + 32, (0, 0));
+            }
             if self.owners[name.0 as usize].0 != owner {
                 self.owners[name.0 as usize] = (owner, 0);
                 return name;
             }
             let number = &mut self.owners[base.0 as usize].1;
             *number += 1;
-            name = self.table.intern(&format!("{}_{number}", text.trim_end_matches('_')));
+            let number = *number;
+            name = self.table.numbered(base, number);
         }
     }
 

@@ -13,8 +13,11 @@ impl Writer<'_> {
         let (number, length) =
             (self.version.number(), self.sections.iter().map(String::len).sum::<usize>());
         let mut text = String::with_capacity(length + 256);
-        let profile = if self.version.is_es() && number > 100 { " es" } else { "" };
-        _ = writeln!(text, "#version {number}{profile}");
+        text += "#version ";
+        for digit in [number / 100, number / 10 % 10, number % 10] {
+            text.push((b'0' + digit as u8) as char);
+        }
+        text += if self.version.is_es() && number > 100 { " es\n" } else { "\n" };
         for extension in self.extensions.drain(..) {
             _ = writeln!(text, "#extension {extension} : require");
         }

@@ -1,14 +1,12 @@
-//! Writes functions, and the statements in them but for loops.
+//! Writes statements, but for loops.
 
 use super::Writer;
-use super::expression::{Level, NUMBERED};
+use super::expression::Level;
 use super::names::Scope;
-use super::plan::{Exits, NONE, has_outputs, home, plan};
+use super::plan::{Exits, NONE, has_outputs, home};
 use crate::base::sort::sort;
-use crate::config::glsl_feature::{ARRAY_VALUES, PRECISE};
-use crate::ir::{
-    BinaryOp, ConstantKind, Control, Function, FunctionId, Inst, InstId, Op, RegionId, Value,
-};
+use crate::config::glsl_feature::ARRAY_VALUES;
+use crate::ir::{BinaryOp, ConstantKind, Control, Inst, InstId, Op, RegionId, Value};
 use crate::types::{Type, TypeKind};
 
 /// What surrounds a block of statements.
@@ -22,41 +20,6 @@ pub struct Context<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn function(&mut self, id: FunctionId) {
-        let function = self.module.function(id);
-        (self.function, self.span) = (function, function.span);
-        (self.temporaries, self.has_returned) = (0, false);
-        let summary = plan(self.module, function, &self.summaries, &mut self.facts);
-        self.ty(function.result);
-        self.put(" ");
-        self.put_name(self.functions[id.0 as usize]);
-        self.put("(");
-        for (position, &parameter) in function.parameters.iter().enumerate() {
-            self.put(if position > 0 { ", " } else { "" });
-            self.put(if summary.written[position] { "inout " } else { "" });
-            self.declarator(parameter);
-        }
-        self.put(") {\n");
-        self.summaries[id.0 as usize] = summary;
-        self.depth = 1;
-        for &local in &function.locals {
-            if self.facts[local.0 as usize].uses > 0 && self.facts[local.0 as usize].source == NONE
-            {
-                self.declare(local);
-            }
-        }
-        let context = Context { exits: Exits::default(), implied: Op::Return, continuing: None };
-        self.statements(&function.region(Function::BODY).body, &context);
-        // Compilers ask for a `return` even in a function that never ends.
-        if function.result != Type::VOID && !self.has_returned {
-            self.put("    return ");
-            self.zero(function.result);
-            self.put(";\n");
-        }
-        self.put("}\n\n");
-        self.names.release(Scope::Block, 0);
-    }
-
     /// Starts a line.
     pub(super) fn indent(&mut self) {
         const SPACES: &str = "                                                                ";
@@ -66,57 +29,6 @@ impl<'a> Writer<'a> {
     pub(super) fn line(&mut self, text: &str) {
         self.indent();
         self.put(text);
-    }
-
-    /// Writes the type and a new name of a temporary, and gives the name.
-    fn temporary(&mut self, ty: Type) -> u32 {
-        self.temporaries += 1;
-        self.declared_type(ty, false);
-        self.local(NUMBERED + self.temporaries);
-        self.lengths(ty, false);
-        NUMBERED + self.temporaries
-    }
-
-    /// Writes the type and a new name of the variable that holds a value.
-    pub(super) fn declarator(&mut self, id: InstId) {
-        let (inst, span) = (self.function.inst(id), self.span);
-        let name = match inst.name {
-            Some(name) => self.take(name, Scope::Block).0,
-            None => {
-                self.temporaries += 1;
-                NUMBERED + self.temporaries
-            }
-        };
-        self.facts[id.0 as usize].name = name;
-        if !inst.span.is_none() {
-            self.span = inst.span;
-        }
-        if inst.flags.precise && inst.ty.is_float() {
-            self.need(&PRECISE);
-            self.put("precise ");
-        }
-        self.declared_type(inst.ty.pointee(), inst.flags.relaxed);
-        self.local(name);
-        if !inst.ty.pointee().is_numeric() {
-            self.lengths(inst.ty.pointee(), false);
-        }
-        self.span = span;
-    }
-
-    /// Declares the variable of a value, unless another holds it.
-    pub(super) fn declare(&mut self, id: InstId) {
-        if self.facts[id.0 as usize].home == NONE {
-            self.indent();
-            self.declarator(id);
-            self.put(";\n");
-        }
-    }
-
-    /// Writes a declaration with its first value, without the `;`.
-    pub(super) fn initialize(&mut self, id: InstId, value: Value) {
-        self.declarator(id);
-        self.put(" = ");
-        self.assigned(value);
     }
 
     /// Writes the right side of an assignment. A constant needs no name of its own there.

@@ -1,7 +1,7 @@
 //! Names types, and declares structs. A laid-out type is written as its logical twin: in GLSL the
 //! block decides the layout.
 
-use super::names::{Scope, identifier};
+use super::names::Scope;
 use super::plan::NONE;
 use super::{Declared, Section, Writer};
 use crate::base::intern::Symbol;
@@ -107,7 +107,7 @@ impl Writer<'_> {
             TypeKind::Address(address) => {
                 let block = module.types.as_struct(address.block).and_then(|block| block.name);
                 let name = match block {
-                    Some(name) => self.names.identifier(&module.names, name),
+                    Some(name) => self.names.identifier(name),
                     None => self.names.table.intern("Pointer"),
                 };
                 let name = self.names.take(name, Scope::Stage);
@@ -206,7 +206,7 @@ impl Writer<'_> {
         let mut name = self.types[ty.index()].name;
         if name.0 == NONE {
             let base = match definition.name {
-                Some(name) => self.names.identifier(&self.module.names, name),
+                Some(name) => self.names.identifier(name),
                 None => self.names.table.intern("Struct"),
             };
             name = self.names.take(base, Scope::Module);
@@ -235,12 +235,13 @@ impl Writer<'_> {
             self.members[ty.index()] = self.parts.len() as u32;
             let members = module.types.as_struct(ty).map_or(&[][..], |whole| &whole.members);
             for (position, member) in members.iter().enumerate() {
-                let text = match member.name.map(|name| module.names.text(name)) {
-                    None | Some("") if members.len() == 1 => "data".into(),
-                    None | Some("") => format!("member{position}"),
-                    Some(name) => identifier(name, true),
+                let table = &mut self.names.table;
+                let base = match member.name.filter(|&name| !module.names.text(name).is_empty()) {
+                    Some(name) => table.identifier(name, true),
+                    None if members.len() == 1 => table.intern("data"),
+                    None => table.intern(&format!("member{position}")),
                 };
-                let name = self.names.take_member(&text, ty.index() as u32);
+                let name = self.names.take_member(base, ty.index() as u32);
                 self.parts.push(name.0);
             }
         }

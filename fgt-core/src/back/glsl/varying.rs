@@ -60,20 +60,20 @@ impl Writer<'_> {
             self.need(&DOUBLE_ATTRIBUTES);
         }
         let has_location = version.has(if is_outer { &LOCATIONS } else { &VARYING_LOCATIONS });
-        let linked = match global.qualifiers.component {
-            Some(component @ 1..) => format!("fgt_location{location}_{component}"),
-            _ => format!("fgt_location{location}"),
-        };
         let own = self.take(global.name, Scope::Stage);
         let spelling = &mut self.globals[id.0 as usize];
         (spelling.name, spelling.suffix) = (own, None);
         let (is_matched, is_legacy) = (!is_outer && !has_location, !version.has(&MODERN));
+        let linked = is_matched.then(|| match global.qualifiers.component {
+            Some(component @ 1..) => format!("fgt_location{location}_{component}"),
+            _ => format!("fgt_location{location}"),
+        });
         let known_as = if is_outer && is_legacy && !is_input {
             self.fragment_data(id, global, location)
         } else {
             self.varying_layout(global, has_location, is_outer);
-            self.declare_varying(id, global, is_outer, is_matched.then_some(&linked));
-            if is_matched { linked } else { self.text(own).into() }
+            self.declare_varying(id, global, is_outer, linked.as_deref());
+            linked.unwrap_or_else(|| self.text(own).into())
         };
         self.end(Section::Varyings);
         let source_name = self.module.names.text(global.name).into();
@@ -82,7 +82,7 @@ impl Writer<'_> {
     }
 
     fn varying_layout(&mut self, global: &Global, has_location: bool, is_outer: bool) {
-        let (qualifiers, mut words) = (&global.qualifiers, Vec::new());
+        let qualifiers = &global.qualifiers;
         let nonzero = |number: Option<u32>| number.filter(|&number| number > 0);
         for (word, number, feature) in [
             ("location", qualifiers.location.filter(|_| has_location), &LOCATIONS),
@@ -99,10 +99,10 @@ impl Writer<'_> {
         ] {
             if let Some(number) = number {
                 self.need(feature);
-                words.push(format!("{word} = {number}"));
+                self.layout_number(word, number);
             }
         }
-        self.put_layout(&words);
+        self.end_layout();
     }
 
     /// `linked` is the name that the stages match, unless they match locations.
@@ -111,7 +111,7 @@ impl Writer<'_> {
         id: GlobalId,
         global: &Global,
         is_outer: bool,
-        linked: Option<&String>,
+        linked: Option<&str>,
     ) {
         let (version, is_input) = (self.version, global.space == Space::Input);
         let (own, is_arrayed) = (self.globals[id.0 as usize].name, self.entry.is_arrayed(global));
@@ -144,21 +144,25 @@ impl Writer<'_> {
         }
         self.put(if in_block.is_some() { "" } else { keyword });
         self.declared_type(ty, global.qualifiers.flags.has(Flags::RELAXED));
-        let own = self.text(own).to_owned();
-        self.put(if in_block.is_some() { "value" } else { linked.unwrap_or(&own) });
+        match linked {
+            Some(linked) => self.put(if in_block.is_some() { "value" } else { linked }),
+            None => self.put_name(own),
+        }
         self.lengths(ty, is_arrayed && in_block.is_none());
         let spelling = &mut self.globals[id.0 as usize];
-        _ = match (in_block, linked) {
-            (Some(_), _) => {
-                spelling.suffix = Some((self.names.table.intern(".value"), is_arrayed));
-                writeln!(self.out, "; }} {own}{};", if is_arrayed { "[]" } else { "" })
-            }
-            (_, Some(linked)) => {
-                spelling.name = self.names.table.intern(linked);
-                writeln!(self.out, "; // {own}")
-            }
-            _ => writeln!(self.out, ";"),
-        };
+        if in_block.is_some() {
+            spelling.suffix = Some((self.names.table.intern(".value"), is_arrayed));
+            self.put("; } ");
+            self.put_name(own);
+            self.put(if is_arrayed { "[];\n" } else { ";\n" });
+        } else if let Some(linked) = linked {
+            spelling.name = self.names.table.intern(linked);
+            self.put("; // ");
+            self.put_name(own);
+            self.put("\n");
+        } else {
+            self.put(";\n");
+        }
     }
 
     /// Before 130, a fragment output is a part of `gl_FragData`. Gives that part's name.
@@ -232,7 +236,7 @@ impl Writer<'_> {
         self.end(Section::Varyings);
     }
 
-    /// Declares the blocks of built-in variables again, where a member has a length or is captured.
+    /// Declares the blocks of built-in variables again, where a member has a length or a qualifier.
     pub(super) fn builtin_blocks(&mut self, globals: &[GlobalUse]) {
         for (instance, space) in [
             ("gl_in", Space::Input),
@@ -257,8 +261,13 @@ impl Writer<'_> {
             }
             // OpenGL would want every stage to declare the same members, so it sizes them itself.
             let is_sized = !instance.is_empty() && self.version.is_vulkan();
+            let is_invariant = |global: &Global| {
+                space == Space::Output && global.qualifiers.flags.has(Flags::INVARIANT)
+            };
             let is_needed = |(global, _): &(&Global, String)| {
-                is_sized && global.implicit_length > 0 || global.qualifiers.xfb_offset.is_some()
+                is_sized && global.implicit_length > 0
+                    || global.qualifiers.xfb_offset.is_some()
+                    || !instance.is_empty() && is_invariant(global)
             };
             if !members.iter().any(is_needed) {
                 continue;
@@ -277,7 +286,11 @@ impl Writer<'_> {
             for (global, name) in members {
                 self.put("    ");
                 if let Some(offset) = global.qualifiers.xfb_offset {
-                    self.put_layout(&[format!("xfb_offset = {offset}")]);
+                    self.layout_number("xfb_offset", offset);
+                    self.end_layout();
+                }
+                if is_invariant(global) && !instance.is_empty() {
+                    self.put("invariant ");
                 }
                 let ty = self.innermost(global.ty);
                 self.declared_type(ty, false);

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use rspirv::grammar::{self, OperandKind, OperandQuantifier};
 use spirv::{MAGIC_NUMBER, Op as Opcode};
 
-use crate::base::diagnostic::Fallible;
+use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limit;
 use crate::base::source::Span;
 use crate::error;
@@ -33,6 +33,7 @@ pub struct Instruction<'a> {
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub class: &'static grammar::Instruction<'static>,
+    pub opcode: Opcode,
     pub has_type: bool,
     pub has_id: bool,
     /// How many operands follow the type and the id.
@@ -46,8 +47,14 @@ pub fn shapes() -> &'static [Option<Shape>] {
     SHAPES.get_or_init(|| {
         let mut shapes = Vec::new();
         for class in grammar::INSTRUCTION_TABLE.iter() {
-            let mut shape =
-                Shape { class, has_type: false, has_id: false, least: 0, is_fixed: true };
+            let mut shape = Shape {
+                class,
+                opcode: class.opcode,
+                has_type: false,
+                has_id: false,
+                least: 0,
+                is_fixed: true,
+            };
             for operand in class.operands {
                 match (operand.kind, operand.quantifier) {
                     (OperandKind::IdResultType, _) => shape.has_type = true,
@@ -82,9 +89,9 @@ pub fn words(bytes: &[u8]) -> Fallible<Vec<u32>> {
     let (whole, rest) = bytes.as_chunks::<4>();
     let refuse =
         |why: &str| Err(error!(NotSpirv, span(0), "this is not a whole SPIR-V module").note(why));
-    let word = match whole.first() {
-        Some(&first) if first == MAGIC_NUMBER.to_le_bytes() => u32::from_le_bytes,
-        Some(&first) if first == MAGIC_NUMBER.to_be_bytes() => u32::from_be_bytes,
+    let is_swapped = match whole.first() {
+        Some(&first) if first == MAGIC_NUMBER.to_le_bytes() => false,
+        Some(&first) if first == MAGIC_NUMBER.to_be_bytes() => true,
         _ => return refuse("it does not start with SPIR-V's magic number"),
     };
     if bytes.len() > limit::SOURCE_BYTES {
@@ -94,7 +101,11 @@ pub fn words(bytes: &[u8]) -> Fallible<Vec<u32>> {
     if !rest.is_empty() || whole.len() < HEADER_WORDS {
         return refuse(&format!("it is cut short after {} bytes", bytes.len()));
     }
-    Ok(whole.iter().map(|&bytes| word(bytes)).collect())
+    let mut words: Vec<u32> = whole.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
+    if is_swapped {
+        words.iter_mut().for_each(|word| *word = word.swap_bytes());
+    }
+    Ok(words)
 }
 
 /// The span of the instruction that starts at this word.
@@ -105,6 +116,7 @@ pub fn span(offset: usize) -> Span {
 
 /// The instructions, and for each id the position of the one that defines it, plus one.
 pub fn split(words: &[u32]) -> Fallible<(Vec<Instruction<'_>>, Vec<u32>)> {
+    const MISCOUNTED: &str = "this instruction cannot have {} words";
     let (major, minor, bound) = (words[1] >> 16, words[1] >> 8 & 0xFF, words[3]);
     if major != 1 || minor > 6 {
         return Err(error!(UnsupportedSpirv, span(0), "fgt cannot read SPIR-V {major}.{minor}")
@@ -115,46 +127,45 @@ pub fn split(words: &[u32]) -> Fallible<(Vec<Instruction<'_>>, Vec<u32>)> {
         return Err(error!(InputTooLarge, span(0), "the bound of the ids is past {most}"));
     }
     let (shapes, mut definers) = (shapes(), vec![0; bound as usize]);
-    let mut instructions = Vec::with_capacity(words.len() / 4);
-    let (mut offset, mut in_function) = (HEADER_WORDS, false);
-    while offset < words.len() {
-        let (count, number) = (words[offset] as usize >> 16, words[offset] as usize & 0xFFFF);
-        let span = span(offset);
+    let (mut instructions, positions) = (Vec::with_capacity(words.len() / 3), &mut *definers);
+    let (mut rest, mut in_function) = (&words[HEADER_WORDS..], false);
+    while let [first, ..] = *rest {
+        let (count, number) = (first as usize >> 16, first as usize & 0xFFFF);
+        let span = span(words.len() - rest.len());
         let Some(Some(shape)) = shapes.get(number) else {
-            return Err(error!(NotSpirv, span, "no instruction has the opcode {number}"));
+            return Err(broken(span, "no instruction has the opcode {}", number));
         };
-        if offset + count > words.len() {
-            return Err(error!(NotSpirv, span, "the module ends in the middle of an instruction"));
+        let Some((own, after)) = rest.split_at_checked(count) else {
+            return Err(broken(span, "the module ends in the middle of an instruction", 0));
+        };
+        let (ty, id, operands) = match (shape.has_type, shape.has_id, own) {
+            (true, _, [_, ty, id, operands @ ..]) => (*ty, *id, operands),
+            (false, true, [_, id, operands @ ..]) => (0, *id, operands),
+            (false, false, [_, operands @ ..]) => (0, 0, operands),
+            _ => return Err(broken(span, MISCOUNTED, count)),
+        };
+        if !shape.takes(operands.len()) {
+            return Err(broken(span, MISCOUNTED, count));
         }
-        let head = 1 + shape.has_type as usize + shape.has_id as usize;
-        if count < head || !shape.takes(count - head) {
-            return Err(error!(NotSpirv, span, "this instruction cannot have {count} words"));
-        }
-        let (opcode, position) = (shape.class.opcode, instructions.len() as u32);
-        let ty = if shape.has_type { words[offset + 1] } else { 0 };
-        let id = if shape.has_id { words[offset + head - 1] } else { 0 };
+        let (opcode, position) = (shape.opcode, instructions.len() as u32);
         if shape.has_id {
-            if id == 0 || id >= bound {
-                return Err(error!(
-                    NotSpirv,
-                    span, "`%{id}` is not between 0 and the bound, {bound}"
-                ));
+            if id == 0 || id as usize >= positions.len() {
+                let problem = format!("`%{{}}` is not between 0 and the bound, {}", words[3]);
+                return Err(broken(span, &problem, id as usize));
             }
-            if std::mem::replace(&mut definers.as_mut_slice()[id as usize], position + 1) != 0 {
-                return Err(error!(NotSpirv, span, "`%{id}` is defined twice"));
+            if positions[id as usize] != 0 {
+                return Err(broken(span, "`%{}` is defined twice", id as usize));
             }
+            positions[id as usize] = position + 1;
         }
-        match (opcode, in_function) {
-            (Opcode::Function, false) => in_function = true,
-            (Opcode::FunctionEnd, true) => in_function = false,
-            (Opcode::Function | Opcode::FunctionEnd, _) => {
-                return Err(error!(NotSpirv, span, "each function needs one `OpFunctionEnd`"));
+        if let Opcode::Function | Opcode::FunctionEnd = opcode {
+            if in_function != matches!(opcode, Opcode::FunctionEnd) {
+                return Err(broken(span, "each function needs one `OpFunctionEnd`", 0));
             }
-            _ => {}
+            in_function = !in_function;
         }
-        let operands = &words[offset + head..offset + count];
         instructions.push(Instruction { opcode, ty, id, operands, position, span });
-        offset += count;
+        rest = after;
     }
     match instructions.last() {
         Some(last) if in_function => {
@@ -165,19 +176,35 @@ pub fn split(words: &[u32]) -> Fallible<(Vec<Instruction<'_>>, Vec<u32>)> {
     }
 }
 
-/// The string that `operands` start with, and the operands after it.
-pub fn text(mut operands: &[u32]) -> (String, &[u32]) {
-    let mut bytes = Vec::with_capacity(16);
-    'words: while let [word, rest @ ..] = operands {
+/// The error for `problem`, with `number` in its braces. Formatting stays out of the loops that check.
+#[cold]
+pub fn broken(span: Span, problem: &str, number: usize) -> Box<Diagnostic> {
+    error!(NotSpirv, span, "{}", problem.replace("{}", &number.to_string()))
+}
+
+/// Fills `bytes` with the string that `operands` start with, and gives the operands after it.
+pub fn text_bytes<'a>(mut operands: &'a [u32], bytes: &mut Vec<u8>) -> &'a [u32] {
+    bytes.clear();
+    while let [word, rest @ ..] = operands {
         operands = rest;
-        for byte in word.to_le_bytes() {
-            if byte == 0 {
-                break 'words;
-            }
-            bytes.push(byte);
-        }
+        let letters = word.to_le_bytes();
+        bytes.extend_from_slice(&letters);
+        let unused = match letters {
+            [0, ..] => 4,
+            [_, 0, ..] => 3,
+            [_, _, 0, _] => 2,
+            [.., 0] => 1,
+            _ => continue,
+        };
+        bytes.truncate(bytes.len() - unused);
+        break;
     }
-    let lossy =
-        |error: std::string::FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into();
-    (String::from_utf8(bytes).unwrap_or_else(lossy), operands)
+    operands
+}
+
+/// The string that `operands` start with, and the operands after it.
+pub fn text(operands: &[u32]) -> (String, &[u32]) {
+    let mut bytes = Vec::new();
+    let rest = text_bytes(operands, &mut bytes);
+    (String::from_utf8_lossy(&bytes).into(), rest)
 }

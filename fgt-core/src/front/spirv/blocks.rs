@@ -15,6 +15,8 @@ pub struct Graph {
     phis: Vec<u32>,
     /// Sorted: the two ends of an edge, then the position of a phi and the id that it takes.
     incoming: Vec<(u64, u32, u32)>,
+    /// Those of the block whose edges are being found.
+    targets: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -40,9 +42,12 @@ fn edge(from: usize, to: usize) -> u64 {
 }
 
 impl<'a> Reader<'a> {
-    /// Fills the graph for the function at this position, and gives the position of its end.
+    /// Lists the blocks of the function at this position, and gives the position of its end.
     pub(super) fn find_blocks(&mut self, start: usize) -> Fallible<usize> {
-        let (mut graph, mut end) = (Graph::default(), start);
+        let (mut graph, mut end) = (std::mem::take(&mut self.graph), start);
+        graph.blocks.clear();
+        graph.phis.clear();
+        graph.incoming.clear();
         loop {
             end += 1;
             let instruction = &self.instructions[end];
@@ -69,14 +74,18 @@ impl<'a> Reader<'a> {
             return Err(self.unsupported("a function without a body"));
         }
         self.graph = graph;
-        for block in 0..self.graph.blocks.len() {
-            self.find_edges(block)?;
-        }
-        self.graph.incoming.sort_unstable();
         Ok(end)
     }
 
-    fn find_edges(&mut self, here: usize) -> Fallible<()> {
+    pub(super) fn find_edges(&mut self) -> Fallible<()> {
+        for block in 0..self.graph.blocks.len() {
+            self.find_edges_of(block)?;
+        }
+        self.graph.incoming.sort_unstable();
+        Ok(())
+    }
+
+    fn find_edges_of(&mut self, here: usize) -> Fallible<()> {
         let block = self.graph.blocks[here];
         for at in block.first_phi..block.first_phi + block.phi_count {
             let phi = &self.instructions[self.graph.phis[at] as usize];
@@ -88,7 +97,8 @@ impl<'a> Reader<'a> {
             }
         }
         self.span = self.instructions[block.end].span;
-        let targets = self.targets(here)?;
+        let mut targets = std::mem::take(&mut self.graph.targets);
+        self.targets(here, &mut targets)?;
         for &target in &targets {
             let target = &mut self.graph.blocks[target];
             if std::mem::replace(&mut target.last_predecessor, here + 1) != here + 1 {
@@ -102,6 +112,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
+        self.graph.targets = targets;
         Ok(())
     }
 
@@ -112,10 +123,10 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Where a block can branch to: for a switch, the default and then each case.
-    pub(super) fn targets(&mut self, block: usize) -> Fallible<Vec<usize>> {
+    /// Lists where a block can branch to: for a switch, the default and then each case.
+    pub(super) fn targets(&mut self, block: usize, targets: &mut Vec<usize>) -> Fallible<()> {
         let Instruction { opcode, operands, .. } = self.instructions[self.graph.blocks[block].end];
-        let mut targets = Vec::new();
+        targets.clear();
         match opcode {
             Opcode::Branch => targets.push(self.label(operands[0])?),
             Opcode::BranchConditional => {
@@ -130,7 +141,7 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
-        Ok(targets)
+        Ok(())
     }
 
     /// Each case of an `OpSwitch`: one or two words of value, then a label.

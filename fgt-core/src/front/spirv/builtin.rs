@@ -7,8 +7,10 @@ use super::meaning::{self, Candidate, Meaning};
 use super::value::with_sign;
 use super::{Id, Reader};
 use crate::base::diagnostic::Fallible;
-use crate::builtin::{Argument, Builtin, Form, Lowering, MOST_ARGUMENTS, Misfit, Resolved, Slot};
-use crate::ir::{ConstantKind, Op, Value};
+use crate::builtin::{
+    Argument, Builtin, Effect, Form, Lowering, MOST_ARGUMENTS, Misfit, Resolved, Slot,
+};
+use crate::ir::{ConstId, ConstantKind, Op, Value};
 use crate::types::{Space, Type, TypeKind};
 
 /// The instructions of early extensions, each with the one that took its place.
@@ -135,16 +137,22 @@ impl Reader<'_> {
     fn extended(&mut self, instruction: &Instruction) -> Fallible<()> {
         use GlslStd450Op::*;
         let (number, operands) = (instruction.operands[1], &instruction.operands[2..]);
-        if !self.is_from(instruction, "GLSL.std.450")? {
+        let set = instruction.operands[0];
+        if (set == 0 || set != self.standard_set) && !self.is_from(instruction, "GLSL.std.450")? {
             if self.is_from(instruction, "NonSemantic.DebugPrintf")? {
                 return self.print(operands);
             }
             if self.is_remark(instruction)? {
                 return Ok(());
             }
+            if self.is_from(instruction, "SPV_AMD_shader_trinary_minmax")? {
+                let value = self.pick_of_three(number, operands)?;
+                return self.result(instruction, value);
+            }
             let set = binary::text(self.definition(instruction.operands[0])?.operands).0;
             return Err(self.unsupported(&format!("the instructions of `{set}`")));
         }
+        self.standard_set = set;
         let Some(function) = GlslStd450Op::from_u32(number) else {
             return Err(self.unsupported_value("function", None, number));
         };
@@ -185,6 +193,27 @@ impl Reader<'_> {
         Ok(value)
     }
 
+    /// AMD's instructions 1 to 9: the least, the greatest and the median, each of floats, unsigned and
+    /// signed integers.
+    fn pick_of_three(&mut self, number: u32, operands: &[u32]) -> Fallible<Value> {
+        let (1..=9, &[x, y, z]) = (number, operands) else {
+            return Err(self.unsupported_value("function", None, number));
+        };
+        let mut values = [self.number(x)?, self.number(y)?, self.number(z)?];
+        for value in &mut values {
+            *value = self.with_sign(*value, number.is_multiple_of(3))?;
+        }
+        let ([x, y, z], [min, max]) = (values, ["min", "max"].map(Builtin::find));
+        let first = if (4..=6).contains(&number) { max } else { min };
+        let pair = self.call_named(first, &[x, y])?;
+        if number <= 6 {
+            return self.call_named(first, &[pair, z]);
+        }
+        let greater = self.call_named(max, &[x, y])?;
+        let capped = self.call_named(min, &[greater, z])?;
+        self.call_named(max, &[pair, capped])
+    }
+
     fn print(&mut self, operands: &[u32]) -> Fallible<()> {
         let format = self.definition(operands.first().copied().unwrap_or(0))?;
         if format.opcode != Opcode::String {
@@ -208,6 +237,9 @@ impl Reader<'_> {
         operands: &[u32],
         instruction: &Instruction,
     ) -> Fallible<Value> {
+        if let Some(value) = self.call_on_floats(candidates, operands)? {
+            return Ok(value);
+        }
         let mut values = Vec::with_capacity(operands.len());
         for candidate in candidates {
             let Meaning::Builtin(form) = candidate.meaning else { continue };
@@ -233,6 +265,29 @@ impl Reader<'_> {
             }
         }
         Err(self.unsupported("this instruction with these operands"))
+    }
+
+    /// Most calls are of a function that takes floats of one type, which need no conversion.
+    fn call_on_floats(&mut self, candidates: &[Candidate], ids: &[u32]) -> Fallible<Option<Value>> {
+        let (mut values, mut types) = ([Value::Const(ConstId(0)); 3], [Type::VOID; 3]);
+        let ([Candidate { meaning: Meaning::Builtin(form), .. }, ..], count @ 1..=3) =
+            (candidates, ids.len())
+        else {
+            return Ok(None);
+        };
+        for (position, &id) in ids.iter().enumerate() {
+            let Id::Value(value) = self.id(id)? else { return Ok(None) };
+            (values[position], types[position]) = (value, self.type_of(value));
+        }
+        let (Some(ty), true, Effect::Pure) =
+            (form.result_of_alike(&types[..count]), types[0].is_float(), form.effect())
+        else {
+            return Ok(None);
+        };
+        for value in &mut values[..count] {
+            *value = self.reach(*value)?;
+        }
+        self.emit(Op::Builtin(*form), ty, &values[..count]).map(Some)
     }
 
     /// Calls a built-in that a rewritten instruction needs.

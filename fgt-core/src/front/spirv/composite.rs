@@ -5,11 +5,12 @@ use spirv::Op as Opcode;
 use super::binary::Instruction;
 use super::{Id, Reader};
 use crate::base::diagnostic::Fallible;
-use crate::ir::{BinaryOp, Op, Value};
+use crate::ir::{BinaryOp, ConstId, Op, Value};
 use crate::types::{Scalar, Type};
 
 impl Reader<'_> {
     /// Any instruction of a block but its terminator.
+    #[inline]
     pub(super) fn instruction(&mut self, instruction: &Instruction) -> Fallible<()> {
         use Opcode::*;
         let operands = instruction.operands;
@@ -23,6 +24,19 @@ impl Reader<'_> {
             }
             UntypedAccessChainKHR | UntypedInBoundsAccessChainKHR | BufferPointerEXT => {
                 self.heap_access(instruction)?
+            }
+            Load if let &[id] = operands
+                && let Some((pointer, ty)) = self.plain_variable(id) =>
+            {
+                let value = self.append(Op::Load, ty, &[pointer])?;
+                self.result(instruction, value)?;
+            }
+            Store
+                if let &[id, value] = operands
+                    && let Some((pointer, ty)) = self.plain_variable(id) =>
+            {
+                let value = self.value_as(value, ty)?;
+                self.append(Op::Store, Type::VOID, &[pointer, value])?;
             }
             Load => {
                 let mut place = self.accessed(operands[0], &operands[1..])?;
@@ -75,6 +89,9 @@ impl Reader<'_> {
                     place = self.part_of(place, position)?;
                 }
                 self.define(instruction, Id::Resource(place));
+            }
+            CompositeExtract if let Some(component) = self.component(instruction)? => {
+                self.define(instruction, component);
             }
             _ => {
                 let first = self.body.function.insts.len();
@@ -136,20 +153,92 @@ impl Reader<'_> {
     }
 
     fn composite(&mut self, instruction: &Instruction) -> Fallible<Value> {
-        let (ty, mut parts) =
-            (self.ty(instruction.ty)?, Vec::with_capacity(instruction.operands.len()));
-        self.spend(instruction.operands.len())?;
-        for (position, &id) in instruction.operands.iter().enumerate() {
-            parts.push(match ty.is_vector() {
-                true => self.number(id)?,
-                false => self.value_as(id, self.part(ty, position as u32)?.1)?,
-            });
+        let (ty, operands) = (self.ty(instruction.ty)?, instruction.operands);
+        self.spend(operands.len())?;
+        if ty.is_vector() {
+            return self.vector(ty, operands);
         }
-        match parts[..] {
-            [only] if ty.is_vector() => Ok(only),
-            _ if ty.is_vector() => self.emit(Op::Construct, ty, &parts),
-            _ => self.construct(ty, &parts),
+        let mut parts = Vec::with_capacity(operands.len());
+        for (position, &id) in operands.iter().enumerate() {
+            parts.push(self.value_as(id, self.part(ty, position as u32)?.1)?);
         }
+        self.construct(ty, &parts)
+    }
+
+    /// What an `OpCompositeExtract` stands for, if it takes a vector apart for a constructor.
+    fn component(&mut self, instruction: &Instruction) -> Fallible<Option<Id>> {
+        let (&[whole, position], None) =
+            (instruction.operands, self.decorations.of(instruction).name)
+        else {
+            return Ok(None);
+        };
+        let Id::Value(vector) = self.id(whole)? else { return Ok(None) };
+        // A matrix has at most 16 components, and they are all extracted first.
+        let mut next = self.instructions[instruction.position as usize..].iter().take(17);
+        let user = next.find(|next| next.opcode != Opcode::CompositeExtract);
+        let ty = self.type_of(vector);
+        let fits = user.is_some_and(|user| user.opcode == Opcode::CompositeConstruct)
+            && ty.is_vector()
+            && position < ty.rows()
+            && self.ty(instruction.ty)? == ty.component();
+        Ok(fits.then_some(Id::Component(vector, position)))
+    }
+
+    /// Compilers write `vec4(a.xyz, b)` with four scalars. Components of one vector come together again.
+    fn vector(&mut self, ty: Type, mut ids: &[u32]) -> Fallible<Value> {
+        let (mut parts, mut count, mut last) = ([Value::Const(ConstId(0)); 4], 0, None);
+        if ids.len() > parts.len() {
+            return Err(self.malformed("a vector has at most 4 parts"));
+        }
+        while let [id, rest @ ..] = ids {
+            ids = rest;
+            parts[count] = match self.id(*id)? {
+                _ if last == Some(*id) => parts[count - 1],
+                Id::Component(vector, position) if rest.first() != Some(id) => {
+                    let (mut swizzle, mut rows) = ([position as u8; 4], 1);
+                    while let [next, after @ ..] = ids
+                        && let Id::Component(other, position) = self.id(*next)?
+                        && other == vector
+                    {
+                        (swizzle[rows], ids) = (position as u8, after);
+                        rows += 1;
+                    }
+                    last = None;
+                    self.components(vector, &swizzle[..rows], *id)?
+                }
+                _ => {
+                    last = Some(*id);
+                    self.number(*id)?
+                }
+            };
+            count += 1;
+        }
+        match &parts[..count] {
+            [only] => Ok(*only),
+            parts if let Some(vector) = self.known_vector(ty, parts) => Ok(vector),
+            parts => self.emit(Op::Construct, ty, parts),
+        }
+    }
+
+    /// Some components of a vector, as precise as the first, which `id` stands for.
+    pub(super) fn components(
+        &mut self,
+        vector: Value,
+        positions: &[u8],
+        id: u32,
+    ) -> Fallible<Value> {
+        let (vector, rows) = (self.reach(vector)?, positions.len());
+        let (ty, mut swizzle) = (self.type_of(vector), [0; 4]);
+        swizzle[..rows].copy_from_slice(positions);
+        let value = match *positions {
+            [position] => self.extract(vector, position.into())?,
+            _ if *positions == [0, 1, 2, 3][..ty.rows() as usize] => return Ok(vector),
+            _ => self.emit(Op::Shuffle(swizzle), ty.with_rows(rows as u32), &[vector; 2])?,
+        };
+        if let Value::Inst(made) = value {
+            self.decorations.apply(self.definition(id)?, self.body.function.inst_mut(made));
+        }
+        Ok(value)
     }
 
     /// A composite from one value for each part, in SPIR-V's order.
@@ -160,6 +249,9 @@ impl Reader<'_> {
         if self.module.types.part_count(ty) != Some(parts.len() as u32) {
             let name = self.module.type_name(ty);
             return Err(self.malformed(&format!("`{name}` does not have {} parts", parts.len())));
+        }
+        if ty.is_numeric() {
+            return self.emit(Op::Construct, ty, parts);
         }
         let mut sorted = parts.to_vec();
         for (position, &part) in parts.iter().enumerate() {

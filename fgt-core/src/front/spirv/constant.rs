@@ -81,8 +81,9 @@ impl Reader<'_> {
     fn derive_constant(&mut self, instruction: &Instruction) -> Fallible<()> {
         let (number, operands) = (instruction.operands[0], &instruction.operands[1..]);
         match binary::shapes().get(number as usize) {
-            Some(Some(shape)) if shape.has_type && shape.takes(operands.len()) => self
-                .operation(&Instruction { opcode: shape.class.opcode, operands, ..*instruction }),
+            Some(Some(shape)) if shape.has_type && shape.takes(operands.len()) => {
+                self.operation(&Instruction { opcode: shape.opcode, operands, ..*instruction })
+            }
             _ => Err(self.malformed("these operands make no operation")),
         }
     }

@@ -64,6 +64,7 @@ pub enum Step {
 
 impl Reader<'_> {
     pub(super) fn control_flow(&mut self) -> Fallible<()> {
+        self.body.function.regions.reserve(self.graph.blocks.len() - 1);
         let mut step = Step::Enter(0, Vec::new());
         loop {
             step = match step {
@@ -138,6 +139,7 @@ impl Reader<'_> {
                 self.bind(phi, value);
             }
         }
+        self.body.function.region_mut(self.body.region).body.reserve(block.end - block.start + 1);
         for instruction in &self.instructions[block.start..block.end] {
             self.span = instruction.span;
             self.instruction(instruction)?;
@@ -381,6 +383,25 @@ impl Reader<'_> {
         Ok(values)
     }
 
+    /// In an arm of the `If` that ends `parent`, its condition is known. Compilers pass that to the
+    /// phi of `a && b` and `a || b`, which with a constant there can be written so again.
+    fn know_condition(&mut self, parent: RegionId, mut holds: bool, values: &mut [Value]) {
+        let function = &self.body.function;
+        let (Some(&branch), false) = (function.region(parent).body.last(), values.is_empty())
+        else {
+            return;
+        };
+        let mut condition = function.operand(function.inst(branch), 0);
+        if let Value::Inst(id) = condition
+            && function.inst(id).op == Op::Not
+        {
+            (condition, holds) = (function.operand(function.inst(id), 0), !holds);
+        }
+        for value in values.iter_mut().filter(|value| **value == condition) {
+            *value = self.filled(Type::BOOL, holds.into());
+        }
+    }
+
     /// Begins the next region of the innermost construct, or closes it.
     fn next_region(&mut self) -> Fallible<Step> {
         let at = self.frames.len() - 1;
@@ -408,7 +429,11 @@ impl Reader<'_> {
             }
             (Kind::If | Kind::Switch | Kind::Case, Some(arm)) => {
                 self.enter_region(control, begun);
-                return self.branch(header, arm);
+                let mut values = self.passed(header, arm)?;
+                if kind == Kind::If {
+                    self.know_condition(parent, begun == 0, &mut values);
+                }
+                return Ok(Step::Enter(arm, values));
             }
             _ => {}
         }

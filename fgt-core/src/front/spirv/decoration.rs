@@ -9,7 +9,7 @@ use super::binary::{self, Instruction};
 use crate::base::diagnostic::Fallible;
 use crate::base::hash::{HashIndex, mix};
 use crate::base::intern::Symbol;
-use crate::ir::{Flags, Qualifiers};
+use crate::ir::{Flags, Inst, Qualifiers};
 
 #[derive(Clone, Copy, Default)]
 pub struct Decorations {
@@ -34,12 +34,6 @@ impl Decorations {
     pub fn is_relaxed(&self) -> bool {
         self.qualifiers.flags.has(Flags::RELAXED)
     }
-
-    /// Gives a value or a local variable its name and precision.
-    #[inline(always)]
-    pub fn apply(&self, inst: &mut crate::ir::Inst) {
-        (inst.name, inst.flags.relaxed) = (self.name, self.is_relaxed());
-    }
 }
 
 pub struct Table {
@@ -50,17 +44,31 @@ pub struct Table {
     of_members: HashIndex,
     /// The positions of the decorations of groups.
     grouped: Vec<u32>,
+    /// The bytes of the name being read.
+    name: Vec<u8>,
 }
 
 impl Table {
-    pub fn new(instructions: usize) -> Table {
-        let (list, of_ids) = (vec![Default::default()], vec![0; instructions]);
-        Table { list, of_ids, of_members: HashIndex::default(), grouped: Vec::new() }
+    /// Entries are large, so there is room for `annotations` from the start.
+    pub fn new(instructions: &[Instruction], annotations: usize) -> Table {
+        let mut list = Vec::with_capacity(annotations + 1);
+        list.push(Default::default());
+        let (of_ids, of_members) = (vec![0; instructions.len()], HashIndex::default());
+        Table { list, of_ids, of_members, grouped: Vec::new(), name: Vec::with_capacity(64) }
     }
 
     #[inline(always)]
     pub fn of(&self, instruction: &Instruction) -> &Decorations {
         &self.list.as_slice()[self.of_ids.as_slice()[instruction.position as usize] as usize].1
+    }
+
+    /// Gives a new value or local variable the name and precision of an instruction's id.
+    #[inline(always)]
+    pub fn apply(&self, instruction: &Instruction, inst: &mut Inst) {
+        if let at @ 1.. = self.of_ids.as_slice()[instruction.position as usize] {
+            let given = &self.list.as_slice()[at as usize].1;
+            (inst.name, inst.flags.relaxed) = (given.name, given.is_relaxed());
+        }
     }
 
     pub fn of_member(&self, structure: &Instruction, member: usize) -> &Decorations {
@@ -100,12 +108,19 @@ impl Reader<'_> {
         }
         match instruction.opcode {
             Opcode::Name | Opcode::MemberName => {
+                binary::text_bytes(rest, &mut self.decorations.name);
+                let mut bytes = self.decorations.name.as_slice();
                 // glslang puts the types of a function's parameters after its name.
-                let text = binary::text(rest).0;
-                let name = text.split_once('(').map_or(&*text, |parts| parts.0);
-                if !name.is_empty() {
-                    self.decorations.entry(target, member).name =
-                        Some(self.module.names.intern(name));
+                if self.instructions[target].opcode == Opcode::Function {
+                    bytes = bytes.split(|&byte| byte == b'(').next().unwrap_or(bytes);
+                }
+                if !bytes.is_empty() {
+                    // This check is much quicker than the repair.
+                    let name = match str::from_utf8(bytes) {
+                        Ok(name) => self.module.names.intern(name),
+                        Err(_) => self.module.names.intern(&String::from_utf8_lossy(bytes)),
+                    };
+                    self.decorations.entry(target, member).name = Some(name);
                 }
             }
             Opcode::GroupDecorate | Opcode::GroupMemberDecorate => self.apply_group(instruction)?,
@@ -169,6 +184,8 @@ impl Reader<'_> {
                 | RestrictPointer | CounterBuffer | UserSemantic | UserTypeGOOGLE,
                 _,
             ) => {}
+            // These follow from how the texture is used.
+            (WeightTextureQCOM | BlockMatchTextureQCOM, _) => {}
             _ => match Flags::DECORATIONS.iter().find(|row| row.1 == decoration) {
                 Some(row) => qualifiers.flags = qualifiers.flags.with(row.0),
                 None => return Err(self.unsupported_value("decoration", Some(&decoration), 0)),

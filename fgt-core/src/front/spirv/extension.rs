@@ -1,5 +1,5 @@
-//! The instructions whose rows have no signature: clocks, integer dot products and cooperative
-//! matrices.
+//! The instructions whose rows have no signature: clocks, integer dot products, image processing and
+//! cooperative matrices.
 
 use spirv::{CooperativeMatrixOperands, Op as Opcode, Scope};
 
@@ -18,12 +18,14 @@ impl Reader<'_> {
         for (slot, &id) in matrix.shape.iter_mut().zip(&operands[1..]) {
             *slot = self.size(id)?.0;
         }
+        self.aggregates.has_cooperative = true;
         Ok(self.module.types.cooperative(matrix))
     }
 
     #[inline(always)]
     pub(super) fn is_cooperative(&self, id: u32) -> bool {
-        id != 0
+        self.aggregates.has_cooperative
+            && id != 0
             && matches!(self.id(id), Ok(Id::Type(ty))
                 if matches!(self.module.types.kind(ty), TypeKind::Cooperative(_)))
     }
@@ -36,12 +38,11 @@ impl Reader<'_> {
             opcode @ Opcode::ConvertUToAccelerationStructureKHR => opcode,
             _ => return Ok(None),
         };
-        let Some(&Ok(Id::Value(value))) =
-            instruction.operands.first().map(|&id| self.id(id)).as_ref()
-        else {
+        let operand = instruction.operands.first().copied().unwrap_or(0);
+        let Ok(Id::Value(_) | Id::Component(..)) = self.id(operand) else {
             return Err(self.expected(instruction.id, "made of a number"));
         };
-        let (ty, mut value) = (self.ty(instruction.ty)?, self.reach(value)?);
+        let (ty, mut value) = (self.ty(instruction.ty)?, self.value(operand)?);
         if opcode != Opcode::CompositeConstruct {
             value = self.with_sign(value, false)?;
         }
@@ -60,6 +61,10 @@ impl Reader<'_> {
                 self.call_extension(opcode, is_device as usize, ty, &[])?
             }
             SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat => self.dot(instruction)?,
+            ImageSampleWeightedQCOM
+            | ImageBoxFilterQCOM
+            | ImageBlockMatchSADQCOM
+            | ImageBlockMatchSSDQCOM => self.process_image(instruction)?,
             CooperativeMatrixLengthKHR => {
                 let ty = self.ty(operands[0])?;
                 let matrix = self.zero(ty)?;
@@ -97,6 +102,20 @@ impl Reader<'_> {
             Some(form) if self.body.is_open => self.emit(Op::Builtin(form), ty, values),
             _ => Err(self.unsupported("this instruction with these operands")),
         }
+    }
+
+    fn process_image(&mut self, instruction: &Instruction) -> Fallible<Value> {
+        let mut values = Vec::new();
+        for &id in instruction.operands {
+            values.push(match self.id(id)? {
+                Id::Resource(_) | Id::Deferred(_) => self.image_operand(id, Some(false))?,
+                _ => {
+                    let value = self.number(id)?;
+                    self.with_sign(value, false)?
+                }
+            });
+        }
+        self.call_extension(instruction.opcode, 0, Type::VEC4, &values)
     }
 
     fn dot(&mut self, instruction: &Instruction) -> Fallible<Value> {

@@ -3,15 +3,17 @@
 //! The IR passes only whole, distinct local variables by pointer. For any other pointer, and for a
 //! resource, the callee is read again with that place built in, and is passed only its indices.
 
+use std::mem::take;
+
 use spirv::Op as Opcode;
 
 use super::binary::Instruction;
 use super::place::{Place, Root};
-use super::value::Body;
+
 use super::{Id, Reader};
 use crate::base::diagnostic::Fallible;
 use crate::base::hash::{HashIndex, mix};
-use crate::ir::{Function, FunctionId, Op, Value};
+use crate::ir::{Function, FunctionId, InstId, Op, Value};
 use crate::types::{Space, Type};
 
 /// The functions of the entry point being read.
@@ -27,28 +29,30 @@ struct Instance {
     key: Vec<u64>,
     /// What each `OpFunctionParameter` stands for.
     parameters: Vec<Id>,
+    /// Those of the first call, which give the IR's parameters.
+    arguments: Vec<Argument>,
 }
 
-/// A call, and the callee that it needs.
+/// A value, its type, and the position of the `OpFunctionParameter` that names it, if one does.
+type Argument = (Value, Type, Option<u32>);
+
+/// A call, and the `Instance::key` of the callee that it needs.
 struct Call {
-    callee: Function,
-    arguments: Vec<Value>,
+    arguments: Vec<Argument>,
     key: Vec<u64>,
 }
 
 impl Call {
-    /// Passes `argument`, and gives the parameter that it becomes.
+    /// Passes `argument`, and gives the parameter that it becomes. Those are a function's first values.
     fn pass(&mut self, argument: Value, ty: Type) -> Value {
         // A variable that is passed twice is one parameter.
-        let known = self.arguments.iter().position(|&other| ty.is_pointer() && other == argument);
+        let known = self.arguments.iter().position(|other| ty.is_pointer() && other.0 == argument);
         let position = known.unwrap_or(self.arguments.len());
         if known.is_none() {
-            let parameter = self.callee.add_inst(Op::Parameter, ty, &[], self.callee.span);
-            self.callee.parameters.push(parameter);
-            self.arguments.push(argument);
+            self.arguments.push((argument, ty, None));
         }
         self.key.extend([(position as u64) << 2, ty.0]);
-        Value::Inst(self.callee.parameters[position])
+        Value::Inst(InstId(position as u32))
     }
 }
 
@@ -63,32 +67,51 @@ impl<'a> Reader<'a> {
         let mut next = 0;
         while let Some(instance) = self.instances.list.get_mut(next) {
             let (id, start) = (instance.id.0 as usize, instance.key[0] as usize);
-            let parameters = std::mem::take(&mut instance.parameters);
-            self.body = Body::of(self.module.functions[id].clone());
+            let (parameters, arguments) =
+                (take(&mut instance.parameters), take(&mut instance.arguments));
             self.span = self.instructions[start].span;
-            self.initialize(std::mem::take(&mut initialized))?;
-            let declared = self.parameters(start);
-            if declared.len() != parameters.len() {
+            let end = self.find_blocks(start)?;
+            self.open_function(start, end, &arguments)?;
+            self.initialize(take(&mut initialized))?;
+            if self.parameters(start).count() != parameters.len() {
                 return Err(self.malformed("the function of an entry point has no parameters"));
             }
-            for (parameter, meaning) in declared.into_iter().zip(parameters) {
+            for (parameter, meaning) in self.parameters(start).zip(parameters) {
                 self.define(parameter, meaning);
             }
-            let end = self.find_blocks(start)?;
+            self.find_edges()?;
             self.control_flow()?;
             self.meanings[start..end].fill(Id::Undefined);
-            self.module.functions[id] = std::mem::replace(&mut self.body, Body::none()).finish();
+            self.module.functions[id] = self.body.finish();
             next += 1;
         }
         Ok(())
     }
 
+    /// Starts on the function between these positions, with a parameter for each argument.
+    fn open_function(&mut self, start: usize, end: usize, arguments: &[Argument]) -> Fallible<()> {
+        let declared = &self.instructions[start];
+        let (name, result) = (self.name_or(declared, "function"), self.ty(declared.ty)?);
+        self.body.open(Function::new(name, result, declared.span), end - start);
+        let function = &mut self.body.function;
+        function.parameters.reserve(arguments.len());
+        for &(_, ty, position) in arguments {
+            let id = function.add_inst(Op::Parameter, ty, &[], declared.span);
+            function.parameters.push(id);
+            if let Some(position) = position {
+                self.decorations
+                    .apply(&self.instructions[position as usize], function.inst_mut(id));
+            }
+        }
+        Ok(())
+    }
+
     /// The parameters of the function at this position.
-    fn parameters(&self, start: usize) -> Vec<&'a Instruction<'a>> {
+    fn parameters(&self, start: usize) -> impl Iterator<Item = &'a Instruction<'a>> + use<'a> {
         let head = self.instructions[start..].iter();
         let head =
             head.take_while(|next| !matches!(next.opcode, Opcode::Label | Opcode::FunctionEnd));
-        head.filter(|next| next.opcode == Opcode::FunctionParameter).collect()
+        head.filter(|next| next.opcode == Opcode::FunctionParameter)
     }
 
     fn begin_call(&mut self, id: u32) -> Fallible<Call> {
@@ -96,35 +119,40 @@ impl<'a> Reader<'a> {
         if function.opcode != Opcode::Function {
             return Err(self.expected(id, "a function"));
         }
-        let (name, result) = (self.name_or(function, "function"), self.ty(function.ty)?);
-        let callee = Function::new(name, result, function.span);
-        Ok(Call { callee, arguments: Vec::new(), key: vec![function.position as u64] })
+        let mut key = Vec::with_capacity(24);
+        key.push(function.position as u64);
+        Ok(Call { arguments: Vec::new(), key })
     }
 
     /// The function for a call. A new one is read later.
-    fn instance(&mut self, call: Call, parameters: Vec<Id>) -> FunctionId {
-        let hash = call.key.iter().fold(13, |hash, &word| mix(hash, word));
+    fn instance(&mut self, Call { arguments, key }: Call, parameters: Vec<Id>) -> FunctionId {
+        let hash = key.iter().fold(13, |hash, &word| mix(hash, word));
         let Instances { list, index } = &mut self.instances;
-        if let Some(known) = index.find(hash, |at| list[at as usize].key == call.key) {
+        if let Some(known) = index.find(hash, |at| list[at as usize].key == key) {
             return list[known as usize].id;
         }
         let id = FunctionId(self.module.functions.len() as u32);
-        self.module.functions.push(call.callee);
+        self.module.functions.push(Function::ABSENT);
         index.insert(hash, list.len() as u32);
-        list.push(Instance { id, key: call.key, parameters });
+        list.push(Instance { id, key, parameters, arguments });
         id
     }
 
     pub(super) fn call(&mut self, instruction: &Instruction) -> Fallible<()> {
         let (mut call, arguments) =
             (self.begin_call(instruction.operands[0])?, &instruction.operands[1..]);
-        let (declared, mut parameters) = (self.parameters(call.key[0] as usize), Vec::new());
-        if declared.len() != arguments.len() || declared.len() > crate::base::limit::PARAMETERS {
+        let (start, count) = (call.key[0] as usize, arguments.len());
+        if self.parameters(start).count() != count || count > crate::base::limit::PARAMETERS {
             return Err(self.malformed("the function does not take this many arguments"));
         }
-        let last = declared.last().map_or(call.key[0], |last| last.position as u64);
-        self.spend((last - call.key[0]) as usize)?;
-        for (parameter, &id) in declared.into_iter().zip(arguments) {
+        // Lines may stand between parameters.
+        let head = self.instructions[start..]
+            .iter()
+            .position(|it| matches!(it.opcode, Opcode::Label | Opcode::FunctionEnd));
+        self.spend(head.unwrap_or(0))?;
+        let mut parameters = Vec::with_capacity(count);
+        call.arguments.reserve(count);
+        for (parameter, &id) in self.parameters(start).zip(arguments) {
             let first = call.arguments.len();
             parameters.push(match self.id(id)? {
                 Id::Pointer(place) if !self.is_physical(parameter.ty) => {
@@ -139,11 +167,12 @@ impl<'a> Reader<'a> {
                     Id::Value(call.pass(self.value_as(id, ty)?, ty))
                 }
             });
-            if let Some(&id) = call.callee.parameters.get(first) {
-                self.decorations.of(parameter).apply(call.callee.inst_mut(id));
+            if let Some(argument) = call.arguments.get_mut(first) {
+                argument.2 = Some(parameter.position);
             }
         }
-        let (result, arguments) = (call.callee.result, std::mem::take(&mut call.arguments));
+        let result = self.ty(self.instructions[start].ty)?;
+        let arguments: Vec<Value> = call.arguments.iter().map(|argument| argument.0).collect();
         let callee = self.instance(call, parameters);
         let value = self.emit(Op::Call(callee), result, &arguments)?;
         if result == Type::VOID { Ok(()) } else { self.result(instruction, value) }
@@ -181,7 +210,10 @@ impl<'a> Reader<'a> {
     pub(super) fn local(&mut self, instruction: &Instruction) -> Fallible<()> {
         let (ty, function) = (self.pointee(instruction.ty)?.1, &mut self.body.function);
         let id = function.add_inst(Op::Variable, ty.pointer(Space::Function), &[], self.span);
-        self.decorations.of(instruction).apply(function.inst_mut(id));
+        self.decorations.apply(instruction, function.inst_mut(id));
+        if function.locals.is_empty() {
+            function.locals.reserve(16);
+        }
         function.locals.push(id);
         self.define(instruction, Id::Pointer(Place::whole(Root::Pointer(Value::Inst(id)), ty)));
         match instruction.operands {

@@ -136,7 +136,7 @@ impl Reader<'_> {
     }
 
     /// An image or a combined sampler.
-    fn image_operand(&mut self, id: u32, compares: Option<bool>) -> Fallible<Value> {
+    pub(super) fn image_operand(&mut self, id: u32, compares: Option<bool>) -> Fallible<Value> {
         let Some(operands) = self.combination(id)? else { return self.resource(id, compares) };
         let parts = [self.resource(operands[0], None)?, self.resource(operands[1], compares)?];
         let TypeKind::Image(image) = *self.module.types.kind(self.type_of(parts[0])) else {

@@ -211,7 +211,7 @@ impl Reader<'_> {
             };
             stages.contains(stage) && (means(false) || means(true))
         };
-        let Some(variable) = Variable::all().find(fits) else {
+        let Some(variable) = Variable::with_extensions().find(fits) else {
             let what = format!("the built-in `{builtin:?}` in this stage");
             return Err(self.unsupported(&what).related(global.span, "declared here"));
         };

@@ -22,7 +22,11 @@ pub struct Candidate {
     pub signed: Option<bool>,
 }
 
-const EXTENDED: u32 = 1 << 16;
+/// The key of an instruction of `GLSL.std.450` is its number plus this. No core opcode is near.
+const EXTENDED: u32 = 512;
+
+/// Keys below this are found by a table, and the opcodes of extensions by a search.
+const LISTED: u32 = EXTENDED + 128;
 
 /// What a core instruction may be, in the order of the table.
 pub fn of(opcode: Opcode) -> &'static [Candidate] {
@@ -35,10 +39,19 @@ pub fn of_extended(function: GlslStd450Op) -> &'static [Candidate] {
 }
 
 fn find(key: u32) -> &'static [Candidate] {
-    static CANDIDATES: OnceLock<Vec<Candidate>> = OnceLock::new();
-    let all = CANDIDATES.get_or_init(gather);
-    let rest = &all[all.partition_point(|candidate| candidate.key < key)..];
-    &rest[..rest.iter().take_while(|candidate| candidate.key == key).count()]
+    static CANDIDATES: OnceLock<(Vec<Candidate>, Vec<u16>)> = OnceLock::new();
+    let (all, starts) = CANDIDATES.get_or_init(|| {
+        let (all, mut starts) = (gather(), Vec::new());
+        for (position, candidate) in all.iter().enumerate() {
+            starts.resize(candidate.key.min(LISTED) as usize + 1, position as u16);
+        }
+        (all, starts)
+    });
+    let start = |key: u32| match starts.get(key as usize) {
+        Some(&start) => start as usize,
+        None => all.partition_point(|candidate| candidate.key < key),
+    };
+    &all[start(key)..start(key + 1)]
 }
 
 fn gather() -> Vec<Candidate> {

@@ -36,6 +36,7 @@ use spirv::{AddressingModel, MemoryModel, Op as Opcode};
 use self::binary::Instruction;
 use self::place::Place;
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::intern::Interner;
 use crate::base::limit;
 use crate::base::source::Span;
 use crate::config::Language;
@@ -46,12 +47,16 @@ use crate::types::Type;
 /// The module that `words` holds. Its spans count words, until `locate` gives them a listing.
 pub fn read(words: &[u32]) -> Fallible<Module> {
     let (instructions, definers) = binary::split(words)?;
+    // Names and decorations stand before the types, of which the first is nearly always `void`.
+    let is_late = |it: &Instruction| matches!(it.opcode, Opcode::TypeVoid | Opcode::Function);
+    let annotations = instructions.iter().take(4096).position(is_late).unwrap_or(4096);
+    let names = Interner::with_room(annotations / 2 + 8);
     let mut reader = Reader {
         instructions: &instructions,
         definers,
         meanings: vec![Id::Undefined; instructions.len()],
-        decorations: decoration::Table::new(instructions.len()),
-        module: Module { language: Language::Spirv, ..Module::default() },
+        decorations: decoration::Table::new(&instructions, annotations),
+        module: Module { language: Language::Spirv, names, ..Module::default() },
         span: Span::NONE,
         steps: limit::SPIRV_STEPS + 16 * words.len(),
         aggregates: Default::default(),
@@ -60,7 +65,8 @@ pub fn read(words: &[u32]) -> Fallible<Module> {
         interface: Default::default(),
         entries: Default::default(),
         instances: Default::default(),
-        indices: Vec::new(),
+        indices: Vec::with_capacity(64),
+        standard_set: 0,
         body: value::Body::none(),
         graph: Default::default(),
         frames: Vec::new(),
@@ -81,6 +87,8 @@ enum Id {
     /// A pointer type. A physical one becomes an address type when a value first has it.
     PointerType,
     Value(Value),
+    /// A component of a vector, which is extracted where it is used: see `Reader::vector`.
+    Component(Value, u32),
     Pointer(Place),
     /// What was loaded from this place, which holds textures or other resources.
     Resource(Place),
@@ -110,6 +118,8 @@ struct Reader<'a> {
     instances: function::Instances,
     /// The indices of every `Place`.
     indices: Vec<Value>,
+    /// The id of `GLSL.std.450`, once an instruction has been found to be from it.
+    standard_set: u32,
     body: value::Body,
     graph: blocks::Graph,
     /// The constructs that are open, outermost first.
@@ -179,7 +189,7 @@ impl<'a> Reader<'a> {
         if (id as usize) < definers.len() && definers[id as usize] != 0 {
             return Ok(definers[id as usize] as usize - 1);
         }
-        Err(error!(NotSpirv, self.span, "nothing defines `%{id}`"))
+        Err(binary::broken(self.span, "nothing defines `%{}`", id as usize))
     }
 
     #[inline(always)]
@@ -201,26 +211,31 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn spend(&mut self, steps: usize) -> Fallible<()> {
         if steps > self.steps {
-            return Err(error!(
-                InputTooLarge,
-                self.span, "the module grows too large as it is read"
-            )
-            .note("large values are copied by parts, and functions for each resource passed"));
+            return Err(self.too_large());
         }
         self.steps -= steps;
         Ok(())
     }
 
+    #[cold]
+    fn too_large(&self) -> Box<Diagnostic> {
+        error!(InputTooLarge, self.span, "the module grows too large as it is read")
+            .note("large values are copied by parts, and functions for each resource passed")
+    }
+
+    #[cold]
     fn malformed(&self, problem: &str) -> Box<Diagnostic> {
         error!(NotSpirv, self.span, "{problem}")
     }
 
     /// The error for an operand that is something else, or is not defined yet.
+    #[cold]
     fn expected(&self, id: u32, what: &str) -> Box<Diagnostic> {
         let defined = self.definition(id).map_or(Span::NONE, |instruction| instruction.span);
         error!(NotSpirv, self.span, "`%{id}` is not {what} here").related(defined, "its definition")
     }
 
+    #[cold]
     fn unsupported(&self, what: &str) -> Box<Diagnostic> {
         error!(UnsupportedSpirv, self.span, "fgt cannot read {what}")
     }

@@ -42,9 +42,16 @@ impl Place {
 }
 
 impl Reader<'_> {
+    #[inline]
     pub(super) fn place(&mut self, id: u32) -> Fallible<Place> {
-        match self.id(id)? {
+        match self.meanings.as_slice()[self.position(id)?] {
             Id::Pointer(place) => Ok(place),
+            _ => self.place_at_address(id),
+        }
+    }
+
+    fn place_at_address(&mut self, id: u32) -> Fallible<Place> {
+        match self.id(id)? {
             Id::Value(address) if self.is_physical(self.definition(id)?.ty) => {
                 let pointer = self.definition(id)?.ty;
                 let (ty, found) = (self.ty(pointer)?, self.type_of(address));
@@ -236,6 +243,20 @@ impl Reader<'_> {
         self.emit(Op::Construct, ADDRESS_BITS, &[low, upper])
     }
 
+    /// The pointer and type of an operand that is a whole variable of numbers, as most are. Those
+    /// need no conversion, and no indices.
+    #[inline(always)]
+    pub(super) fn plain_variable(&self, id: u32) -> Option<(Value, Type)> {
+        match self.meanings.as_slice()[self.position(id).ok()?] {
+            Id::Pointer(Place { root: Root::Pointer(pointer), count: 0, ty, .. })
+                if ty.is_numeric() =>
+            {
+                Some((pointer, ty))
+            }
+            _ => None,
+        }
+    }
+
     /// The pointer, if the place is one sized piece of one variable.
     fn whole_pointer(&mut self, place: Place) -> Fallible<Option<Value>> {
         let pointer = self.try_pointer(place)?;
@@ -260,6 +281,11 @@ impl Reader<'_> {
             }
             return self.construct(place.ty, &parts);
         };
+        // SPIR-V's validator lets a module read a buffer that it says it only writes. GLSL does not.
+        if let Root::Pointer(Value::Global(id)) = place.root {
+            let flags = &mut self.module.globals[id.0 as usize].qualifiers.flags;
+            *flags = flags.without(Flags::WRITEONLY);
+        }
         let stored = self.type_of(pointer).pointee();
         let value = self.emit(Op::Load, stored, &[pointer])?;
         let value = self.relayout(value, self.module.types.logical(stored))?;

@@ -118,10 +118,10 @@ impl Reader<'_> {
             let mut pending = if is_case(self, first) { vec![first] } else { Vec::new() };
             while let Some(block) = pending.pop() {
                 self.spend(1)?;
-                let targets = match self.merge_block(block)? {
-                    Some(after) => vec![after],
-                    None => self.targets(block)?,
-                };
+                let mut targets = Vec::from_iter(self.merge_block(block)?);
+                if targets.is_empty() {
+                    self.targets(block, &mut targets)?;
+                }
                 for target in targets {
                     match arms.find(target) {
                         _ if !is_case(self, target) || pending.last() == Some(&target) => {}

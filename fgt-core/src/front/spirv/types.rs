@@ -23,6 +23,8 @@ pub struct Aggregates {
     /// By `Type::index`, the IR's position of each member of a struct; empty if they are SPIR-V's.
     /// The IR has members in the order of their offsets.
     orders: Vec<Vec<u32>>,
+    /// Whether any cooperative matrix is declared.
+    pub has_cooperative: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -146,8 +148,10 @@ impl<'a> Reader<'a> {
 
     fn struct_type(&mut self, instruction: &Instruction) -> Fallible<Type> {
         let name = self.name_or(instruction, "Struct");
-        let (mut members, mut offsets) = (Vec::<Member>::new(), Vec::new());
-        let (mut hash, mut names) = (mix(8, name.0 as u64), HashIndex::default());
+        let count = instruction.operands.len();
+        let (mut members, mut offsets) =
+            (Vec::<Member>::with_capacity(count), Vec::with_capacity(count));
+        let (mut hash, mut names) = (mix(8, name.0 as u64), HashIndex::with_room(count));
         for (position, &id) in instruction.operands.iter().enumerate() {
             let given = self.decorations.of_member(instruction, position);
             offsets.extend(given.offset.map(|offset| (offset, position)));

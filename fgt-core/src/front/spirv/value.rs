@@ -7,8 +7,7 @@ use super::binary::Instruction;
 use super::{Id, Reader};
 use crate::base::diagnostic::Fallible;
 use crate::base::hash::{HashIndex, mix};
-use crate::base::intern::Symbol;
-use crate::base::source::Span;
+
 use crate::ir::{self, BinaryOp, ConstId, ConstantKind, Function, InstId, Op, RegionId, Value};
 use crate::types::{Scalar, Space, Type};
 
@@ -47,27 +46,41 @@ const EVERYWHERE: Home =
 
 impl Body {
     pub fn none() -> Body {
-        Body { is_open: false, ..Body::of(Function::new(Symbol(0), Type::VOID, Span::NONE)) }
+        let (ended, homes, late, derived, derived_index) = Default::default();
+        let (function, region) = (Function::ABSENT, Function::BODY);
+        Body { function, is_open: false, region, ended, homes, late, derived, derived_index }
     }
 
-    pub fn of(function: Function) -> Body {
-        let (homes, late, derived, derived_index) = Default::default();
-        let (region, ended) = (Function::BODY, vec![false]);
-        Body { function, is_open: true, region, ended, homes, late, derived, derived_index }
+    /// Starts on a function that has `length` instructions in SPIR-V.
+    pub fn open(&mut self, mut function: Function, length: usize) {
+        function.insts.reserve(length);
+        function.operands.reserve(length + length / 2);
+        (self.function, self.is_open, self.region) = (function, true, Function::BODY);
+        self.ended.clear();
+        self.ended.push(false);
+        self.homes.clear();
+        self.homes.reserve(length);
     }
 
     /// Notes that `id` can be used from here until `scope` ends.
     #[inline(always)]
     pub fn settle(&mut self, id: InstId, scope: RegionId) {
-        let (region, at) = (self.region, id.0 as usize);
-        let position = self.function.region(region).body.len() as u32;
-        while self.homes.len() <= at {
+        if scope.0 == Function::BODY.0 {
+            return;
+        }
+        let position = self.function.region(self.region).body.len() as u32;
+        let home = Home { scope, region: self.region, position, variable: None };
+        while self.homes.len() < id.0 as usize {
             self.homes.push(EVERYWHERE);
         }
-        self.homes.as_mut_slice()[at] = Home { scope, region, position, variable: None };
+        if self.homes.len() == id.0 as usize {
+            self.homes.push(home);
+        } else {
+            self.homes.as_mut_slice()[id.0 as usize] = home;
+        }
     }
 
-    pub fn finish(mut self) -> Function {
+    pub fn finish(&mut self) -> Function {
         // The sort is stable, so derived constants stay after their operands.
         self.late.sort_by_key(|late| (late.0, late.1));
         for late in self.late.chunk_by(|one, other| one.0 == other.0) {
@@ -80,7 +93,9 @@ impl Body {
             }
             body.extend_from_slice(&old[taken..]);
         }
-        self.function
+        self.late.clear();
+        (self.is_open, self.derived, self.derived_index) = Default::default();
+        std::mem::replace(&mut self.function, Function::ABSENT)
     }
 }
 
@@ -92,10 +107,17 @@ impl Reader<'_> {
 
     /// An instruction on operands that are in scope.
     pub(super) fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Fallible<Value> {
-        self.spend(1)?;
-        if !self.body.is_open {
-            return self.derive(op, ty, operands);
+        if self.body.is_open {
+            return self.append(op, ty, operands);
         }
+        self.spend(1)?;
+        self.derive(op, ty, operands)
+    }
+
+    /// The same, in a function.
+    #[inline(always)]
+    pub(super) fn append(&mut self, op: Op, ty: Type, operands: &[Value]) -> Fallible<Value> {
+        self.spend(1)?;
         let body = &mut self.body;
         let id = body.function.append(body.region, op, ty, operands, self.span);
         body.settle(id, body.region);
@@ -114,9 +136,29 @@ impl Reader<'_> {
         self.emit(Op::Binary(operator), ty, &[left, right])
     }
 
+    /// The vector of these components, if all are known.
+    pub(super) fn known_vector(&mut self, ty: Type, components: &[Value]) -> Option<Value> {
+        let (constants, mut parts) = (&mut self.module.constants, [ConstId(0); 4]);
+        if !ty.is_vector() || components.len() != ty.rows() as usize {
+            return None;
+        }
+        for (part, &component) in parts.iter_mut().zip(components) {
+            let Value::Const(id) = component else { return None };
+            *part =
+                (constants.is_known(id) && constants.get(id).ty == ty.component()).then_some(id)?;
+        }
+        Some(Value::Const(constants.composite(ty, &parts[..components.len()])))
+    }
+
     /// An operation on constants, as a constant.
     pub(super) fn derive(&mut self, op: Op, ty: Type, operands: &[Value]) -> Fallible<Value> {
-        let (mut parts, mut types, mut is_known) = (Vec::new(), Vec::new(), true);
+        if op == Op::Construct
+            && let Some(vector) = self.known_vector(ty, operands)
+        {
+            return Ok(vector);
+        }
+        let (count, mut is_known) = (operands.len(), true);
+        let (mut parts, mut types) = (Vec::with_capacity(count), Vec::with_capacity(count));
         for &operand in operands {
             let Value::Const(part) = operand else {
                 return Err(self.malformed("a constant can only be made of constants"));
@@ -144,31 +186,43 @@ impl Reader<'_> {
     }
 
     /// Gives an instruction its result, as the type that it declares.
+    #[inline]
     pub(super) fn result(&mut self, instruction: &Instruction, mut value: Value) -> Fallible<()> {
         let ty = self.ty(instruction.ty)?;
         // The several results of a built-in stay a tuple until they are needed as a struct.
-        if ty.is_numeric() || self.type_of(value).is_numeric() {
-            value = self.coerce(value, ty)?;
+        let from = self.type_of(value);
+        if from.0 != ty.0 && (ty.is_numeric() || from.is_numeric()) {
+            value = self.retype(value, from, ty)?;
         }
         self.bind(instruction, value);
         Ok(())
     }
 
+    #[inline]
     pub(super) fn bind(&mut self, instruction: &Instruction, value: Value) {
         // A copy, or a phi with one parent, leaves what it copies as it is.
         if let Value::Inst(id) = value
             && let inst = self.body.function.inst_mut(id)
             && inst.span.start == instruction.span.start
         {
-            self.decorations.of(instruction).apply(inst);
+            self.decorations.apply(instruction, inst);
         }
         self.define(instruction, Id::Value(value));
     }
 
     /// An operand that is data, ready to be used here.
+    #[inline]
     pub(super) fn value(&mut self, id: u32) -> Fallible<Value> {
-        match self.id(id)? {
+        match self.meanings.as_slice()[self.position(id)?] {
             Id::Value(value) => self.reach(value),
+            _ => self.make_value(id),
+        }
+    }
+
+    /// An operand that the IR writes where it is used.
+    fn make_value(&mut self, id: u32) -> Fallible<Value> {
+        match self.id(id)? {
+            Id::Component(vector, position) => self.components(vector, &[position as u8], id),
             Id::Pointer(place) if self.is_physical(self.definition(id)?.ty) => {
                 let ty = self.ty(self.definition(id)?.ty)?;
                 let bits = self.address_of(place)?;
@@ -188,6 +242,7 @@ impl Reader<'_> {
     }
 
     /// An operand that is a scalar or a vector.
+    #[inline]
     pub(super) fn number(&mut self, id: u32) -> Fallible<Value> {
         match self.value(id)? {
             value if self.type_of(value).is_scalar_or_vector() => Ok(value),
@@ -215,19 +270,25 @@ impl Reader<'_> {
     }
 
     /// `value`, or a copy of it that is in scope.
+    #[inline]
     pub(super) fn reach(&mut self, value: Value) -> Fallible<Value> {
-        let id = match value {
-            Value::Const(id) if self.body.is_open && self.is_derived(id) => {
-                return self.compute(id);
+        let (homes, ended) = (self.body.homes.as_slice(), self.body.ended.as_slice());
+        match value {
+            Value::Const(id) if self.body.is_open && self.is_derived(id) => self.compute(id),
+            Value::Inst(id)
+                if (id.0 as usize) < homes.len()
+                    && ended[homes[id.0 as usize].scope.0 as usize] =>
+            {
+                self.reload(id)
             }
-            Value::Inst(id) if (id.0 as usize) < self.body.homes.len() => id,
-            _ => return Ok(value),
-        };
-        let Body { function, homes, ended, late, .. } = &mut self.body;
-        let home = &mut homes.as_mut_slice()[id.0 as usize];
-        if !ended.as_slice()[home.scope.0 as usize] {
-            return Ok(value);
+            _ => Ok(value),
         }
+    }
+
+    /// Loads a value whose region has ended, from a variable that it is stored in there.
+    fn reload(&mut self, id: InstId) -> Fallible<Value> {
+        let Body { function, homes, late, .. } = &mut self.body;
+        let (home, value) = (&mut homes[id.0 as usize], Value::Inst(id));
         let ir::Inst { ty, span, name, flags, .. } = *function.inst(id);
         let variable = *home.variable.get_or_insert_with(|| {
             let variable = function.add_inst(Op::Variable, ty.pointer(Space::Function), &[], span);
@@ -315,11 +376,13 @@ impl Reader<'_> {
     }
 
     /// `value` as a type that differs at most in signedness and in the identity of its structs.
+    #[inline]
     pub(super) fn coerce(&mut self, value: Value, ty: Type) -> Fallible<Value> {
         let from = self.type_of(value);
-        if from.0 == ty.0 {
-            return Ok(value);
-        }
+        if from.0 == ty.0 { Ok(value) } else { self.retype(value, from, ty) }
+    }
+
+    fn retype(&mut self, value: Value, from: Type, ty: Type) -> Fallible<Value> {
         if with_sign(from, ty.is_signed()).0 == ty.0 {
             return self.with_sign(value, ty.is_signed());
         }
@@ -335,6 +398,7 @@ impl Reader<'_> {
         self.construct(ty, &parts)
     }
 
+    #[cold]
     pub(super) fn mismatch(&self, found: Type, wanted: Type) -> Box<crate::Diagnostic> {
         let (found, wanted) = (self.module.type_name(found), self.module.type_name(wanted));
         self.malformed(&format!("expected `{wanted}`, found `{found}`"))

@@ -33,13 +33,15 @@ pub fn rewrite(
     version: GlslVersion,
 ) -> Fallible<()> {
     let has_values = version.has(&ARRAY_VALUES);
-    let mut arrays = Arrays {
-        types: Vec::new(),
-        has_values,
-        has_specialized: !version.is_vulkan(),
-        homes: Vec::new(),
-    };
-    for index in 0..module.types.index_bound() {
+    let has_specialized = !version.is_vulkan();
+    let is_zero = |id| module.constants.get(ConstId(id as u32)).kind == ConstantKind::Zero;
+    let can_copy = has_values && (has_specialized || module.types.default_lengths.is_empty());
+    if can_copy && !(0..module.constants.count()).any(is_zero) {
+        return Ok(());
+    }
+    let types = vec![(false, 1); Type::FIRST_IN_TABLE];
+    let mut arrays = Arrays { types, has_values, has_specialized, homes: Vec::new() };
+    for index in Type::FIRST_IN_TABLE..module.types.index_bound() {
         let (ty, known) = (module.types.at(index), arrays.types.as_slice());
         arrays.types.push(match module.types.kind(ty) {
             TypeKind::Array(array) => {
@@ -54,10 +56,7 @@ pub fn rewrite(
         });
     }
     let is_wanted = |id| arrays.is_spelled_out(module, ConstId(id as u32));
-    if has_values
-        && (arrays.has_specialized || module.types.default_lengths.is_empty())
-        && !(0..module.constants.count()).any(is_wanted)
-    {
+    if can_copy && !(0..module.constants.count()).any(is_wanted) {
         return Ok(());
     }
     for (position, used) in uses.entries.iter().enumerate() {

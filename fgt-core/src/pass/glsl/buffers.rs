@@ -98,8 +98,13 @@ pub fn rewrite_as_planned(
 }
 
 pub fn rewrite(editor: &mut Editor, version: GlslVersion) -> Fallible<()> {
+    let (module, function) = (&*editor.module, &editor.function);
+    let is_block = |ty| module.types.as_struct(ty).is_some_and(|it| it.role != Role::Plain);
     let is_wanted = |inst: &Inst| match inst.op {
-        Op::Load | Op::Relayout | Op::Construct => !inst.ty.is_numeric(),
+        Op::Load => {
+            !inst.ty.is_numeric() && (is_block(inst.ty) || has_bools(&module.types, inst.ty))
+        }
+        Op::Store => is_block(module.type_of(function, function.operand(inst, 1))),
         Op::Builtin(form) => {
             matches!(form.lowering(), Lowering::Atomic(..) | Lowering::ScopedFence)
         }
@@ -159,12 +164,16 @@ fn whole_block(editor: &mut Editor, id: InstId, inst: &Inst) -> bool {
     inst.op == Op::Load
 }
 
+fn has_bools(types: &Types, ty: Type) -> bool {
+    types.facts(ty).scalar_set >> Scalar::StoredBool as u16 & 1 != 0
+}
+
 /// Gives a variable to a loaded array or struct with `bool`s, which glslang converts only on assignment.
 fn hold_bools(editor: &mut Editor, value: Value) {
     let ty = editor.type_of(value);
     if let Value::Inst(id) = value
         && !ty.is_numeric()
-        && editor.module.types.facts(ty).scalar_set >> Scalar::StoredBool as u16 & 1 != 0
+        && has_bools(&editor.module.types, ty)
     {
         let name = editor.module.names.intern("copy");
         editor.function.inst_mut(id).name.get_or_insert(name);

@@ -13,7 +13,9 @@ use crate::types::Type;
 const CHAINED: usize = 24;
 
 pub fn rewrite(editor: &mut Editor, version: GlslVersion) {
-    if !may_have(&editor.function, |inst| matches!(inst.op, Op::Switch(_))) {
+    if editor.function.controls.is_empty()
+        || !may_have(&editor.function, |inst| matches!(inst.op, Op::Switch(_)))
+    {
         return;
     }
     let has_switch = version.has(&MODERN);

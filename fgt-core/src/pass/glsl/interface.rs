@@ -12,7 +12,7 @@ use crate::config::glsl_feature::{DRAW_PARAMETERS, MODERN, PIXEL_LOCAL, VARYING_
 use crate::config::{GlslOptions, GlslVersion};
 use crate::error;
 use crate::ir::{BinaryOp, Flags, Global, GlobalId, Module, Op, Qualifiers, Value};
-use crate::pass::edit::Editor;
+use crate::pass::edit::{Editor, may_have};
 use crate::pass::wgpu::{self, Rewrite, add_global};
 use crate::types::{Dimension, Format, Layout, Space, Type, TypeKind};
 
@@ -228,6 +228,9 @@ pub struct Instances {
 impl Instances {
     pub fn rewrite(&mut self, editor: &mut Editor, version: GlslVersion) {
         let (is_opengl, has_base) = (!version.is_vulkan(), version.has(&DRAW_PARAMETERS));
+        if !may_have(&editor.function, |inst| matches!((inst.op, inst.ty), (Op::Load, Type::I32))) {
+            return;
+        }
         editor.each(&mut |editor, id, inst| {
             let (Op::Load, Type::I32) = (inst.op, inst.ty) else { return true };
             let Value::Global(global) = editor.function.operand(&inst, 0) else { return true };

@@ -5,18 +5,22 @@ use crate::builtin::{Builtin, Effect, Lowering, Slot};
 use crate::config::GlslVersion;
 use crate::config::glsl_feature::*;
 use crate::ir::BinaryOp::*;
-use crate::ir::{Inst, Op, Value};
+use crate::ir::{Flags, Inst, InstId, Module, Op, Value};
 use crate::pass::edit::{Editor, may_have};
 use crate::pass::wgpu;
 use crate::types::{Number, Scalar, Type};
 
-pub fn rewrite(editor: &mut Editor, version: GlslVersion) {
+/// `has_relaxed` is whether any global or any member of a struct is.
+pub fn rewrite(editor: &mut Editor, version: GlslVersion, has_relaxed: bool) {
     // In the newest versions, only some operators need anything.
     let is_wanted = |inst: &Inst| match inst.op {
         Op::Binary(Remainder) => inst.ty.is_float(),
         Op::Binary(And | Or) => inst.ty.is_bool() && inst.ty.is_vector(),
         Op::Binary(ShiftLeft | ShiftRight) | Op::Bitcast => true,
-        Op::Builtin(form) => matches!(form.effect(), Effect::Convergent),
+        Op::Builtin(form) => {
+            matches!(form.effect(), Effect::Convergent)
+                && !matches!(form.lowering(), Lowering::Texture(_))
+        }
         _ => false,
     };
     let mut goes_on =
@@ -25,7 +29,7 @@ pub fn rewrite(editor: &mut Editor, version: GlslVersion) {
         widen_results(editor);
     }
     if (version.is_es() || version.is_vulkan())
-        && may_have(&editor.function, |inst| inst.flags.relaxed)
+        && (has_relaxed || may_have(&editor.function, |inst| inst.flags.relaxed))
     {
         widen_operands(editor);
     }
@@ -41,13 +45,21 @@ pub fn rewrite(editor: &mut Editor, version: GlslVersion) {
     }
 }
 
+pub fn has_relaxed(module: &Module) -> bool {
+    let types = &module.types;
+    let mut structs =
+        (Type::FIRST_IN_TABLE..types.index_bound()).filter_map(|at| types.as_struct(types.at(at)));
+    module.globals.iter().any(|global| global.qualifiers.flags.has(Flags::RELAXED))
+        || structs.any(|definition| definition.members.iter().any(|member| member.relaxed))
+}
+
 /// GLSL computes at the precision of the operands, so a full operation on relaxed values and literals
 /// alone gets a full copy of one.
 fn widen_operands(editor: &mut Editor) {
     editor.each(&mut |editor, _, inst| {
         if inst.flags.relaxed
             || inst.ty.is_bool()
-            || !matches!(inst.op, Op::Binary(_) | Op::Builtin(_))
+            || !matches!(inst.op, Op::Binary(_) | Op::Builtin(_) | Op::Convert)
         {
             return true;
         }
@@ -56,8 +68,7 @@ fn widen_operands(editor: &mut Editor) {
             match editor.function.operand(&inst, position) {
                 Value::Const(_) => {}
                 Value::Inst(id)
-                    if editor.function.inst(id).flags.relaxed
-                        && editor.function.inst(id).ty.is_numeric() =>
+                    if is_relaxed(editor, id) && editor.function.inst(id).ty.is_numeric() =>
                 {
                     relaxed = Some(position)
                         .filter(|_| !editor.function.inst(id).ty.is_matrix())
@@ -77,6 +88,46 @@ fn widen_operands(editor: &mut Editor) {
         }
         true
     });
+}
+
+/// Whether GLSL may give a value less than full precision. What only reads or picks from a relaxed
+/// variable or value has its precision there, whatever the IR says.
+fn is_relaxed(editor: &Editor, id: InstId) -> bool {
+    let (function, types) = (&editor.function, &editor.module.types);
+    let mut inst = function.inst(id);
+    // A longer chain gets a variable, and so the default precision.
+    for _ in 0..64 {
+        if inst.flags.relaxed {
+            return true;
+        }
+        let position = match inst.op {
+            _ if inst.name.is_some() => return false,
+            Op::Extract(position) => Some(position.into()),
+            Op::Access => editor.module.integer(function.operand(inst, 1)),
+            Op::Load
+            | Op::Shuffle(_)
+            | Op::ExtractDynamic
+            | Op::Negate
+            | Op::Not
+            | Op::Relayout => None,
+            Op::Construct if inst.ty.is_vector() => None,
+            _ => return false,
+        };
+        let whole = function.operand(inst, 0);
+        if let Some((position, definition)) =
+            position.zip(types.as_struct(editor.type_of(whole).pointee()))
+        {
+            return definition.members[position as usize].relaxed;
+        }
+        match whole {
+            Value::Inst(id) => inst = function.inst(id),
+            Value::Global(id) => {
+                return editor.module.global(id).qualifiers.flags.has(Flags::RELAXED);
+            }
+            Value::Const(_) => return false,
+        }
+    }
+    false
 }
 
 /// On ES some functions give a low precision, which would spread to the expression around them. A

@@ -10,10 +10,11 @@ mod control;
 mod interface;
 mod maths;
 mod textures;
+mod tidy;
 
 use super::edit::Editor;
 use super::wgpu::{self, Rewrite};
-use super::{Pass, Passes, non_uniform, schedule};
+use super::{Passes, non_uniform, schedule};
 use crate::analysis::Uses;
 use crate::analysis::reflect::Origin;
 use crate::base::diagnostic::Fallible;
@@ -21,30 +22,26 @@ use crate::base::stage::{Stage, Stages};
 use crate::config::{GlslVersion, Options};
 use crate::ir::{FunctionId, Module};
 
-/// The passes that make a shader easier to read. The others trade its variables, functions and
-/// branches for temporaries, and every driver does their work anyway.
-const TIDYING: &[Pass] = &[Pass::Fold, Pass::Simplify, Pass::Branches, Pass::DeadCode];
+/// What `legalize` has done.
+pub struct Legalized {
+    /// What each global was.
+    pub origins: Vec<Origin>,
+    /// Whether it has done more than name values, give bindings and put combined samplers in the place
+    /// of separate ones.
+    pub is_rewritten: bool,
+}
 
-/// Readies a checked module for the GLSL back end, and says what each global was.
+/// Readies a checked module for the GLSL back end, and keeps its `uses` true.
 pub fn legalize(
     module: &mut Module,
+    uses: &mut Uses,
     options: &Options,
     version: GlslVersion,
-) -> Fallible<Vec<Origin>> {
-    #[cfg(feature = "autodiff")]
-    if options.limits.float_atomics == 0 || !version.is_vulkan() {
-        wgpu::add_by_exchange(module)?;
-    }
-    if module.functions.iter().any(|function| schedule::must_inline(module, function)) {
-        schedule::run(module, Passes::of(&[]))?;
-    }
-    if options.optimize {
-        schedule::run(module, Passes::of(TIDYING))?;
-    }
-    non_uniform::non_uniform(module)?;
-    let uses = Uses::new(module)?;
-    let (functions, globals) = wgpu::reached(&uses);
-    let mut origins = Vec::new();
+) -> Fallible<Legalized> {
+    let is_prepared = prepare(module, uses, options, version)?;
+    let (size, mut paired, mut added_by_pairs) = (instruction_count(module), Vec::new(), 0);
+    let (functions, globals) = wgpu::reached(uses);
+    let mut origins = Vec::with_capacity(2 * module.globals.len());
     for global in &module.globals {
         let binding = global.qualifiers.binding.map(|binding| (global.qualifiers.set, binding));
         origins.push(Origin { name: Some(global.name), binding, ..Origin::default() });
@@ -53,10 +50,11 @@ pub fn legalize(
     let mut plan = vec![Rewrite::None; module.globals.len()];
     buffers::choose(module, &globals, version, &mut plan, &mut origins)?;
     interface::pixel_local(module, &globals, &options.glsl, version)?;
-    interface::adapt(module, &uses, version, &mut plan);
+    interface::adapt(module, uses, version, &mut plan);
     let has_plan = plan.iter().any(|rewrite| *rewrite != Rewrite::None);
-    interface::fix_clip_space(module, &uses, &options.glsl);
+    interface::fix_clip_space(module, uses, &options.glsl);
     let (mut pairs, mut numbers) = (textures::Pairs::default(), interface::Instances::default());
+    let has_relaxed = maths::has_relaxed(module);
     let mut stages = vec![Stages::NONE; module.functions.len()];
     for (entry, used) in module.entry_points.iter().zip(&uses.entries) {
         for id in &used.functions {
@@ -70,7 +68,11 @@ pub fn legalize(
             buffers::rewrite_as_planned(&mut editor, &plan, version)?;
         }
         buffers::rewrite(&mut editor, version)?;
-        pairs.rewrite(&mut editor, version, &mut origins)?;
+        let before = editor.function.insts.len();
+        if pairs.rewrite(&mut editor, version, &mut origins)? {
+            paired.push(FunctionId(id));
+            added_by_pairs += editor.function.insts.len() - before;
+        }
         if stages[id as usize].contains(Stage::TessControl) {
             interface::index_own_vertex(&mut editor);
         }
@@ -78,19 +80,58 @@ pub fn legalize(
             numbers.rewrite(&mut editor, version);
         }
         control::rewrite(&mut editor, version);
-        maths::rewrite(&mut editor, version);
+        maths::rewrite(&mut editor, version, has_relaxed);
         editor.finish();
     }
     if has_plan {
-        wgpu::interface::add_copies(module, &uses, &plan);
+        wgpu::interface::add_copies(module, uses, &plan);
     }
-    arrays::rewrite(module, &uses, &functions, version)?;
+    arrays::rewrite(module, uses, &functions, version)?;
     origins.resize(module.globals.len(), Origin::default());
     if let Some(base) = numbers.base {
         origins[base.0 as usize].is_base_instance = true;
     }
-    if !version.is_vulkan() {
-        textures::flatten_bindings(module, &origins, options.glsl.set_stride)?;
+    let is_changed = has_plan
+        || !options.glsl.pixel_local.is_empty()
+        || instruction_count(module) != size + added_by_pairs;
+    if is_changed {
+        *uses = Uses::new(module)?;
+    } else if !paired.is_empty() {
+        uses.refresh(module, &paired)?;
     }
-    Ok(origins)
+    if !version.is_vulkan() {
+        textures::flatten_bindings(module, uses, &origins, options.glsl.set_stride);
+    }
+    Ok(Legalized { origins, is_rewritten: is_prepared || is_changed })
+}
+
+/// Runs the passes that GLSL shares with SPIR-V, and tells whether they have changed any code.
+fn prepare(
+    module: &mut Module,
+    uses: &mut Uses,
+    options: &Options,
+    #[cfg_attr(not(feature = "autodiff"), allow(unused_variables, reason = "for derivatives"))]
+    version: GlslVersion,
+) -> Fallible<bool> {
+    let size = instruction_count(module);
+    #[cfg(feature = "autodiff")]
+    if options.limits.float_atomics == 0 || !version.is_vulkan() {
+        wgpu::add_by_exchange(module)?;
+    }
+    let must_inline = module.functions.iter().any(|it| schedule::must_inline(module, it));
+    if must_inline {
+        schedule::run(module, Passes::of(&[]))?;
+    }
+    let is_tidied = options.optimize && tidy::tidy(module)?;
+    non_uniform::non_uniform(module)?;
+    let is_changed = must_inline || is_tidied || instruction_count(module) != size;
+    if is_changed {
+        *uses = Uses::new(module)?;
+    }
+    Ok(is_changed)
+}
+
+/// An `Editor` leaves what it replaces as garbage, so each rewrite adds to this.
+fn instruction_count(module: &Module) -> usize {
+    module.functions.iter().map(|function| function.insts.len()).sum()
 }

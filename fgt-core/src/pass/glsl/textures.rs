@@ -7,10 +7,11 @@ use crate::analysis::reflect::Origin;
 use crate::base::diagnostic::Fallible;
 use crate::base::hash::{HashIndex, mix};
 use crate::base::sort::sort;
+use crate::builtin::Slot;
 use crate::config::GlslVersion;
 use crate::ir::{Global, GlobalId, Inst, InstId, Module, Op, Qualifiers, Value};
 use crate::pass::edit::{Editor, may_have};
-use crate::pass::wgpu::{self, add_global, arrayed_as, element_kind};
+use crate::pass::wgpu::{add_global, arrayed_as, element_kind};
 use crate::types::{Dimension, Image, Scalar, Space, Type, TypeKind};
 
 /// A texture, a sampler with its element if that is known, and the combined type.
@@ -24,19 +25,32 @@ pub struct Pairs {
 }
 
 impl Pairs {
+    /// Tells whether the function may have changed.
     pub fn rewrite(
         &mut self,
         editor: &mut Editor,
         version: GlslVersion,
         origins: &mut Vec<Origin>,
-    ) -> Fallible<()> {
+    ) -> Fallible<bool> {
+        let types = &editor.module.types;
+        let is_separate = |ty| {
+            matches!(
+                types.kind(ty),
+                TypeKind::Sampler { .. } | TypeKind::Image(Image { storage: false, .. })
+            )
+        };
         if version.is_vulkan()
-            || !may_have(&editor.function, |it| !it.ty.is_numeric() && it.op == Op::Load)
+            || !may_have(&editor.function, |it| matches!(it.op, Op::Load) && is_separate(it.ty))
         {
-            return Ok(());
+            return Ok(false);
         }
-        let mut result = Ok(());
-        editor.each(&mut |editor, id, inst| {
+        let mut result = Ok(true);
+        let is_wanted = |inst: &Inst| match inst.op {
+            Op::Builtin(form) => matches!(form.slots(), [Slot::Image, ..]),
+            Op::Construct | Op::Access | Op::Load => !inst.ty.pointee().is_numeric(),
+            _ => false,
+        };
+        editor.each_of(is_wanted, &mut |editor, id, inst| {
             self.edit(editor, id, &inst, version, origins).unwrap_or_else(|error| {
                 result = Err(error);
                 true
@@ -208,10 +222,10 @@ fn source(editor: &Editor, mut value: Value) -> (GlobalId, Option<Inst>) {
 /// Gives each resource its binding plus `stride` for each set, or the next that is free.
 ///
 /// So files that are compiled apart agree, unless an array or a second sampler pushes others on.
-pub fn flatten_bindings(module: &mut Module, origins: &[Origin], stride: u32) -> Fallible<()> {
+pub fn flatten_bindings(module: &mut Module, uses: &Uses, origins: &[Origin], stride: u32) {
     let mut order = Vec::new();
-    for id in wgpu::reached(&Uses::new(module)?).1 {
-        let global = &module.globals[id as usize];
+    for used in uses.entries.iter().flat_map(|entry| &entry.globals) {
+        let (id, global) = (used.global.0, module.global(used.global));
         let Some(binding) = global.qualifiers.binding else { continue };
         let point = match element_kind(&module.types, global.ty) {
             TypeKind::Image(_) => 0,
@@ -222,6 +236,7 @@ pub fn flatten_bindings(module: &mut Module, origins: &[Origin], stride: u32) ->
         order.push(point << 96 | (wanted as u128) << 64 | set << 32 | id as u128);
     }
     sort(&mut order);
+    order.dedup();
     let (mut last, mut binding, mut end) = (None, 0, 0u32);
     for key in order {
         let (point, id) = (key >> 96, key as u32 as usize);
@@ -235,5 +250,4 @@ pub fn flatten_bindings(module: &mut Module, origins: &[Origin], stride: u32) ->
         (last, end) = (Some(this), end.max(binding.saturating_add(count.unwrap_or(1))));
         (global.qualifiers.set, global.qualifiers.binding) = (0, Some(binding));
     }
-    Ok(())
 }

@@ -3,7 +3,7 @@
 
 use super::{NONE, Planner, is_path, loop_test};
 use crate::builtin::Effect;
-use crate::ir::{Control, Flags, Inst, Op, RegionId, Value};
+use crate::ir::{Control, Flags, Inst, Module, Op, RegionId, Value};
 use crate::types::Space;
 
 impl Planner<'_> {
@@ -35,6 +35,10 @@ impl Planner<'_> {
                         facts.end = if facts.end == 0 { self.time } else { facts.end };
                         let declares = matches!(inst.op, Op::Store) && facts.end >= start;
                         facts.source = if declares { id.0 } else { NONE };
+                        if let Op::Call(callee) = inst.op {
+                            facts.is_argument = is_temporary(self.module, function.inst(used))
+                                && !self.summaries[callee.0 as usize].written[position as usize];
+                        }
                     }
                 }
                 position += 1;
@@ -117,4 +121,10 @@ impl Planner<'_> {
             None => global.qualifiers.flags.has(Flags::VOLATILE) && global.space != Space::Handle,
         }
     }
+}
+
+/// Whether a variable has no name, or the one that glslang or DXC gives the copy of an argument.
+fn is_temporary(module: &Module, variable: &Inst) -> bool {
+    let name = variable.name.map_or("param", |name| module.names.text(name));
+    name == "param" || name.starts_with("param.var.")
 }
