@@ -140,6 +140,7 @@ impl Function {
         operands: Vec::new(),
         regions: Vec::new(),
         controls: Vec::new(),
+        prefers_inlining: false,
     };
 
     /// A function with no parameters and an empty body.
