@@ -1,7 +1,7 @@
 //! Tells Cargo which paths a build depends on: enough that no change is missed, and none that would
 //! run the script again on an untouched tree.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use fgt_core::host::Interner;
 
@@ -30,8 +30,7 @@ pub fn tell_cargo(root: &Path, out: &OutDir, folders: &[PathBuf], batch: &Batch)
         for dependency in &unit.dependencies {
             let path = dependency.path.as_path();
             // Such a file is in a folder that Cargo watches already.
-            let was_found = unit.input.path.as_os_str() == path.as_os_str()
-                && folders.iter().any(|folder| is_plainly_inside(path, folder));
+            let was_found = !unit.input.is_named && unit.input.path.as_os_str() == path.as_os_str();
             if was_found || !seen.insert(&path.to_string_lossy()) || is_generated(path) {
                 continue;
             }
@@ -51,11 +50,6 @@ pub fn tell_cargo(root: &Path, out: &OutDir, folders: &[PathBuf], batch: &Batch)
             Err(_) => absent.iter().for_each(|(_, folder)| tell(folder)),
         }
     }
-}
-
-fn is_plainly_inside(path: &Path, folder: &Path) -> bool {
-    let Ok(rest) = path.strip_prefix(folder) else { return false };
-    !rest.components().any(|part| part == Component::ParentDir)
 }
 
 /// Makes a folder of links to missing files. It stands in for a folder that holds `OUT_DIR`, and

@@ -4,11 +4,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use fgt_core::host::{Snapshot, identifier, messages_variable};
-use fgt_core::{Message, Span, error};
+use fgt_core::host::{Snapshot, Stamp, identifier, messages_variable};
+use fgt_core::{Message, Shader, Span, error};
 
 use crate::batch::{Batch, Input, Job, find_sources, message};
 use crate::builder::{Build, Error, Output};
+use crate::cache::Cache;
 use crate::out_dir::OutDir;
 use crate::{cache, module_tree, rerun};
 
@@ -34,11 +35,8 @@ pub fn run(build: &Build) -> Result<Output, Error> {
 
     let compiler = cache::compiler_identity();
     out.remove_builds_of_other_scripts(&compiler);
-    let key = format!("{options:?} {:?}", build.rust);
-    let snapshot = Snapshot::new(&root);
-    let earlier = cache::load(&out.cache(), &compiler, &key, &snapshot).unwrap_or_default();
-    let loaded = earlier.len();
-
+    let (snapshot, settings) = (Snapshot::new(&root), format!("{options:?} {:?}", build.rust));
+    let words = |shader: &Shader, file_name: &str| out.words_expression(shader, file_name);
     let jobs = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
     let selection = &Default::default();
     let job = Job {
@@ -46,40 +44,49 @@ pub fn run(build: &Build) -> Result<Output, Error> {
         options: &options,
         selection,
         jobs,
-        items: Some(build.rust),
+        items: Some((build.rust, &words)),
         progress: None,
     };
-    let batch = Batch::compile(&job, inputs, earlier);
+    let mut cache = Cache::empty([&compiler, &settings], &out, &snapshot);
+    let mut batch = Batch::compile(&job, inputs, cache.load());
+    let mut has_rust = cache.has_rust_of(&batch.units);
+    if cache.restore(&mut batch.units, !has_rust).is_none() {
+        (cache, has_rust) = (Cache::empty([&compiler, &settings], &out, &snapshot), false);
+        let inputs = batch.units.iter().map(|unit| unit.input.clone()).collect();
+        batch = Batch::compile(&job, inputs, Vec::new());
+    }
 
     let mut output = Output::default();
     for unit in &batch.units {
         if unit.is_new {
             output.compiled.push(unit.input.path.clone());
         }
+        for module in unit.modules.iter().filter(|module| module.has_words) {
+            output.modules.push(out.module(&module.file_name));
+        }
     }
     rerun::tell_cargo(&root, &out, &build.folders, &batch);
     println!("cargo::rustc-env={}={}", messages_variable(&build.name), out.messages_in_out_dir());
 
     batch.report(&job, &mut messages);
-    let rust = module_tree::write(&job, &batch, &mut messages);
-    if !messages.iter().any(Message::is_error) {
+    let rust = (!has_rust).then(|| module_tree::write(&job, &batch, &mut messages));
+    if !has_rust && !messages.iter().any(Message::is_error) {
         batch.check_file_names(&mut messages);
     }
-    let mut has_failed = messages.iter().any(Message::is_error);
-    if !has_failed {
-        match out.write_success(&batch, &rust, &messages) {
-            Ok(modules) => output.modules = modules,
-            Err(error) => {
-                messages.push(*error);
-                has_failed = true;
-            }
-        }
+    if !messages.iter().any(Message::is_error)
+        && let Err(error) = out.write_success(&mut batch, jobs, rust.as_deref(), &messages)
+    {
+        messages.push(*error);
     }
+    let has_failed = messages.iter().any(Message::is_error);
     if has_failed && let Err(error) = out.write_failure(&messages) {
         messages.push(*error);
         return Err(unrecorded(messages));
     }
-    cache::store(&out.cache(), &compiler, &key, &batch.units, loaded);
+    if has_failed || !has_rust {
+        cache.rust = if has_failed { Stamp::NONE } else { Stamp::at(&out.rust()) };
+    }
+    cache.save(&mut batch.units);
     if has_failed {
         return Err(Error { messages, is_recorded: true });
     }
@@ -112,11 +119,11 @@ fn start(build: &Build) -> Result<(PathBuf, OutDir), Box<Message>> {
     let settings = format!("{build:?}");
     let mut made = MADE.lock().unwrap();
     for (folder, earlier) in made.iter() {
-        if *folder == out.modules() && *earlier != settings {
+        if *folder == out.modules && *earlier != settings {
             let text = format!("two builds are named `{name}`, and one would replace the other");
             return refuse(text, "give one a `.name(..)`, or call `.dir(..)` twice on one build");
         }
     }
-    made.push((out.modules(), settings));
+    made.push((out.modules.clone(), settings));
     Ok((root.into(), out))
 }

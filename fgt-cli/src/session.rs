@@ -142,6 +142,10 @@ impl<'a> Session<'a> {
             if old_paths != Some(paths)
                 || !batch.units.iter().all(|unit| snapshot.still_has(&unit.dependencies))
             {
+                // A failure is never kept: its cause, such as a missing `spirv-val`, may be in no file.
+                batch
+                    .units
+                    .retain(|unit| !unit.has_failed && snapshot.still_has(&unit.dependencies));
                 let mut messages;
                 (batch, messages) = self.compile(&snapshot, found, batch);
                 match finish(&batch, &mut messages) {

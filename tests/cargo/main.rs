@@ -7,4 +7,5 @@ mod packaged;
 mod project;
 mod rebuilds;
 mod spirv;
+mod stamps;
 mod tree;

@@ -1,18 +1,21 @@
 //! Many files compiled with the same options. The `fgt` command uses this too; it is no part of
 //! the public API.
 
+mod parallel;
 mod report;
 mod sources;
 mod write;
 
+pub(crate) use parallel::in_parallel;
 pub use report::{clash, message};
 pub use sources::{Input, find_sources};
 pub use write::{cannot_write, write_atomically, write_if_changed};
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fgt_core::host::{Dependency, Interner, Item, RustOptions, Selection, Snapshot, rust_items};
+use fgt_core::host::{
+    Dependency, Interner, Item, RustOptions, Selection, Snapshot, Stamp, rust_items_with,
+};
 use fgt_core::{FileName, Language, Message, Options, Phase, Shader, Source, Span, Stage};
 
 /// How to compile a [`Batch`].
@@ -28,8 +31,11 @@ pub struct Job<'a> {
     /// Is told, after each file, how many of how many have been compiled; and at the end, 0 of 0.
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
     /// How to write the Rust items of each file, if those are wanted.
-    pub items: Option<RustOptions>,
+    pub items: Option<(RustOptions, WordsExpression<'a>)>,
 }
+
+/// Gives the Rust expression for the words of a shader, whose file has this name.
+pub type WordsExpression<'a> = &'a (dyn Fn(&Shader, &str) -> String + Sync);
 
 /// The results for a list of files, in its order.
 #[derive(Default)]
@@ -59,6 +65,8 @@ pub struct Unit {
     pub items: Vec<Item>,
     /// How long each phase took, if it is new.
     pub timings: Vec<Phase>,
+    /// Where a build script's cache has it.
+    pub(crate) entry: Option<usize>,
 }
 
 /// A `.spv` file.
@@ -73,14 +81,18 @@ pub struct Module {
     pub file_name: String,
     /// Its contents.
     pub bytes: Vec<u8>,
+    /// Whether it has any, and is not only GLSL.
+    pub(crate) has_words: bool,
+    /// Of a build script's `.spv` file and of its words in Rust, where those are known to be right.
+    pub(crate) stamps: [Stamp; 2],
 }
 
 /// A map from texts to positions in a list.
 #[derive(Default)]
-struct Positions(Interner, Vec<Option<usize>>);
+pub(crate) struct Positions(Interner, Vec<Option<usize>>);
 
 impl Positions {
-    fn of(&mut self, text: &str) -> &mut Option<usize> {
+    pub(crate) fn of(&mut self, text: &str) -> &mut Option<usize> {
         let number = self.0.intern(text).0 as usize;
         if number == self.1.len() {
             self.1.push(None);
@@ -90,15 +102,15 @@ impl Positions {
 }
 
 impl Batch {
-    /// Compiles `inputs`, except those for which `earlier` has a result that is still current.
-    /// `earlier` must come from the same compiler and options.
+    /// Compiles `inputs`, except those for which `earlier` has a result. Those must be current,
+    /// and come from the same compiler and options.
     pub fn compile(job: &Job, inputs: Vec<Input>, mut earlier: Vec<Unit>) -> Batch {
         let key = |input: &Input| [&input.path.to_string_lossy(), "\0", &input.stem].concat();
         let (mut known, mut stems) = (Positions::default(), Positions::default());
         for (position, unit) in earlier.iter().enumerate() {
             *known.of(&key(&unit.input)) = Some(position);
         }
-        let (mut units, mut pending) = (Vec::<Unit>::new(), Vec::new());
+        let mut units = Vec::<Unit>::with_capacity(inputs.len());
         for input in inputs {
             // A file that is named twice, alone or through a folder, is one file.
             let identity = |input: &Input| job.snapshot.identity(&input.path);
@@ -110,38 +122,23 @@ impl Batch {
                 continue;
             }
             *latest = Some(units.len());
-            match known.of(&key(&input)).take() {
-                Some(at) if earlier[at].is_current(&input, job.snapshot) => {
-                    units.push(Unit { is_new: false, input, ..std::mem::take(&mut earlier[at]) });
+            units.push(match known.of(&key(&input)).take() {
+                Some(at) if earlier[at].input.path.as_os_str() == input.path.as_os_str() => {
+                    Unit { is_new: false, input, ..std::mem::take(&mut earlier[at]) }
                 }
-                _ => {
-                    pending.push((units.len(), OnceLock::new()));
-                    units.push(Unit::new(input));
-                }
-            }
+                _ => Unit { is_new: true, ..Unit::new(input) },
+            });
         }
 
-        let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        let work = || {
-            while let Some((at, result)) = pending.get(next.fetch_add(1, Ordering::Relaxed)) {
-                result.get_or_init(|| Unit::compile(job, units[*at].input.clone()));
-                if let Some(progress) = job.progress {
-                    progress(done.fetch_add(1, Ordering::Relaxed) + 1, pending.len());
-                }
+        let done = AtomicUsize::new(0);
+        in_parallel(job.jobs, &mut units, |unit| unit.is_new, &|unit, count| {
+            unit.compile(job);
+            if let Some(progress) = job.progress {
+                progress(done.fetch_add(1, Ordering::Relaxed) + 1, count);
             }
-        };
-        std::thread::scope(|scope| {
-            for _ in 1..job.jobs.min(pending.len()) {
-                // If there are no more threads to be had, the others do this one's share.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, work);
-            }
-            work();
         });
         if let Some(progress) = job.progress {
             progress(0, 0);
-        }
-        for (at, result) in pending {
-            units[at] = result.into_inner().expect("the threads have compiled every file");
         }
         for at in 0..units.len() {
             if units[at].has_failed && units[at].is_header(&units, job.snapshot) {
@@ -158,10 +155,11 @@ impl Unit {
         Unit { input, ..Unit::default() }
     }
 
-    /// A failure is never kept: its cause, such as a missing `spirv-val`, may be in no file.
-    fn is_current(&self, input: &Input, snapshot: &Snapshot) -> bool {
-        let is_same_file = self.input.path.as_os_str() == input.path.as_os_str();
-        is_same_file && !self.has_failed && snapshot.still_has(&self.dependencies)
+    /// Whether one of a build script's files for it may be missing or wrong.
+    pub(crate) fn needs_writing(&self) -> bool {
+        self.modules
+            .iter()
+            .any(|it| it.has_words && (it.stamps[0].is_none() || it.stamps[1].is_none()))
     }
 
     /// Whether a file that failed only has a name like a shader's, as `vertex_skinning.glsl` has. It has
@@ -169,7 +167,7 @@ impl Unit {
     fn is_header(&self, all: &[Unit], snapshot: &Snapshot) -> bool {
         let Input { path, stem, is_named } = &self.input;
         let is_glsl = FileName::of(path).is_some_and(|name| name.language == Language::Glsl);
-        let Some(bytes) = snapshot.contents(path).filter(|_| is_glsl && !is_named) else {
+        let Some(bytes) = snapshot.look_at(path).contents.filter(|_| is_glsl && !is_named) else {
             return false;
         };
         let mut words = bytes.split(|byte| !byte.is_ascii_alphanumeric() && !b"_#".contains(byte));
@@ -180,40 +178,51 @@ impl Unit {
             && (path.extension().is_some_and(|it| it == "glsl") || all.iter().any(includes))
     }
 
-    fn compile(job: &Job, input: Input) -> Unit {
-        let source = Source::file(&input.path).sharing_defines();
-        let source = job.selection.apply(source, &input.path, input.is_named);
-        let (result, dependencies) = job.snapshot.compile(source, job.options);
-        let mut unit = Unit { dependencies, is_new: true, ..Unit::new(input) };
+    fn compile(&mut self, job: &Job) {
+        let Input { path, stem, is_named } = &self.input;
+        let source = job.selection.apply(Source::file(path).sharing_defines(), path, *is_named);
+        let result;
+        (result, self.dependencies) = job.snapshot.compile(source, job.options);
         let compilation = match result {
             Ok(compilation) => compilation,
             Err(failure) => {
-                return Unit { has_failed: true, messages: failure.diagnostics.messages(), ..unit };
+                (self.has_failed, self.messages) = (true, failure.diagnostics.messages());
+                return;
             }
         };
         for shader in &compilation.shaders {
-            unit.modules.push(Module::new(shader, &unit.input.stem));
+            self.modules.push(Module::new(shader, stem));
         }
-        if let Some(options) = job.items {
-            unit.items = rust_items(&compilation, options);
+        if let Some((options, expression)) = job.items {
+            let words = |shader: &Shader| expression(shader, &file_name(shader, stem));
+            self.items = rust_items_with(&compilation, options, &words);
         }
-        let messages = compilation.warnings.messages();
-        Unit { messages, defines: compilation.files.defines, timings: compilation.timings, ..unit }
+        self.messages = compilation.warnings.messages();
+        (self.defines, self.timings) = (compilation.files.defines, compilation.timings);
     }
 }
 
 impl Module {
     /// The file of a shader of the source with this stem.
     pub fn new(shader: &Shader, stem: &str) -> Module {
-        let mut file_name = format!("{stem}.");
-        if let Some(name) = &shader.name {
-            // A block's name is any string, and must not lead out of the folder.
-            file_name += &name.replace(|it: char| !it.is_alphanumeric() && it != '-', "_");
-            file_name.push('.');
+        Module {
+            stage: shader.stage,
+            name: shader.name.clone(),
+            span: shader.span,
+            file_name: file_name(shader, stem),
+            bytes: shader.to_bytes(),
+            has_words: !shader.words.is_empty(),
+            stamps: [Stamp::NONE; 2],
         }
-        file_name += shader.stage.extension();
-        file_name += ".spv";
-        let Shader { stage, span, .. } = *shader;
-        Module { stage, name: shader.name.clone(), span, file_name, bytes: shader.to_bytes() }
     }
+}
+
+fn file_name(shader: &Shader, stem: &str) -> String {
+    let mut text = [stem, "."].concat();
+    if let Some(name) = &shader.name {
+        // A block's name is any string, and must not lead out of the folder.
+        text += &name.replace(|it: char| !it.is_alphanumeric() && it != '-', "_");
+        text.push('.');
+    }
+    text + shader.stage.extension() + ".spv"
 }

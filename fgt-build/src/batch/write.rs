@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fgt_core::{Message, Span, error};
 
@@ -10,7 +11,9 @@ use super::message;
 
 /// Replaces a file in one step, and makes its folder if need be.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Box<Message>> {
-    let temporary = path.with_file_name(format!(".fgt-{}.tmp", std::process::id()));
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    let (process, count) = (std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+    let temporary = path.with_file_name(format!(".fgt-{process}-{count}.tmp"));
     let mut result = fs::write(&temporary, bytes);
     if let (Err(_), Some(folder)) = (&result, path.parent()) {
         result = fs::create_dir_all(folder).and_then(|()| fs::write(&temporary, bytes));

@@ -43,7 +43,15 @@ pub struct Shader {
 impl Shader {
     /// The module as the contents of a `.spv` file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+        // Spelled out, since a chain of iterators is ten times slower at opt-level 0.
+        let mut bytes = vec![0; self.words.len() * 4];
+        let (mut words, mut room) = (self.words.as_slice(), bytes.as_mut_slice());
+        while let ([word, rest @ ..], [a, b, c, d, after @ ..]) = (words, room) {
+            (*a, *b, *c, *d) =
+                (*word as u8, (*word >> 8) as u8, (*word >> 16) as u8, (*word >> 24) as u8);
+            (words, room) = (rest, after);
+        }
+        bytes
     }
 }
 

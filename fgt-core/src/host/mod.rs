@@ -4,12 +4,14 @@
 mod record;
 mod selection;
 mod snapshot;
+mod stamp;
 #[cfg(feature = "watch")]
 mod watcher;
 
 pub use record::{Reader, Writer};
 pub use selection::{Selection, describe};
 pub use snapshot::{Contents, Dependency, Snapshot};
+pub use stamp::Stamp;
 #[cfg(feature = "watch")]
 pub use watcher::Watcher;
 
@@ -19,11 +21,23 @@ pub use crate::base::rust_text::{identifier, words_literal};
 pub use crate::base::spelling::nearest;
 pub use crate::driver::unused_define;
 
+use crate::driver::{Compilation, Shader};
+
 /// The Rust items that a file adds to its module.
-pub fn rust_items(compilation: &crate::Compilation, options: RustOptions) -> Vec<Item> {
+pub fn rust_items(compilation: &Compilation, options: RustOptions) -> Vec<Item> {
+    rust_items_with(compilation, options, &|shader| words_literal(&shader.words))
+}
+
+/// The same, with another expression for the words of each shader.
+pub fn rust_items_with(
+    compilation: &Compilation,
+    options: RustOptions,
+    expression: &dyn Fn(&Shader) -> String,
+) -> Vec<Item> {
     let mut shaders = Vec::new();
     for shader in &compilation.shaders {
-        shaders.push((shader.words.as_slice(), shader.span, shader.glsl.as_ref()));
+        let words = (!shader.words.is_empty()).then(|| expression(shader));
+        shaders.push((words, shader.span, shader.glsl.as_ref()));
     }
     let sources = &compilation.warnings.sources;
     crate::back::rust::items(&compilation.reflection, &shaders, sources, options)

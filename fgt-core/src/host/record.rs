@@ -19,6 +19,10 @@ impl Writer {
         self.0.extend_from_slice(&(number as u32).to_le_bytes());
     }
 
+    pub fn wide(&mut self, number: u64) {
+        self.0.extend_from_slice(&number.to_le_bytes());
+    }
+
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.number(bytes.len());
         self.0.extend_from_slice(bytes);
@@ -82,6 +86,12 @@ impl<'a> Reader<'a> {
         let [a, b, c, d, rest @ ..] = self.0 else { return None };
         self.0 = rest;
         Some(u32::from_le_bytes([*a, *b, *c, *d]))
+    }
+
+    pub fn wide(&mut self) -> Option<u64> {
+        let [a, b, c, d, e, f, g, h, rest @ ..] = self.0 else { return None };
+        self.0 = rest;
+        Some(u64::from_le_bytes([*a, *b, *c, *d, *e, *f, *g, *h]))
     }
 
     pub fn bytes(&mut self) -> Option<&'a [u8]> {

@@ -5,7 +5,7 @@ use super::{Item, Names, RustOptions, Section, docs};
 use crate::analysis::reflect::{DataType, EntryPoint, Flags, Numeric, PushConstantRange};
 use crate::analysis::reflect::{Glsl, Reflection, Resource, SpecConstant};
 use crate::base::intern::Interner;
-use crate::base::rust_text::words_literal;
+
 use crate::base::source::{SourceMap, Span};
 use crate::base::stage::{Stage, Stages};
 use crate::config::{FileName, Language};
@@ -14,11 +14,11 @@ use crate::types::Scalar;
 const CONSTANTS: &str = " TARGET REQUIRED_FEATURES REQUIRED_EXTENSIONS PUSH_CONSTANT_RANGES \
     VERTEX_INPUTS WORKGROUP_SIZE ";
 
-/// The items of a file, given the words and the place of each of its entry points. A library has
-/// none: its structs and resources appear in the files that import it.
+/// The items of a file, given an expression for the words, and the place, of each of its entry points.
+/// A library has none: its structs and resources appear in the files that import it.
 pub fn items(
     reflection: &Reflection,
-    shaders: &[(&[u32], Span, Option<&Glsl>)],
+    shaders: &[(Option<String>, Span, Option<&Glsl>)],
     sources: &SourceMap,
     options: RustOptions,
 ) -> Vec<Item> {
@@ -27,17 +27,15 @@ pub fn items(
     }
     let mut file = File { reflection, items: Vec::new(), taken: Names::new(CONSTANTS) };
     let names = shader_names(&reflection.entry_points);
-    for (position, &(words, span, glsl)) in shaders.iter().enumerate() {
+    for (position, &(ref words, span, _glsl)) in shaders.iter().enumerate() {
         let (entry, name) = (&reflection.entry_points[position], &names[position]);
         #[cfg(feature = "glsl-out")]
-        if let Some(glsl) = glsl {
+        if let Some(glsl) = _glsl {
             file.glsl(entry, name, glsl, span);
         }
-        if words.is_empty() && glsl.is_some() {
-            continue;
-        }
+        let Some(words) = words else { continue };
         let ours = format!("The SPIR-V of {}.", entry.stage.describe(entry.name.as_deref()));
-        let (docs, words) = (docs(&entry.doc, &ours), words_literal(words));
+        let docs = docs(&entry.doc, &ours);
         file.taken.taken.intern(name);
         file.add(Section::Own, name, format!("{docs}pub const {name}: &[u32] = {words};\n"), span);
     }
