@@ -37,21 +37,14 @@ pub enum Reach {
 #[derive(Clone, Copy)]
 pub struct Note {
     pub reach: Reach,
-    /// The region outside which a variable is dead: it is stored whole there before any other use.
-    home: u32,
+    /// Whether a variable is dead outside some region: it is stored whole there before any other use.
+    pub is_scoped: bool,
     /// Whether this call is inlined.
     pub is_inlined: bool,
 }
 
 const UNSEEN: u32 = u32::MAX;
 const HOMELESS: u32 = u32::MAX - 1;
-
-impl Note {
-    #[inline(always)]
-    pub fn is_scoped(&self) -> bool {
-        self.home != HOMELESS
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct ControlNote {
@@ -95,6 +88,8 @@ struct Surveyor<'a> {
     /// Whether to inline more than is required.
     is_inlining: bool,
     found: Survey,
+    /// By `InstId`: the region that a scoped variable lives in.
+    homes: &'a mut [u32],
     /// By `RegionId`.
     open: &'a mut [bool],
     region: RegionId,
@@ -110,7 +105,7 @@ impl Survey {
         callees: &[Survey],
         is_inlining: bool,
     ) -> Survey {
-        let note = Note { reach: Reach::Whole, home: UNSEEN, is_inlined: false };
+        let note = Note { reach: Reach::Whole, is_scoped: true, is_inlined: false };
         let control = ControlNote { assigned: (0, 0), is_broken: false };
         let mut surveyor = Surveyor {
             module,
@@ -122,6 +117,7 @@ impl Survey {
                 controls: vec![control; function.controls.len()],
                 ..Survey::default()
             },
+            homes: &mut vec![UNSEEN; function.insts.len()],
             open: &mut vec![false; function.regions.len()],
             region: Function::BODY,
             depth: 0,
@@ -230,10 +226,14 @@ impl Surveyor<'_> {
             note.reach = reach;
         }
         // An `Access` is a use too, so a store that comes first is to the whole.
-        note.home = match note.home {
+        let home = &mut self.homes[root.0 as usize];
+        *home = match *home {
             UNSEEN if is_store => self.region.0,
             home if home < HOMELESS && self.open[home as usize] => home,
-            _ => HOMELESS,
+            _ => {
+                note.is_scoped = false;
+                HOMELESS
+            }
         };
         Some(root)
     }

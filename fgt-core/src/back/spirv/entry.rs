@@ -180,8 +180,9 @@ impl Writer<'_> {
     fn write_function(&mut self, handle: FunctionId) -> usize {
         let (function, id) = (self.module.function(handle), self.function_id(handle));
         (self.function, self.span) = (function, function.span);
+        self.words.section(Section::Code).reserve(function.insts.len() * 6);
         self.ids = zeros(function.insts.len());
-        self.chains = vec![(0, 0, false); function.insts.len()].into_boxed_slice();
+        self.chain_numbers = zeros(function.insts.len());
 
         let (result, first) = (self.type_id(function.result), self.stack.len());
         self.compute_with(function.result);

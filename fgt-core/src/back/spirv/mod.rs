@@ -23,6 +23,7 @@ mod words;
 use spirv::{Capability, Op as Opcode};
 
 use self::control::Exit;
+use self::pointer::Chain;
 use self::words::{Section, Words};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::{SourceMap, Span};
@@ -131,9 +132,9 @@ struct Writer<'a> {
     function: &'a Function,
     /// The id of each instruction. Those that are written where they are used have none.
     ids: Box<[u32]>,
-    /// For each of those: the block where it was last written, its id there, and whether that is
-    /// decorated `NonUniform`.
-    chains: Box<[(u32, u32, bool)]>,
+    /// For each of those: its position in `chains`, whose first is for those not yet written.
+    chain_numbers: Box<[u32]>,
+    chains: Vec<Chain>,
     /// The label of the open block, or 0 after a terminator.
     block: u32,
     /// The operands of the `OpLoopMerge` that the open block still lacks.
@@ -201,7 +202,8 @@ impl<'a> Writer<'a> {
             specializing: false,
             function: module.function(entry.function),
             ids: Box::new([]),
-            chains: Box::new([]),
+            chain_numbers: Box::new([]),
+            chains: vec![Chain { block: 0, id: 0, is_decorated: false }],
             block: 0,
             loop_merge: None,
             is_in_continuing: false,

@@ -10,6 +10,15 @@ use crate::config::Target;
 use crate::ir::{ConstantKind, Global, Inst, InstId, Op, Value};
 use crate::types::{Dimension, Image, Length, Space, Type, TypeKind};
 
+/// A lazy instruction, as it was last written.
+#[derive(Clone, Copy)]
+pub struct Chain {
+    pub block: u32,
+    pub id: u32,
+    /// With `NonUniform`.
+    pub is_decorated: bool,
+}
+
 impl<'a> Writer<'a> {
     #[inline(always)]
     pub(super) fn is_lazy(&self, inst: &Inst) -> bool {
@@ -25,8 +34,9 @@ impl<'a> Writer<'a> {
     /// A lazy instruction as the operand of an access to memory.
     pub(super) fn consumed(&mut self, inst: InstId) -> u32 {
         let id = self.undecorated(Value::Inst(inst));
-        if !self.chains[inst.0 as usize].2 && self.is_non_uniform(Value::Inst(inst)) {
-            self.chains[inst.0 as usize].2 = true;
+        let number = self.chain_numbers[inst.0 as usize] as usize;
+        if !self.chains.as_slice()[number].is_decorated && self.is_non_uniform(Value::Inst(inst)) {
+            self.chains[number].is_decorated = true;
             self.decorate(id, Decoration::NonUniform, &[]);
         }
         id
@@ -37,9 +47,9 @@ impl<'a> Writer<'a> {
             Value::Inst(handle) if self.ids[handle.0 as usize] == 0 => handle,
             _ => return self.value(value),
         };
-        let (block, known, _) = self.chains[handle.0 as usize];
-        if block == self.block {
-            return known;
+        let last = self.chains.as_slice()[self.chain_numbers[handle.0 as usize] as usize];
+        if last.block == self.block {
+            return last.id;
         }
         let inst = self.function.inst(handle);
         let source = self.function.operand(inst, 0);
@@ -59,7 +69,8 @@ impl<'a> Writer<'a> {
             }
             _ => self.value(source),
         };
-        self.chains[handle.0 as usize] = (self.block, id, false);
+        self.chain_numbers[handle.0 as usize] = self.chains.len() as u32;
+        self.chains.push(Chain { block: self.block, id, is_decorated: false });
         id
     }
 

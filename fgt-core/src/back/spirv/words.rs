@@ -147,18 +147,20 @@ impl Words {
         id
     }
 
-    pub fn finish(self, version: SpirvVersion) -> Vec<u32> {
-        let mut length = 5;
-        for section in &self.sections {
-            length += section.len();
-        }
-        let mut words = Vec::with_capacity(length);
+    pub fn finish(mut self, version: SpirvVersion) -> Vec<u32> {
+        let mut words = std::mem::take(self.section(Section::Code));
         let version = 1 << 16 | (version as u32) << 8;
         // Generator 0 is for tools that Khronos has not registered.
-        words.extend_from_slice(&[spirv::MAGIC_NUMBER, version, 0, self.bound, 0]);
+        let mut head = Vec::with_capacity(1024);
+        head.extend_from_slice(&[spirv::MAGIC_NUMBER, version, 0, self.bound, 0]);
         for section in &self.sections {
-            words.extend_from_slice(section);
+            head.extend_from_slice(section);
         }
+        // The code is most of the module, so it moves up in place and is never there twice.
+        let code = words.len();
+        words.extend_from_slice(&head);
+        words.copy_within(..code, head.len());
+        words[..head.len()].copy_from_slice(&head);
         words
     }
 }

@@ -10,7 +10,7 @@ use crate::base::diagnostic::Report;
 use crate::base::intern::{Interner, Symbol};
 use crate::base::source::{SourceFile, Span};
 use crate::error;
-use crate::sema::ast::{Expr, Name};
+use crate::sema::ast::{Argument, Expr, Name, Statement};
 
 /// One match of a rule that is not silent.
 #[derive(Clone, Copy)]
@@ -82,6 +82,9 @@ pub struct Builder<'a> {
     pub in_function: bool,
     /// The token at which the latest error was found, while others may still follow from it.
     pub last_error: Option<usize>,
+    /// Those of the blocks and calls that are open. Each then gets a list of its exact size.
+    pub statements: Vec<Statement>,
+    pub arguments: Vec<Argument>,
     pub exprs: &'a mut Vec<Expr>,
     pub names: &'a mut Interner,
     pub report: &'a mut Report,
@@ -110,6 +113,8 @@ impl<'a> Builder<'a> {
             at_file_level: true,
             in_function: false,
             last_error: None,
+            statements: Vec::new(),
+            arguments: Vec::new(),
             exprs,
             names,
             report,

@@ -151,12 +151,13 @@ impl Builder<'_> {
     }
 
     fn arguments(&mut self, tallest: &mut u32) -> Arguments {
-        let mut arguments = Vec::new();
+        let outer = self.arguments.len();
         self.at += 1;
         while !self.eat(b')') {
-            arguments.push(self.argument(tallest));
+            let argument = self.argument(tallest);
+            self.arguments.push(argument);
         }
-        arguments.into_boxed_slice()
+        self.arguments.split_off(outer).into_boxed_slice()
     }
 
     /// Reads an argument and the comma after it.

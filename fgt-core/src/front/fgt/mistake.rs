@@ -114,7 +114,7 @@ impl<'a> Builder<'a> {
         while self.next_pair < outer.after as usize && !self.report.is_full() {
             let pair = self.pairs[self.next_pair];
             if let (Rule::statement, false) = (pair.rule, pair.broken) {
-                self.statement(&mut Vec::new(), &mut Some(&mut Vec::new()));
+                self.statement(&mut Some(&mut Vec::new()));
                 continue;
             }
             let is_outer = pair.after == outer.after && pair.start == outer.start;

@@ -9,17 +9,16 @@ impl Builder<'_> {
     pub fn block(&mut self, mut items: Option<&mut Vec<Item>>) -> Block {
         let first = self.at;
         let close = self.tokens[first].value;
-        let mut statements = Vec::new();
+        let outer = self.statements.len();
         while self.pairs[self.next_pair].start < close {
-            self.statement(&mut statements, &mut items);
+            self.statement(&mut items);
         }
         self.at = close as usize + 1;
-        statements.shrink_to_fit();
-        Block { statements, span: self.span_from(first) }
+        Block { statements: self.statements.split_off(outer), span: self.span_from(first) }
     }
 
     /// Reads the next pair, which is a statement.
-    pub fn statement(&mut self, out: &mut Vec<Statement>, items: &mut Option<&mut Vec<Item>>) {
+    pub fn statement(&mut self, items: &mut Option<&mut Vec<Item>>) {
         let pair = self.enter();
         let first = self.at;
         self.start_statement(false);
@@ -52,7 +51,8 @@ impl Builder<'_> {
             _ => self.assignment_or_call(),
         };
         debug_assert!(self.at == pair.end as usize);
-        out.push(Statement { kind, span: self.span_from(first) });
+        let span = self.span_from(first);
+        self.statements.push(Statement { kind, span });
     }
 
     fn assignment_or_call(&mut self) -> StatementKind {

@@ -170,6 +170,9 @@ impl Builder {
             return Err(misuse("this function already has a body", at));
         }
         std::mem::swap(&mut self.function, &mut self.module.functions[position]);
+        if self.function.insts.is_empty() {
+            (self.function.insts, self.function.operands) = std::mem::take(&mut self.room);
+        }
         self.current = Some(callee);
         self.constants_only = false;
         self.cursor = Cursor { region: Function::BODY, block: 0, reachable: true };
@@ -222,6 +225,14 @@ impl Builder {
             let body = &mut self.function.region_mut(Function::BODY).body;
             self.prologue.append(body);
             std::mem::swap(body, &mut self.prologue);
+        }
+        if self.function.insts.len() < 1024 {
+            // The next function grows in the same room, which leaves the heap with no gaps.
+            let (insts, operands) = (self.function.insts.clone(), self.function.operands.clone());
+            self.room.0 = std::mem::replace(&mut self.function.insts, insts);
+            self.room.1 = std::mem::replace(&mut self.function.operands, operands);
+            self.room.0.clear();
+            self.room.1.clear();
         }
         self.function.shrink();
         self.abandon_function();

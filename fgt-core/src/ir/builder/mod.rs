@@ -92,6 +92,8 @@ pub struct Builder {
     flags: InstFlags,
     /// The instructions that compute derived constants, to stand first in the function.
     prologue: Vec<InstId>,
+    /// Empty, with the capacity that earlier functions needed.
+    room: (Vec<super::Inst>, Vec<Value>),
     /// For each derived constant, the function that last computed it and the instruction there.
     computed: Vec<Option<(u32, InstId)>>,
     /// For each constant that is indexed at run time, the variable that holds it.
@@ -125,6 +127,7 @@ impl Builder {
             constants_only: true,
             flags: InstFlags::NONE,
             prologue: Vec::new(),
+            room: Default::default(),
             computed: Vec::new(),
             tables: Vec::new(),
             builtin_globals: Vec::new(),

@@ -118,7 +118,7 @@ impl<'a> Rebuilder<'a> {
     /// Puts a region's instructions at the end of this one, and takes the values of its one edge.
     fn hoist(&mut self, mut body: Vec<InstId>, merge: &Merge) {
         for &id in &body {
-            self.cell(Value::Inst(id)).home = self.region;
+            *self.home(id) = self.region;
         }
         self.out.region_mut(self.region).body.append(&mut body);
         for (row, &slot) in merge.slots.iter().enumerate() {

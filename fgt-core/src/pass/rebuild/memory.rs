@@ -10,7 +10,7 @@ use super::variables::IN_MEMORY;
 use super::{Cell, Pass, Rebuilder, Tables};
 use crate::analysis::{Usage, Uses};
 use crate::builtin::Variable;
-use crate::ir::{ConstId, Flags, Function, GlobalId, Inst, InstId, Module, Op, Value};
+use crate::ir::{ConstId, Flags, GlobalId, Inst, InstId, Module, Op, Value};
 use crate::types::{Space, Type, TypeKind};
 
 #[derive(Clone, Copy)]
@@ -27,7 +27,6 @@ pub enum Class {
 
 impl Cell {
     pub(super) const LOCAL: Cell = Cell {
-        home: Function::BODY,
         slot: IN_MEMORY,
         class: Class::Local,
         root: 0,
@@ -65,8 +64,7 @@ impl Tables {
             }
         }
         cells.push(Cell { class: Class::Global, root: buffers, ..Cell::LOCAL });
-        let copies = vec![Vec::new(); module.functions.len()];
-        Tables { copies, first_inst: cells.len(), cells, clock: 0 }
+        Tables { first_copies: vec![0; module.functions.len()], cells, buffers, clock: 0 }
     }
 }
 
@@ -101,7 +99,7 @@ impl Rebuilder<'_> {
 
     pub(super) fn dereference(&mut self, ty: Type, operands: &[Value]) -> Value {
         let pointer = self.number(Op::Dereference, ty, operands);
-        let buffers = self.tables.first_inst as u32 - 1;
+        let buffers = self.tables.buffers;
         let class = match self.module.types.kind(self.type_of(operands[0])) {
             TypeKind::Address(address) if address.coherent || address.volatile => Class::Volatile,
             _ => Class::Global,
@@ -202,7 +200,7 @@ impl Rebuilder<'_> {
             && self.passes.has(Pass::Memory)
             && time > self.root_of(pointer).read
             && time > self.regions[self.region.0 as usize].left
-            && self.region.0 == self.cell(Value::Inst(previous)).home.0
+            && self.region.0 == self.home(previous).0
         {
             self.dead_stores.push(previous);
         }

@@ -15,37 +15,47 @@ mod vector;
 use super::survey::Survey;
 use super::sweep::retain;
 use super::{Pass, Passes};
-use crate::base::hash::HashIndex;
+
 use crate::base::source::Span;
 use crate::ir::{Function, FunctionId, Inst, InstFlags, InstId, Module, Op, RegionId, Value};
 use crate::types::Type;
 use memory::Class;
+use number::LAST;
 pub use variables::SPLIT_SCALARS;
 use variables::{Change, Scope, Slot};
 
 /// What lasts from one function to the next, so that none pays for the size of the module.
 pub struct Tables {
-    /// By `FunctionId`, then `InstId`: what a source value has become. Calls form no cycle, so a
+    /// By `FunctionId`: where its part of `Rebuilder::copies` starts. Calls form no cycle, so a
     /// function is being copied at most once at any time.
-    copies: Vec<Vec<Value>>,
-    /// One for each global, one for all buffers together, then one for each instruction of the copy.
+    first_copies: Vec<usize>,
+    /// One for each global, one for all buffers together, then one for each pointer in the copy.
     cells: Vec<Cell>,
-    first_inst: usize,
+    buffers: u32,
     /// Counts events in memory.
     clock: u32,
 }
 
-/// What the walk knows of a global or of an instruction in the copy.
+/// What the walk knows of an instruction in the copy.
 #[derive(Clone, Copy)]
-struct Cell {
+struct Standing {
     /// The region that it stands in.
     home: RegionId,
-    /// For a pointer into a promoted variable: its first slot, or one of the marks in `variables`.
+    /// Its position in `Tables::cells`, if it is a pointer.
+    cell: u32,
+    /// If it is numbered: the next in its bucket.
+    next: InstId,
+}
+
+/// What the walk knows of a pointer.
+#[derive(Clone, Copy)]
+struct Cell {
+    /// If it leads into a promoted variable: its first slot, or one of the marks in `variables`.
     slot: u32,
     class: Class,
-    /// For a pointer: the cell that stands for all the memory that it may overlap.
+    /// The cell that stands for all the memory that it may overlap.
     root: u32,
-    /// For a pointer: the last `Load` or `Store` through it, and when that was.
+    /// The last `Load` or `Store` through it, and when that was.
     last_access: (InstId, u32),
     /// For a root: when it was last read and written.
     read: u32,
@@ -86,6 +96,9 @@ struct Rebuilder<'a> {
     current: FunctionId,
     source: &'a Function,
     rest: &'a [InstId],
+    /// What each value has become, for each function being read; and where those of `current` start.
+    copies: Vec<Value>,
+    first_copy: usize,
     frames: Vec<Frame<'a>>,
     /// How many of the frames are outside the region being written.
     outer_frames: usize,
@@ -94,6 +107,8 @@ struct Rebuilder<'a> {
     flags: InstFlags,
 
     out: Function,
+    /// By `InstId`.
+    standings: Vec<Standing>,
     region: RegionId,
     regions: Vec<Progress>,
     is_continuing: bool,
@@ -109,8 +124,8 @@ struct Rebuilder<'a> {
     /// Bounds the work of merging, which is otherwise variables times jumps.
     fuel: i64,
 
-    numbered: Vec<InstId>,
-    index: HashIndex,
+    /// By hash: the latest instruction that is numbered. Their count is a power of two.
+    buckets: Vec<InstId>,
     /// The first instruction since control flow or a write.
     undisturbed: u32,
 
@@ -138,8 +153,7 @@ pub fn rebuild(
     let mut out = Function::new(source.name, source.result, source.span);
     out.insts.reserve(size + size / 4);
     out.operands.reserve(size * 2);
-    tables.cells.truncate(tables.first_inst);
-    tables.cells.reserve(size + size / 4);
+    tables.cells.truncate(tables.buffers as usize + 1);
     tables.clock += 1;
     let began = tables.clock;
     let mut rebuilder = Rebuilder {
@@ -152,11 +166,14 @@ pub fn rebuild(
         current: root,
         source,
         rest: &[],
+        copies: Vec::new(),
+        first_copy: 0,
         frames: Vec::new(),
         outer_frames: 0,
         span: source.span,
         flags: InstFlags::NONE,
         out,
+        standings: Vec::with_capacity(size + size / 4),
         region: Function::BODY,
         regions: vec![Progress { is_open: true, left: 0 }],
         is_continuing: false,
@@ -167,8 +184,7 @@ pub fn rebuild(
         scopes: Vec::new(),
         aliases: Vec::new(),
         fuel: if passes.has(Pass::Promote) { 50_000 + 32 * size as i64 } else { i64::MAX },
-        numbered: Vec::new(),
-        index: HashIndex::default(),
+        buckets: vec![LAST; (size / 2).next_power_of_two().max(256)],
         undisturbed: 0,
         began,
         looped: began,
@@ -190,7 +206,8 @@ pub fn rebuild(
 impl<'a> Rebuilder<'a> {
     /// Copies a region of the function being read to the end of `region`.
     fn region(&mut self, source: RegionId, region: RegionId) {
-        let outer = (self.region, self.rest, self.outer_frames, self.current, self.span);
+        let (outer, function) =
+            ((self.region, self.rest, self.outer_frames, self.span), self.current);
         (self.region, self.outer_frames) = (region, self.frames.len());
         self.regions[region.0 as usize].is_open = true;
         self.rest = &self.source.region(source).body;
@@ -214,19 +231,19 @@ impl<'a> Rebuilder<'a> {
         }
         self.regions[region.0 as usize].is_open = false;
         self.frames.truncate(self.outer_frames);
-        (self.region, self.rest, self.outer_frames, self.current, self.span) = outer;
-        self.source = &self.functions[self.current.0 as usize];
+        (self.region, self.rest, self.outer_frames, self.span) = outer;
+        self.resume(function);
         self.disturb();
     }
 
     fn read(&mut self, inst: &Inst, operands: &mut Vec<Value>) {
         (self.span, self.flags) = (inst.span, inst.flags);
         operands.clear();
-        let copies = self.tables.copies.as_slice()[self.current.0 as usize].as_slice();
+        let copies = self.copies.as_slice();
         let mut at = 0;
         while at < inst.operand_count {
             operands.push(match self.source.operand(inst, at) {
-                Value::Inst(id) => copies[id.0 as usize],
+                Value::Inst(id) => copies[self.first_copy + id.0 as usize],
                 other => other,
             });
             at += 1;
@@ -283,15 +300,16 @@ impl<'a> Rebuilder<'a> {
 
     #[inline(always)]
     fn copy_of(&mut self, id: InstId) -> &mut Value {
-        let copies = &mut self.tables.copies.as_mut_slice()[self.current.0 as usize];
-        &mut copies.as_mut_slice()[id.0 as usize]
+        &mut self.copies.as_mut_slice()[self.first_copy + id.0 as usize]
     }
 
     /// Starts to read a function.
     fn enter(&mut self, function: FunctionId, arguments: &[Value]) {
         let source = &self.functions[function.0 as usize];
         (self.current, self.source) = (function, source);
-        self.tables.copies[function.0 as usize].resize(source.insts.len(), Value::Inst(InstId(0)));
+        self.first_copy = self.copies.len();
+        self.tables.first_copies[function.0 as usize] = self.first_copy;
+        self.copies.resize(self.first_copy + source.insts.len(), Value::Inst(InstId(0)));
         self.map_all(&source.parameters, arguments);
         for &local in &source.locals {
             let id = self.declare(source.inst(local));
@@ -299,6 +317,15 @@ impl<'a> Rebuilder<'a> {
                 self.out.locals.push(id);
             }
             self.map(local, Value::Inst(id));
+        }
+    }
+
+    /// Goes on reading a function, and forgets the values of those that it called.
+    fn resume(&mut self, function: FunctionId) {
+        if function.0 != self.current.0 {
+            (self.current, self.source) = (function, &self.functions[function.0 as usize]);
+            self.first_copy = self.tables.first_copies[function.0 as usize];
+            self.copies.truncate(self.first_copy + self.source.insts.len());
         }
     }
 
@@ -316,8 +343,8 @@ impl<'a> Rebuilder<'a> {
 
     fn pop_frame(&mut self, values: &[Value]) {
         let Some(Frame { function, rest, results }) = self.frames.pop() else { return };
-        (self.current, self.rest) = (function, rest);
-        self.source = &self.functions[function.0 as usize];
+        self.rest = rest;
+        self.resume(function);
         self.map_all(results, values);
     }
 
@@ -332,8 +359,12 @@ impl<'a> Rebuilder<'a> {
     /// Makes an instruction that stands nowhere yet.
     fn add(&mut self, op: Op, ty: Type, operands: &[Value]) -> InstId {
         let id = self.out.add_inst(op, ty, operands, self.span);
-        let root = self.tables.cells.len() as u32;
-        self.tables.cells.push(Cell { home: self.region, root, ..Cell::LOCAL });
+        let mut cell = self.tables.buffers;
+        if ty.is_pointer() {
+            cell = self.tables.cells.len() as u32;
+            self.tables.cells.push(Cell { root: cell, ..Cell::LOCAL });
+        }
+        self.standings.push(Standing { home: self.region, cell, next: LAST });
         id
     }
 
@@ -347,17 +378,22 @@ impl<'a> Rebuilder<'a> {
     #[inline(always)]
     fn cell(&mut self, value: Value) -> &mut Cell {
         let at = match value {
-            Value::Inst(id) => self.tables.first_inst + id.0 as usize,
-            Value::Global(id) => id.0 as usize,
-            Value::Const(_) => self.tables.first_inst - 1,
+            Value::Inst(id) => self.standings.as_slice()[id.0 as usize].cell,
+            Value::Global(id) => id.0,
+            Value::Const(_) => self.tables.buffers,
         };
-        &mut self.tables.cells.as_mut_slice()[at]
+        &mut self.tables.cells.as_mut_slice()[at as usize]
+    }
+
+    #[inline(always)]
+    fn home(&mut self, id: InstId) -> &mut RegionId {
+        &mut self.standings.as_mut_slice()[id.0 as usize].home
     }
 
     /// Whether every path to here has passed through this instruction of the copy.
     #[inline(always)]
     fn dominates(&mut self, id: InstId) -> bool {
-        let home = self.cell(Value::Inst(id)).home;
+        let home = *self.home(id);
         self.regions.as_slice()[home.0 as usize].is_open
     }
 

@@ -5,6 +5,9 @@ use crate::base::hash::mix;
 use crate::ir::{BinaryOp, InstId, Op, Value};
 use crate::types::Type;
 
+/// Ends the chain of a bucket.
+pub const LAST: InstId = InstId(u32::MAX);
+
 impl Rebuilder<'_> {
     /// Notes that the invocations that run together, or memory, may have changed.
     #[inline(always)]
@@ -38,30 +41,43 @@ impl Rebuilder<'_> {
         while let [operand, after @ ..] = rest {
             (hash, rest) = (mix(hash, operand.key()), after);
         }
-        let found = self.index.find(hash, |at| {
-            self.is_same(self.numbered.as_slice()[at as usize], op, ty, operands, commutes)
-        });
-        let Some(at) = found else {
-            let id = self.append(op, ty, operands);
-            self.index.insert(hash, self.numbered.len() as u32);
-            self.numbered.push(id);
-            return Value::Inst(id);
-        };
-        // Taking the old one's place keeps one entry for each operation, however many branches do it.
-        let known = self.numbered[at as usize];
-        if known.0 < first || !self.dominates(known) {
-            self.numbered[at as usize] = self.append(op, ty, operands);
+        if self.standings.len() > 8 * self.buckets.len() {
+            // Only splitting makes a copy so much larger than its source. Forgetting is safe.
+            self.buckets = vec![LAST; 8 * self.buckets.len()];
         }
-        Value::Inst(self.numbered[at as usize])
+        let bucket = hash as usize & (self.buckets.len() - 1);
+        let (mut before, mut known) = (LAST, self.buckets.as_slice()[bucket]);
+        while known.0 != LAST.0 {
+            let next = self.standings.as_slice()[known.0 as usize].next;
+            if self.is_same(known, op, ty, operands, commutes) {
+                if known.0 >= first && self.dominates(known) {
+                    return Value::Inst(known);
+                }
+                // Dropping it keeps one entry for each operation, however many branches do it.
+                match before.0 == LAST.0 {
+                    true => self.buckets[bucket] = next,
+                    false => self.standings[before.0 as usize].next = next,
+                }
+                break;
+            }
+            (before, known) = (known, next);
+        }
+        let id = self.append(op, ty, operands);
+        let latest = &mut self.buckets.as_mut_slice()[bucket];
+        (self.standings.as_mut_slice()[id.0 as usize].next, *latest) = (*latest, id);
+        Value::Inst(id)
     }
 
     fn is_same(&self, id: InstId, op: Op, ty: Type, operands: &[Value], commutes: bool) -> bool {
         let inst = self.out.inst(id);
+        // Most others in a bucket differ here, where it is quickest to see.
+        if inst.ty.0 != ty.0 || inst.op.key() != op.key() {
+            return false;
+        }
         let known = self.out.operands(inst);
-        inst.op == op
-            && inst.ty == ty
+        (known == operands || commutes && known == [operands[1], operands[0]])
+            && inst.op == op
             && inst.flags == self.flags
-            && (known == operands || commutes && known == [operands[1], operands[0]])
     }
 }
 

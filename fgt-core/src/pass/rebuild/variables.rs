@@ -83,7 +83,7 @@ impl Rebuilder<'_> {
             }
             _ => return false,
         };
-        let first = match (note.is_scoped(), is_split) {
+        let first = match (note.is_scoped, is_split) {
             (true, false) => UNSTORED,
             (true, true) => UNSTORED_SPLIT,
             _ => self.allocate(ty, is_split) as u32,
