@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::path::Path;
 
-use fgt_core::{Options, Source, Stage, Target};
+use fgt_core::{Language, Options, Source, Stage, Target};
 use fgt_tests::Shaderc;
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -40,10 +40,29 @@ fn naga_write(module: &naga::Module) {
     black_box(spv::write_vec(module, &info, &options, None).expect("naga writes the shader"));
 }
 
+/// Whether both fgt and libshaderc optimise, and the goal for that.
+#[derive(Clone, Copy)]
+pub struct Setting {
+    pub optimize: bool,
+    /// For the name of the work.
+    pub suffix: &'static str,
+    pub beside: &'static str,
+    pub goal: f64,
+}
+
+pub const SETTINGS: [Setting; 2] = [
+    Setting { optimize: false, suffix: "", beside: "warm libshaderc -O0", goal: 0.2 },
+    Setting { optimize: true, suffix: ", optimised", beside: "warm libshaderc -O", goal: 0.1 },
+];
+
+pub fn load_shaderc(language: Language, target: Target, optimize: bool) -> Shaderc {
+    let shaderc = Shaderc::new(target, optimize).expect("this runs under scripts/with-tools");
+    if language == Language::Hlsl { shaderc.hlsl() } else { shaderc }
+}
+
 /// A libshaderc that stays warm between compiles.
-pub fn shaderc(optimize: bool) -> impl Fn(&str, Stage) -> Vec<u32> {
-    let shaderc =
-        Shaderc::new(Target::Vulkan10, optimize).expect("this runs under scripts/with-tools");
+pub fn shaderc(language: Language, optimize: bool) -> impl Fn(&str, Stage) -> Vec<u32> {
+    let shaderc = load_shaderc(language, Target::Vulkan10, optimize);
     move |glsl, stage| {
         shaderc
             .compile(glsl.as_bytes(), Path::new("shader"), stage)

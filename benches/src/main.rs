@@ -16,6 +16,7 @@ mod interfaces;
 mod measure;
 mod optimiser;
 mod page;
+mod public;
 mod suites;
 mod table;
 mod to_glsl;
@@ -29,6 +30,7 @@ const SUITES: &[&str] = &[
     "speed",
     "glsl",
     "hlsl",
+    "public",
     "to-glsl",
     "interfaces",
     "optimiser",
@@ -66,6 +68,10 @@ fn compare(mut suites: Vec<&str>) -> ExitCode {
     }
     let mut tables = Vec::new();
     for &suite in if suites.is_empty() { SUITES } else { &suites } {
+        if suite == "public" && !public::is_given() {
+            eprintln!("Skipped `public`: name a folder in FGT_PUBLIC_GLSL or FGT_PUBLIC_HLSL.");
+            continue;
+        }
         let table = measure_suite(suite);
         println!("## {suite}\n\n{table}");
         tables.push((suite, table));

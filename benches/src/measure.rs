@@ -62,7 +62,10 @@ impl Comparison<'_> {
             });
         }
         rounds.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
-        let (ours, theirs) = rounds[rounds.len() / 2];
+        self.in_seconds(rounds[rounds.len() / 2].into())
+    }
+
+    pub fn in_seconds(&self, [ours, theirs]: [f64; 2]) -> Row {
         match theirs {
             1.0.. => self.row(ours, theirs, "s"),
             0.001.. => self.row(ours * 1e3, theirs * 1e3, "ms"),

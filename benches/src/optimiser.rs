@@ -1,7 +1,7 @@
 //! The optimiser beside `glslc -O`, on shaders written in both languages: the size of the output, the
 //! time to make it, and the time that it takes on lavapipe.
 
-use fgt_core::{DebugInfo, Options, Source, Stage};
+use fgt_core::{DebugInfo, Language, Options, Source, Stage};
 use fgt_tests::{Action, Job, Module, Runner};
 
 use crate::compilers::{fgt, shaderc};
@@ -49,7 +49,7 @@ fn stripped(source: &str) -> Vec<u32> {
 }
 
 pub fn run() {
-    let (shaderc, all) = (shaderc(true), all());
+    let (shaderc, all) = (shaderc(Language::Glsl, true), all());
     // libshaderc is always an optimised build.
     let goal = if cfg!(debug_assertions) { NO_GOAL } else { 0.1 };
     for Twins { name, stage, fgt: ours, glsl } in &all {

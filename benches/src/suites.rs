@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use fgt_core::{Source, Stage};
+use fgt_core::{Language, Source, Stage};
 
-use crate::compilers::{compile_file, fgt, fgt_folder, naga, naga_fragment, shaderc};
+use crate::compilers::{
+    SETTINGS, Setting, compile_file, fgt, fgt_folder, naga, naga_fragment, shaderc,
+};
 use crate::inputs::{self, DIRECTIONS, PBR, TINY};
 use crate::measure::{self, Comparison, batched, seconds};
 use crate::table::NO_GOAL;
@@ -19,6 +21,7 @@ pub fn run(name: &str) {
         "speed" => speed(),
         "glsl" => glsl(),
         "hlsl" => hlsl(),
+        "public" => crate::public::run(),
         "to-glsl" => crate::to_glsl::run(),
         "optimiser" => crate::optimiser::run(),
         "interfaces" => crate::interfaces::run(),
@@ -46,44 +49,36 @@ fn speed() {
 fn hlsl() {
     let [tiny, pbr] =
         [include_str!("../shaders/tiny.frag.hlsl"), include_str!("../shaders/pbr.frag.hlsl")];
-    let shaderc = fgt_tests::Shaderc::new(fgt_core::Target::Vulkan10, false)
-        .expect("this runs under scripts/with-tools")
-        .hlsl();
-    let peer = |hlsl: &str| {
-        shaderc
-            .compile(hlsl.as_bytes(), Path::new("shader"), Stage::Fragment)
-            .expect("libshaderc compiles the shader")
-    };
-    for (name, hlsl) in [("tiny", tiny), ("PBR", pbr), ("large", &inputs::large(pbr))] {
-        // libshaderc is always an optimised build.
-        if !cfg!(debug_assertions) {
-            Comparison {
-                work: &format!("{name} shader in HLSL"),
-                beside: "warm libshaderc -O0",
-                goal: 0.2,
-            }
-            .times(
-                batched(|| fgt(Source::text("shader.frag.hlsl", hlsl), false)),
-                batched(|| drop(peer(hlsl))),
-            )
-            .print();
-        }
-    }
+    beside_shaderc(Language::Hlsl, &sizes(tiny, pbr));
 }
 
 fn glsl() {
-    let [tiny, pbr] = [include_str!("../shaders/tiny.frag"), include_str!("../shaders/pbr.frag")];
-    let (large, shaderc) = (inputs::large(pbr), shaderc(false));
-    for (name, glsl) in [("tiny", tiny), ("PBR", pbr), ("large", &large)] {
-        let ours = || batched(|| fgt(Source::text("shader.frag", glsl), false));
-        let work = &format!("{name} shader in GLSL");
-        Comparison { work, beside: "naga, GLSL", goal: 0.25 }
-            .times(ours(), batched(|| naga_fragment(glsl)))
+    let shaders = sizes(include_str!("../shaders/tiny.frag"), include_str!("../shaders/pbr.frag"));
+    for (name, glsl) in &shaders {
+        let ours = || fgt(Source::text("shader.frag", glsl), false);
+        Comparison { work: &format!("{name} shader in GLSL"), beside: "naga, GLSL", goal: 0.25 }
+            .times(batched(ours), batched(|| naga_fragment(glsl)))
             .print();
-        // libshaderc is always an optimised build.
-        if !cfg!(debug_assertions) {
-            Comparison { work, beside: "warm libshaderc -O0", goal: 0.2 }
-                .times(ours(), batched(|| drop(shaderc(glsl, Stage::Fragment))))
+    }
+    beside_shaderc(Language::Glsl, &shaders);
+}
+
+fn sizes(tiny: &str, pbr: &str) -> [(&'static str, String); 3] {
+    [("tiny", tiny.into()), ("PBR", pbr.into()), ("large", inputs::large(pbr))]
+}
+
+fn beside_shaderc(language: Language, shaders: &[(&str, String)]) {
+    // libshaderc is always an optimised build.
+    if cfg!(debug_assertions) {
+        return;
+    }
+    for Setting { optimize, suffix, beside, goal } in SETTINGS {
+        let shaderc = shaderc(language, optimize);
+        for (name, text) in shaders {
+            let work = &format!("{name} shader in {}{suffix}", language.name().to_uppercase());
+            let ours = || fgt(Source::text("shader.frag", text).language(language), optimize);
+            Comparison { work, beside, goal }
+                .times(batched(ours), batched(|| drop(shaderc(text, Stage::Fragment))))
                 .print();
         }
     }

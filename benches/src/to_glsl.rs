@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::process::Command;
 
-use fgt_core::{GlslVersion, Options, Source, Stage};
+use fgt_core::{GlslVersion, Language, Options, Source, Stage};
 use naga::back::glsl;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
@@ -36,7 +36,7 @@ pub fn run() {
     let [tiny, pbr] = [include_str!("../shaders/tiny.frag"), include_str!("../shaders/pbr.frag")];
     let (large, shaderc, folder) = (
         inputs::large(pbr),
-        shaderc(false),
+        shaderc(Language::Glsl, false),
         write_folder("to GLSL", &[("a.txt".into(), String::new())]),
     );
     for (name, text) in [("tiny", tiny), ("PBR", pbr), ("large", &large)] {
