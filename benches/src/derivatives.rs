@@ -7,6 +7,7 @@ use fgt_tests::{Action, Job, Module, Runner};
 
 use crate::compilers::fgt;
 use crate::measure::{self, Comparison, batched, seconds};
+use crate::suites::print_growth;
 use crate::write_folder;
 
 /// Each function, with how often an invocation calls it: enough to outweigh starting the invocation.
@@ -70,9 +71,10 @@ pub fn run() {
     Comparison { work: "gradient of 2000 functions, size", beside: "200", goal: 12.0 }
         .row(sizes[0], sizes[1], "bytes")
         .print();
-    Comparison { work: "gradient of 2000 functions, compile", beside: "200", goal: 12.0 }
-        .times(|| seconds(|| fgt(large.as_str(), true)), || seconds(|| fgt(small.as_str(), true)))
-        .print();
+    let [large, small] = [("2000", large), ("200", small)].map(|(count, text)| {
+        write_folder(&format!("gradient {count}"), &[("main.fgt".into(), text)]).join("main.fgt")
+    });
+    print_growth("gradient of functions", 200, &large, &small);
 }
 
 /// Without `-O0`, slangc would run spirv-opt, which the `slangtorch` package lacks.

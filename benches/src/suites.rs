@@ -139,7 +139,7 @@ fn growth() {
     print_growth("files in a folder", 50, &shader_folder(500), &shader_folder(50));
 }
 
-fn print_growth(name: &str, size: usize, large: &Path, small: &Path) {
+pub fn print_growth(name: &str, size: usize, large: &Path, small: &Path) {
     let beside = &size.to_string();
     let [time, memory] = ["time", "memory"].map(|what| format!("{name}: {what} for {}", size * 10));
     Comparison { work: &time, beside, goal: 12.0 }
