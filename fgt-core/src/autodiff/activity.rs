@@ -1,68 +1,89 @@
 //! Finds the *active* values: those that depend on what varies, and that the result depends on.
 //! Only they get derivatives, and only they can be refused for having none.
 //!
-//! A variable is active everywhere or nowhere. An integer is active only if it holds a float's bits,
-//! so that making a float of them again is an error and not a derivative of zero.
+//! A variable is active everywhere or nowhere. Integers, also those in a struct, are active only if
+//! they hold a float's bits, so that making a float of them again is an error and not a zero.
 
 use super::flat::Flat;
 use super::rules;
-use super::variant::{Key, READS_PARAMETERS, REINTERPRETS};
+use super::variant::{Key, READS_PARAMETERS, TAKES_BITS};
 use crate::base::diagnostic::{Diagnostic, Fallible};
-use crate::builtin::Lowering;
 use crate::error;
 use crate::ir::{Flags, Inst, InstId, Module, Op, Value};
 use crate::types::Type;
 
+// The nodes of an instruction: the two kinds of scalar in its value, and for a call those inside it.
+const FLOATS: u32 = 0;
+const BITS: u32 = 1;
+const INSIDE: u32 = 2;
+const NODES: u32 = 4;
+
+/// Both are by `InstId`.
+pub struct Activity {
+    /// A store is active if its variable is.
+    pub active: Vec<bool>,
+    /// Whether its integers are.
+    pub has_bits: Vec<bool>,
+}
+
 struct Graph<'a> {
     module: &'a Module,
     flat: &'a Flat,
-    /// Each instruction has three nodes: its value, and for a call its floats and its integers.
     edges: Vec<[u32; 2]>,
     varied: Vec<u32>,
 }
 
-/// Whether the operation gives the bits of floats as integers.
-pub fn reinterprets(op: Op) -> bool {
-    match op {
-        Op::Builtin(form) => form.builtin.name().contains("pack"),
-        _ => op == Op::Bitcast,
-    }
+#[inline(always)]
+fn node(id: InstId, kind: u32) -> u32 {
+    NODES * id.0 + kind
 }
 
-/// By `InstId`. A store is active if its variable is. `traits` is by `FunctionId`.
-pub fn find(module: &Module, flat: &Flat, key: &Key, traits: &[u8]) -> Fallible<Vec<bool>> {
+/// `traits` is by `FunctionId`.
+pub fn find(module: &Module, flat: &Flat, key: &Key, traits: &[u8]) -> Fallible<Activity> {
     let (function, mut useful) = (&flat.function, Vec::new());
     let mut graph = Graph { module, flat, edges: Vec::new(), varied: Vec::new() };
-    for (&parameter, _) in function.parameters.iter().zip(&key.varied).filter(|pair| *pair.1) {
-        graph.varied.push(3 * parameter.0);
-        useful.extend(function.inst(parameter).ty.is_pointer().then_some(3 * parameter.0));
+    for (position, &parameter) in function.parameters.iter().enumerate() {
+        let ty = function.inst(parameter).ty;
+        if key.varied[position] && module.has_floats(ty) {
+            graph.varied.push(node(parameter, FLOATS));
+            useful.extend(ty.is_pointer().then_some(node(parameter, FLOATS)));
+        }
+        graph.varied.extend(key.with_bits.contains(&position).then_some(node(parameter, BITS)));
     }
     if let Some(Value::Inst(result)) = flat.result {
-        useful.push(3 * result.0);
+        useful.push(node(result, FLOATS));
     }
     for &id in &flat.order {
         graph.add(id, key, traits)?;
     }
     let varied = std::mem::take(&mut graph.varied);
     let (varied, useful) = (graph.spread(varied, 0), graph.spread(useful, 1));
-    let is_active = |node: usize| varied[node] && useful[node];
-    let mut active: Vec<bool> = (0..function.insts.len()).map(|id| is_active(3 * id)).collect();
+    let (varied, useful) = (varied.as_slice(), useful.as_slice());
+    let is_active = |id, kind| varied[node(id, kind) as usize] && useful[node(id, kind) as usize];
+    let (mut active, mut has_bits) = (Vec::new(), Vec::new());
+    for id in 0..function.insts.len() as u32 {
+        active.push(is_active(InstId(id), FLOATS));
+        has_bits.push(is_active(InstId(id), BITS));
+    }
     for &id in &flat.order {
         let (inst, at) = (function.inst(id), id.0 as usize);
         active[at] = match inst.op {
-            Op::Call(_) => is_active(3 * at + 1),
+            Op::Call(_) => is_active(id, INSIDE + FLOATS),
             Op::Store => {
                 let variable = flat.variable(module, function.operand(inst, 0));
-                variable.is_some_and(|variable| is_active(3 * variable.0 as usize))
+                variable.is_some_and(|variable| is_active(variable, FLOATS))
                     && graph.has_floats(function.operand(inst, 0))
             }
             _ => active[at],
         };
-        if active[at] && (inst.op == Op::Store || module.has_floats(inst.ty)) {
-            graph.check(inst, &active, key, traits)?;
+    }
+    let activity = Activity { active, has_bits };
+    for &id in &flat.order {
+        if activity.active[id.0 as usize] {
+            graph.check(function.inst(id), &activity, key, traits)?;
         }
     }
-    Ok(active)
+    Ok(activity)
 }
 
 impl Graph<'_> {
@@ -74,11 +95,27 @@ impl Graph<'_> {
         self.module.has_floats(self.type_of(value))
     }
 
-    fn flow(&mut self, from: Value, to: InstId, takes_bits: bool) {
-        if let Value::Inst(id) = from
-            && (takes_bits || self.has_floats(Value::Inst(to)) || !self.has_floats(from))
-        {
-            self.edges.push([3 * id.0, 3 * to.0]);
+    /// Whether it, or what it points to, can hold this kind of scalar.
+    fn holds(&self, id: InstId, kind: u32) -> bool {
+        let ty = self.flat.function.inst(id).ty;
+        if kind == FLOATS { self.module.has_floats(ty) } else { !ty.pointee().is_float() }
+    }
+
+    fn link(&mut self, from: InstId, from_kind: u32, to: InstId, to_kind: u32) {
+        if self.holds(from, from_kind) && self.holds(to, to_kind) {
+            self.edges.push([node(from, from_kind), node(to, to_kind)]);
+        }
+    }
+
+    fn flow(&mut self, from: Value, to: InstId, op: Op) {
+        let Value::Inst(from) = from else { return };
+        self.link(from, FLOATS, to, FLOATS);
+        self.link(from, BITS, to, BITS);
+        if let Op::Bitcast | Op::Builtin(_) = op {
+            self.link(from, BITS, to, FLOATS);
+            if rules::reinterprets(op) {
+                self.link(from, FLOATS, to, BITS);
+            }
         }
     }
 
@@ -103,16 +140,16 @@ impl Graph<'_> {
                         if module.derivatives.gradient(global).is_some()
                             && module.has_floats(inst.ty)
                         {
-                            self.varied.push(3 * id.0);
+                            self.varied.push(node(id, FLOATS));
                         }
                     }
-                    root => self.flow(root, id, false),
+                    root => self.flow(root, id, inst.op),
                 }
                 return Ok(());
             }
             Op::Store => {
                 if let Some(variable) = self.flat.variable(module, operands[0]) {
-                    self.flow(operands[1], variable, false);
+                    self.flow(operands[1], variable, inst.op);
                 }
                 return Ok(());
             }
@@ -125,7 +162,7 @@ impl Graph<'_> {
                 return Ok(());
             }
             _ if inst.ty.is_bool() || inst.ty.is_pointer() => return Ok(()),
-            Op::Convert if inst.ty.is_float() && !self.has_floats(operands[0]) => return Ok(()),
+
             Op::Builtin(form) if rules::is_stepped(form) => return Ok(()),
             Op::Select => &operands[1..],
             Op::ExtractDynamic => &operands[..1],
@@ -135,7 +172,7 @@ impl Graph<'_> {
             if let Op::Builtin(_) = inst.op { rules::find(inst.op, sources.len()) } else { None };
         for (position, &source) in sources.iter().enumerate() {
             if rule.is_none_or(|rule| rule.formulas[position] != "_") {
-                self.flow(source, id, reinterprets(inst.op));
+                self.flow(source, id, inst.op);
             }
         }
         Ok(())
@@ -143,61 +180,63 @@ impl Graph<'_> {
 
     /// Whatever goes into a call may reach whatever comes out.
     fn call(&mut self, id: InstId, arguments: &[Value], traits: u8, key: &Key) {
-        let (floats, integers) = (3 * id.0 + 1, 3 * id.0 + 2);
-        self.edges.push([integers, floats]);
-        if traits & REINTERPRETS != 0 {
-            self.edges.push([floats, integers]);
+        let (floats, bits) = (node(id, INSIDE + FLOATS), node(id, INSIDE + BITS));
+        self.edges.push([bits, floats]);
+        if traits & TAKES_BITS != 0 {
+            self.edges.push([floats, bits]);
         }
         if traits & READS_PARAMETERS != 0 && key.is_backward {
             self.varied.push(floats);
         }
         for &value in arguments.iter().chain(&[Value::Inst(id)]) {
             let Value::Inst(own) = value else { continue };
-            let inside = if self.has_floats(value) { floats } else { integers };
-            if own != id {
-                self.edges.push([3 * own.0, inside]);
-            }
-            if own == id || self.type_of(value).is_pointer() {
-                self.edges.push([inside, 3 * own.0]);
+            for kind in [FLOATS, BITS] {
+                let (outside, inside) = (node(own, kind), node(id, INSIDE + kind));
+                if !self.holds(own, kind) {
+                    continue;
+                }
+                if own != id {
+                    self.edges.push([outside, inside]);
+                }
+                if own == id || self.type_of(value).is_pointer() {
+                    self.edges.push([inside, outside]);
+                }
             }
         }
     }
 
     /// The nodes that `pending` reach, going along each edge from its end `side`.
     fn spread(&self, mut pending: Vec<u32>, side: usize) -> Vec<bool> {
-        let count = 3 * self.flat.function.insts.len();
-        let (mut firsts, mut nexts) = (vec![usize::MAX; count], Vec::new());
+        let count = NODES as usize * self.flat.function.insts.len();
+        let (mut firsts, mut nexts) = (vec![u32::MAX; count], Vec::new());
         for (position, edge) in self.edges.iter().enumerate() {
-            nexts.push(std::mem::replace(&mut firsts[edge[side] as usize], position));
+            nexts.push(std::mem::replace(&mut firsts[edge[side] as usize], position as u32));
         }
         let mut reached = vec![false; count];
         while let Some(node) = pending.pop() {
             reached[node as usize] = true;
-            let mut position = std::mem::replace(&mut firsts[node as usize], usize::MAX);
-            while position != usize::MAX {
-                pending.push(self.edges[position][1 - side]);
-                position = nexts[position];
+            let mut position = std::mem::replace(&mut firsts[node as usize], u32::MAX);
+            while position != u32::MAX {
+                pending.push(self.edges[position as usize][1 - side]);
+                position = nexts[position as usize];
             }
         }
         reached
     }
 
     /// Refuses an active instruction that has no derivative.
-    fn check(&self, inst: &Inst, active: &[bool], key: &Key, traits: &[u8]) -> Fallible<()> {
+    fn check(&self, inst: &Inst, activity: &Activity, key: &Key, traits: &[u8]) -> Fallible<()> {
         let (module, function) = (self.module, &self.flat.function);
         let operands = function.operands(inst);
-        let is_active = |value: &Value| matches!(value, Value::Inst(id) if active[id.0 as usize]);
+        let is_active = |value: &Value| matches!(value, Value::Inst(id) if activity.active[id.0 as usize] || activity.has_bits[id.0 as usize]);
         let refuse = |what: &str, label: &str| -> Box<Diagnostic> {
             error!(NotDifferentiable, inst.span, "{what} cannot be differentiated")
                 .label(label)
                 .help("to treat it as constant, put it or its argument in `stop_gradient(...)`")
         };
-        const VARIES: &str = "its argument depends on what varies";
         let whole = match inst.op {
             Op::Builtin(form) if rules::find(inst.op, operands.len()).is_none() => {
-                let is_texture = matches!(form.lowering(), Lowering::Texture(_));
-                let label =
-                    if is_texture { "where it reads depends on what varies" } else { VARIES };
+                let label = rules::why_none(form).unwrap_or("its argument depends on what varies");
                 return Err(refuse(&format!("`{}`", form.builtin.name()), label));
             }
             Op::Bitcast => {

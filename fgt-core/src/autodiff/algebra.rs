@@ -8,6 +8,7 @@ use crate::types::{Number, Scalar, Type};
 
 /// The longest array that is added to without a loop.
 const UNROLLED: u32 = 16;
+const GUARDED_SCALARS: u64 = 256;
 
 impl Writer<'_> {
     pub fn splat(&mut self, value: Value, rows: u32) -> Value {
@@ -141,38 +142,81 @@ impl Writer<'_> {
         }
     }
 
+    /// The columns, elements or fields of a value.
+    fn parts(&mut self, value: Value) -> Vec<Value> {
+        let count = self.module.types.part_count(self.type_of(value)).unwrap_or(0);
+        (0..count).map(|position| self.extract(value, position)).collect()
+    }
+
+    /// Whether any float in it is not zero.
+    fn is_nonzero(&mut self, value: Value) -> Value {
+        let ty = self.type_of(value);
+        let mut any = self.filled(Type::BOOL, 0);
+        if !self.module.has_floats(ty) {
+            return any;
+        }
+        if ty.is_scalar() || ty.is_vector() {
+            let lanes = self.with(BinaryOp::NotEqual, value, 0);
+            return if ty.is_vector() { self.call("any", &[lanes]) } else { lanes };
+        }
+        for part in self.parts(value) {
+            let part = self.is_nonzero(part);
+            any = self.binary(BinaryOp::Or, any, part);
+        }
+        any
+    }
+
     /// Makes `value` zero where `change` is, so that what was computed and then dropped gives no NaN.
     /// `by_lanes` is whether each component of the one goes with that of the other.
     pub fn drop_unless(&mut self, change: Value, value: Value, by_lanes: bool) -> Value {
-        let (ty, mut changes) = (self.type_of(value), self.columns(change));
-        let by_lanes = by_lanes && ty == self.type_of(change);
-        let mut whole = None;
-        for column in &mut changes {
-            *column = self.with(BinaryOp::NotEqual, *column, 0);
-            if !by_lanes {
-                let is_vector = self.type_of(*column).is_vector();
-                let any = if is_vector { self.call("any", &[*column]) } else { *column };
-                whole = Some(whole.map_or(any, |whole| self.binary(BinaryOp::Or, whole, any)));
-            }
+        let ty = self.type_of(value);
+        if !by_lanes || ty != self.type_of(change) {
+            let is_kept = self.is_nonzero(change);
+            return self.drop_unless_kept(is_kept, value);
         }
         let mut columns = self.columns(value);
-        for (position, column) in columns.iter_mut().enumerate() {
-            let mut is_kept = self.splat(whole.unwrap_or_else(|| changes[position]), ty.rows());
-            // A change that is zero here may have a derivative that is not, so finite values stay.
-            if self.is_nested {
-                let greatest = match ty.scalar() {
-                    Some(Scalar::F16) => 65504.0,
-                    Some(Scalar::F32) => f32::MAX as f64,
-                    _ => f64::MAX,
-                };
-                let greatest = self.module.constants.filled(ty.column(), Number::Float(greatest));
-                let size = self.call("abs", &[*column]);
-                let is_finite = self.binary(BinaryOp::LessEqual, size, Value::Const(greatest));
-                is_kept = self.binary(BinaryOp::Or, is_kept, is_finite);
-            }
-            *column = self.keep(is_kept, *column);
+        for (column, change) in columns.iter_mut().zip(self.columns(change)) {
+            let is_kept = self.with(BinaryOp::NotEqual, change, 0);
+            *column = self.drop_unless_kept(is_kept, *column);
         }
         self.joined(ty, &columns)
+    }
+
+    fn drop_unless_kept(&mut self, is_kept: Value, value: Value) -> Value {
+        let ty = self.type_of(value);
+        if !self.module.has_floats(ty) {
+            return value;
+        }
+        if !ty.is_scalar() && !ty.is_vector() {
+            let mut parts = self.parts(value);
+            for part in &mut parts {
+                *part = self.drop_unless_kept(is_kept, *part);
+            }
+            return self.add(Op::Construct, ty, &parts);
+        }
+        let mut is_kept = self.splat(is_kept, ty.rows());
+        // A change that is zero here may have a derivative that is not, so finite values stay.
+        if self.is_nested {
+            let greatest = match ty.scalar() {
+                Some(Scalar::F16) => 65504.0,
+                Some(Scalar::F32) => f32::MAX as f64,
+                _ => f64::MAX,
+            };
+            let greatest = self.module.constants.filled(ty, Number::Float(greatest));
+            let size = self.call("abs", &[value]);
+            let is_finite = self.binary(BinaryOp::LessEqual, size, Value::Const(greatest));
+            is_kept = self.binary(BinaryOp::Or, is_kept, is_finite);
+        }
+        self.keep(is_kept, value)
+    }
+
+    /// `drop_unless` for what a user's rule made of `seed`, if both are small enough to take apart
+    /// and their zero is all zeros.
+    pub fn drop_unless_seeded(&mut self, seed: Value, value: Value, primals: [Type; 2]) -> Value {
+        let is_plain = |ty| {
+            !self.module.has_declared(ty) && self.module.types.facts(ty).scalars <= GUARDED_SCALARS
+        };
+        if primals.into_iter().all(is_plain) { self.drop_unless(seed, value, false) } else { value }
     }
 
     /// The derivative of a constant of type `primal`.

@@ -1,12 +1,11 @@
-//! Rewrites a function into the form that `flat` describes, and finds how long its loops run.
+//! Rewrites a function into the form that `flat` describes.
 
+use super::counting;
 use super::flat::{Block, Branch, Counter, Flat, Home, Loop, Step, Touch};
 use crate::base::diagnostic::Fallible;
 use crate::base::source::Span;
 use crate::error;
-use crate::ir::{
-    BinaryOp, Control, Function, FunctionId, Inst, InstId, Module, Op, RegionId, Value,
-};
+use crate::ir::{BinaryOp, Control, Function, Inst, InstId, Module, Op, RegionId, Value};
 use crate::types::{Number, Space, Type};
 
 /// Branches and loops inside one another. A derivative nests up to three times as deep.
@@ -57,8 +56,7 @@ pub fn variable(module: &Module, function: &Function, pointer: Value) -> Option<
     (ty.space() == Some(Space::Function) && module.types.is_data(ty.pointee())).then_some(root)
 }
 
-pub fn flatten(module: &mut Module, id: FunctionId) -> Fallible<Flat> {
-    let source = &module.function(id).clone();
+pub fn flatten(module: &mut Module, source: &Function) -> Fallible<Flat> {
     let count = source.insts.len();
     let flat = Flat {
         function: source.clone(),
@@ -184,9 +182,9 @@ impl Flattener<'_> {
     fn repeat(&mut self, inst: &Inst, control: &Control, outer: &Targets) -> u32 {
         let (source, level) = (self.source, outer.level + 1);
         let [body, continuing] = [0, 1].map(|position| source.region(control.regions[position]));
-        let continues = self.continues(control.regions[0]);
-        let counters = self.counters(inst, control, continues);
-        let test = self.test(control, &counters);
+        let continues = counting::continues(source, control.regions[0]);
+        let counters = counting::counters(self.module, source, inst, control, continues);
+        let test = counting::test(self.module, source, control, &counters);
         let (results, carried) =
             (self.variables(&control.results), self.variables(&body.parameters));
         self.store_all(carried, source.operands(inst));
@@ -264,109 +262,6 @@ impl Flattener<'_> {
             Some(position) => self.load(InstId(carried + position as u32)),
             None => value,
         }
-    }
-
-    /// Whether a `Continue` stands in a branch of this region.
-    fn continues(&self, region: RegionId) -> bool {
-        let (source, mut regions, mut next) = (self.source, vec![region], 0);
-        while let Some(&region) = regions.get(next) {
-            for &id in &source.region(region).body {
-                match source.inst(id).op {
-                    Op::Continue if next > 0 => return true,
-                    Op::If(control) | Op::Switch(control) => {
-                        regions.extend_from_slice(&source.control(control).regions)
-                    }
-                    _ => {}
-                }
-            }
-            next += 1;
-        }
-        false
-    }
-
-    /// The integers to which each pass adds a constant.
-    fn counters(&self, inst: &Inst, control: &Control, continues: bool) -> Vec<Counter> {
-        let source = self.source;
-        let [body, continuing] = [0, 1].map(|position| source.region(control.regions[position]));
-        let [end, repeat] = [body, continuing].map(|it| source.inst(it.body[it.body.len() - 1]));
-        let mut counters = Vec::new();
-        for (position, &id) in body.parameters.iter().enumerate() {
-            let mut next = source.operand(repeat, position as u32);
-            if let Some(passed) =
-                continuing.parameters.iter().position(|&it| Value::Inst(it) == next)
-                && end.op == Op::Continue
-                && !continues
-            {
-                next = source.operand(end, passed as u32);
-            }
-            let Value::Inst(next) = next else { continue };
-            let (next, own) = (source.inst(next), Value::Inst(id));
-            let step = match (next.op, source.operands(next)) {
-                (Op::Binary(BinaryOp::Add), &[a, b] | &[b, a]) if a == own => {
-                    self.module.integer(b)
-                }
-                (Op::Binary(BinaryOp::Subtract), &[a, b]) if a == own => {
-                    self.module.integer(b).map(|step| -step)
-                }
-                _ => None,
-            };
-            let start = source.operand(inst, position as u32);
-            counters.extend(step.map(|step| Counter { id, start, step }));
-        }
-        counters
-    }
-
-    /// If the body begins by leaving when a counter passes a constant: the passes before that, and
-    /// the `Break`.
-    fn test(&self, control: &Control, counters: &[Counter]) -> Option<(u32, Inst)> {
-        let source = self.source;
-        let &[comparison, branch, _, ..] = &source.region(control.regions[0]).body[..] else {
-            return None;
-        };
-        let (condition, branch) = (Value::Inst(comparison), source.inst(branch));
-        let (Op::If(arms), Op::Binary(operator)) = (branch.op, source.inst(comparison).op) else {
-            return None;
-        };
-        let first =
-            |arm: usize| *source.inst(source.region(source.control(arms).regions[arm]).body[0]);
-        let (exit, leaves_if) = match (first(0), first(1)) {
-            (exit, stay) if (exit.op, stay.op) == (Op::Break, Op::Yield) => (exit, true),
-            (stay, exit) if (exit.op, stay.op) == (Op::Break, Op::Yield) => (exit, false),
-            _ => return None,
-        };
-        if source.operand(branch, 0) != condition
-            || source.operands(&exit).contains(&condition)
-            || !source.control(arms).results.is_empty()
-        {
-            return None;
-        }
-        let &[left, right] = source.operands(source.inst(comparison)) else { return None };
-        let counter = counters.iter().find(|it| [left, right].contains(&Value::Inst(it.id)))?;
-        let is_left = left == Value::Inst(counter.id);
-        let end = self.module.integer(if is_left { right } else { left })?;
-        let scalar = source.inst(counter.id).ty.scalar()?;
-        let (start, (least, greatest)) = (self.module.integer(counter.start)?, scalar.range());
-        // An unsigned counter goes down by adding a large number.
-        let wraps = counter.step > (greatest - least) / 2;
-        let step = if wraps { counter.step - (greatest - least + 1) } else { counter.step };
-        let leaves = |passes: i128| {
-            let (a, b) =
-                if is_left { (start + step * passes, end) } else { (end, start + step * passes) };
-            Some(
-                match operator {
-                    BinaryOp::Less => a < b,
-                    BinaryOp::LessEqual => a <= b,
-                    BinaryOp::Greater => a > b,
-                    BinaryOp::GreaterEqual => a >= b,
-                    _ => return None,
-                } == leaves_if,
-            )
-        };
-        let near = (end - start).checked_div(step)?.clamp(1, u32::MAX as i128 - 1);
-        let passes = if leaves(near)? { near } else { near + 1 };
-        let is_exact = leaves(passes)? && !leaves(passes - 1)? && !leaves(0)?;
-        (is_exact && (least..=greatest).contains(&(start + step * passes)))
-            .then_some((passes as u32, exit))
     }
 
     /// Ends the jumps from `own` up, and gives the lowest that goes on.

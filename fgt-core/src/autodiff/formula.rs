@@ -216,6 +216,12 @@ impl Formulas {
             ("product", false) | ("outer", true) => out.product(sides(change, factor)),
             _ => out.call("outer_product", &sides(change, factor)),
         };
-        if is_guarded { out.drop_unless(change, value, matches!(name, "*" | "/")) } else { value }
+        if !is_guarded {
+            return value;
+        }
+        let value = out.drop_unless(change, value, matches!(name, "*" | "/"));
+        // Dividing by what overflowed: reverse mode would meet the zero first, and stop there.
+        let meets_overflow = self.rule.has_pole && name == "*" && !is_transposed;
+        if meets_overflow { out.drop_unless(factor, value, true) } else { value }
     }
 }

@@ -64,6 +64,8 @@ impl Sweep<'_, '_> {
             self.set(id, value);
             let seed = self.tangent_or_zero(operands[0])?;
             let tangent = self.own_derivative(inst, own, seed)?;
+            let primals = [inst.ty, self.type_of(operands[0])];
+            let tangent = self.out.drop_unless_seeded(seed, tangent, primals);
             self.entry(id).change = Some(self.out.hold(tangent));
             return Ok(());
         }

@@ -7,10 +7,10 @@
 use super::flat::{Loop, Memory};
 use super::sweep::{Mode, Replay, Sweep};
 use super::variant::{USES_SUBGROUP, traits_of};
-use super::writer::Held;
+use super::writer::{Held, Writer};
 use crate::base::diagnostic::Fallible;
 use crate::error;
-use crate::ir::{BinaryOp, InstId, Op, Value};
+use crate::ir::{BinaryOp, Hint, InstId, Op, Value};
 use crate::types::{Array, Length, Scalar, Type};
 
 /// The most scalars on the tapes of a loop of known length, and of one whose length the user expects.
@@ -22,6 +22,10 @@ const FEWEST_SLOTS: u64 = 8;
 const MOST_SLOTS: u64 = 64;
 /// The next order keeps whole stacks of checkpoints on its own tapes, so they are short.
 const MOST_NESTED_SLOTS: u64 = 12;
+/// Tapes of this many scalars can stay in registers, if the driver unrolls their loops. It is asked
+/// to, up to this many instructions.
+const REGISTER_SCALARS: u64 = 128;
+const UNROLLED_INSTRUCTIONS: u64 = 2048;
 
 /// What the copy of a loop leaves for the walk backwards.
 #[derive(Clone)]
@@ -29,6 +33,7 @@ pub struct Record {
     count: Held,
     slots: u32,
     has_checkpoints: bool,
+    hint: Option<Hint>,
     /// Variables with their tapes.
     state: Vec<(InstId, Value)>,
     /// Loads with theirs.
@@ -44,10 +49,13 @@ impl Sweep<'_, '_> {
         let bound = of.bound.map(|bound| self.out.u32(bound));
         let is_recorded = mode == Mode::Record && self.is_active(&of.order);
         let mut record = if is_recorded { Some(self.plan(of, &memory)?) } else { None };
-        let count = self.out.cleared(Type::U32, self.out.depth());
+        let is_counted = is_recorded && of.can_stop;
+        let count = is_counted.then(|| self.out.cleared(Type::U32, self.out.depth()));
         let open = self.out.begin_loop(bound);
         if let Some(record) = &record {
             self.write_tapes(record, open.pass);
+        }
+        if let Some(count) = count {
             let so_far = self.out.with(BinaryOp::Add, open.pass, 1);
             self.out.store(count, so_far);
         }
@@ -60,9 +68,10 @@ impl Sweep<'_, '_> {
             let stops = self.out.with(BinaryOp::NotEqual, jump, 0);
             self.out.exit_if(stops, Op::Break);
         }
-        self.out.end_loop(open, of.hint, of.expected);
-        if let Some(record) = &mut record {
-            let count = bound.filter(|_| !of.can_stop).unwrap_or_else(|| self.out.load(count));
+        self.out.end_loop(open, record.as_ref().map_or(of.hint, |it| it.hint), of.expected);
+        if let Some(record) = &mut record
+            && let Some(count) = count.map(|count| self.out.load(count)).or(bound)
+        {
             record.count = self.out.hold(count);
             self.set_replays(record, None);
             self.records[of.number] = Some(record.clone());
@@ -103,11 +112,15 @@ impl Sweep<'_, '_> {
                 (slots.max(FEWEST_SLOTS), true)
             }
         };
+        let fits_registers = !has_checkpoints && slots * needed <= REGISTER_SCALARS;
+        let is_unrolled = fits_registers && self.is_small(of, slots);
+        let hint = of.hint.or(is_unrolled.then_some(Hint::Unroll));
         let slots = slots as u32;
         let mut record = Record {
             count: self.out.hold(Value::Inst(InstId(0))),
             slots,
             has_checkpoints,
+            hint,
             state: Vec::new(),
             loads: Vec::new(),
             overwritten: Vec::new(),
@@ -123,6 +136,18 @@ impl Sweep<'_, '_> {
             record.overwritten.push((variable, self.out.variable(value)));
         }
         Ok(record)
+    }
+
+    /// Whether the loop is little code when it is unrolled, on the way back too.
+    fn is_small(&self, of: &Loop, passes: u64) -> bool {
+        let is_simple = |&id: &InstId| {
+            self.flat.home(id).depth == of.depth
+                && !matches!(self.flat.function.inst(id).op, Op::Call(_))
+        };
+        !self.out.is_nested
+            && !of.can_stop
+            && passes * of.order.len() as u64 <= UNROLLED_INSTRUCTIONS
+            && self.flat.order[of.order.clone()].iter().all(is_simple)
     }
 
     fn tape(&mut self, element: Type, slots: u32) -> Fallible<Value> {
@@ -144,7 +169,11 @@ impl Sweep<'_, '_> {
         }
         let (fits, outside) =
             (self.out.with(BinaryOp::Less, pass, record.slots as i128), self.out.enter());
-        self.save_state(record, pass);
+        // Mesa 22 guesses a loop's length from an array that its counter indexes, and then goes wrong
+        // in the passes after that.
+        let last = self.out.u32(record.slots - 1);
+        let slot = self.out.call("min", &[pass, last]);
+        self.save_state(record, slot);
         self.out.leave_if(outside, fits);
     }
 
@@ -222,7 +251,7 @@ impl Sweep<'_, '_> {
         self.copy_block(&of.body, Mode::Record)?;
         self.reverse_block(&of.body)?;
         self.out.end_scope();
-        self.out.end_loop(open, of.hint, of.expected);
+        self.out.end_loop(open, record.hint, of.expected);
         for (variable, value) in saved {
             self.entry(variable).value = value;
         }
@@ -233,10 +262,8 @@ impl Sweep<'_, '_> {
     fn check_subgroups(&self, of: &Loop) -> Fallible<()> {
         for &id in self.flat.order[of.order.clone()].iter().filter(|_| of.can_stop) {
             let inst = self.flat.function.inst(id);
-            let traits = match inst.op {
-                Op::Call(callee) => self.variants.traits[callee.0 as usize],
-                op => traits_of(op, inst.operand_count as usize),
-            };
+            let traits =
+                traits_of(self.out.module, &self.flat.function, inst, &self.variants.traits);
             if traits & USES_SUBGROUP != 0 {
                 return Err(error!(
                     NotDifferentiable,
@@ -268,7 +295,7 @@ impl Sweep<'_, '_> {
         stack: Stack,
         pass: Value,
     ) -> Fallible<Value> {
-        use BinaryOp::{Add, Divide, GreaterEqual, Subtract};
+        use BinaryOp::{Add, GreaterEqual, Subtract};
         let out = &mut self.out;
         let (outside, filling) = (out.enter(), out.begin_loop(None));
         let height = out.load(stack.height);
@@ -278,15 +305,9 @@ impl Sweep<'_, '_> {
         let is_there = out.binary(GreaterEqual, from, pass);
         out.exit_if(is_there, Op::Break);
 
-        // While the free slots can hold every pass, the stride is 1; the last takes all that is left.
-        // In between, strides shrink as those of binomial checkpointing with three repetitions do.
         let (distance, slots) = (out.binary(Subtract, pass, from), out.u32(record.slots));
         let free = out.binary(Subtract, slots, height);
-        let held = out.call("min", &[distance, free]);
-        let (excess, parts) = (out.binary(Subtract, distance, held), out.with(Add, free, 4));
-        let parts = out.with(Divide, parts, 3);
-        let share = out.binary(Divide, excess, parts);
-        let stride = out.with(Add, share, 1);
+        let stride = stride(out, distance, free);
 
         self.restore_state(record, memory, top);
         let advancing = self.out.begin_loop(Some(stride));
@@ -310,6 +331,32 @@ impl Sweep<'_, '_> {
         out.store(stack.height, top);
         Ok(top)
     }
+}
+
+/// How many passes on the next checkpoint goes, with `free` slots for the next `distance` passes.
+///
+/// While they can hold every pass it is 1, and the last takes all that is left. In between, binomial
+/// checkpointing with `r` repetitions takes `r / (free + r - 1)` of the excess. `r` is estimated from
+/// the logarithm, which is within a quarter of the least work up to a million passes.
+fn stride(out: &mut Writer, distance: Value, free: Value) -> Value {
+    use BinaryOp::{Add, Divide, Multiply, Or, Remainder, Subtract};
+    let held = out.call("min", &[distance, free]);
+    let excess = out.binary(Subtract, distance, held);
+    let positive = out.with(Or, excess, 1);
+    let log = out.call("find_msb", &[positive]);
+    let log = out.cast(Op::Bitcast, log, Scalar::U32);
+    let (square, scale) = (out.binary(Multiply, log, log), out.with(Multiply, free, 3));
+    let more = out.binary(Divide, square, scale);
+    let (repetitions, sum) = (out.with(Add, more, 2), out.binary(Add, more, free));
+    let parts = out.with(Add, sum, 1);
+    // In two steps, since `excess * repetitions` may overflow.
+    let [whole, rest] = [Divide, Remainder].map(|operator| {
+        let part = out.binary(operator, excess, parts);
+        out.binary(Multiply, part, repetitions)
+    });
+    let rest = out.binary(Divide, rest, parts);
+    let share = out.binary(Add, whole, rest);
+    out.with(Add, share, 1)
 }
 
 type MakeReplay = fn(Value, Value) -> Replay;

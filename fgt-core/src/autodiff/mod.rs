@@ -7,6 +7,7 @@
 
 mod activity;
 mod algebra;
+mod counting;
 mod flat;
 mod flatten;
 mod formula;
@@ -17,6 +18,7 @@ mod reverse;
 mod rules;
 mod stub;
 mod sweep;
+mod unroll;
 mod variant;
 mod writer;
 

@@ -212,8 +212,9 @@ impl Sweep<'_, '_> {
         }
         if let (Some(own), Some(seed)) = (self.out.module.derivatives.own(callee), seed) {
             let mut share = self.own_derivative(inst, own, seed)?;
-            if self.may_drop && inst.ty.is_numeric() && self.out.type_of(share).is_numeric() {
-                share = self.out.drop_unless(seed, share, false);
+            if self.may_drop {
+                let primals = [inst.ty, self.type_of(operands[0])];
+                share = self.out.drop_unless_seeded(seed, share, primals);
             }
             return self.give(operands[0], share);
         }

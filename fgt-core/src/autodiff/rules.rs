@@ -4,7 +4,7 @@
 //! Forward mode evaluates it, and reverse mode its transpose. `x`, `y` and `z` are the operands, `r`
 //! is the result, and `_` is a derivative of zero. `formula` has the syntax.
 
-use crate::builtin::Form;
+use crate::builtin::{Effect, Form, Lowering};
 use crate::ir::{BinaryOp, Op};
 
 type Row = (&'static str, &'static [&'static str]);
@@ -23,12 +23,8 @@ const REGULAR: &[Row] = &[
     ("cos", &["d * -sin(x)"]),
     ("tan", &["d * (1 + r * r)"]),
     ("atan", &["d / (1 + x * x)"]),
-    ("sinh", &["d * cosh(x)"]),
-    ("cosh", &["d * sinh(x)"]),
     ("tanh", &["d * (1 - r * r)"]),
     ("asinh", &["d * inversesqrt(x * x + 1)"]),
-    ("exp", &["d * r"]),
-    ("exp2", &["d * (r * 0.6931471805599453)"]),
     ("abs", &["d * sign(x)"]),
     ("fract", &["d"]),
     ("modf", &["d"]),
@@ -79,11 +75,25 @@ const POLES: &[Row] = &[
     ("inverse", &["-product(r, product(d, r))"]),
 ];
 
-/// These have one where only the formula is not. A change of zero must still give zero there.
+/// A change of zero must give zero even where the formula is not finite: for the first few, where
+/// they overflow, as in a sigmoid; for the rest, at a point where the result is finite.
 const SINGULAR: &[Row] = &[
+    ("sinh", &["d * cosh(x)"]),
+    ("cosh", &["d * sinh(x)"]),
+    ("exp", &["d * r"]),
+    ("exp2", &["d * (r * 0.6931471805599453)"]),
     ("asin", &["d * inversesqrt(1 - x * x)"]),
     ("acos", &["d * -inversesqrt(1 - x * x)"]),
-    ("atan", &["t: x * x + y * y", "d * (y / t)", "d * -(x / t)"]),
+    // Scaled, since the squares leave the range of `f16` at 256.
+    (
+        "atan",
+        &[
+            "s: max(abs(x), abs(y))",
+            "t: x / s * x + y / s * y",
+            "d * (y / s / t)",
+            "d * -(x / s / t)",
+        ],
+    ),
     ("acosh", &["d * inversesqrt(x * x - 1)"]),
     (
         "pow",
@@ -125,6 +135,26 @@ pub fn is_stepped(form: Form) -> bool {
     STEPPED.contains(&form.builtin.name())
 }
 
+/// Whether the operation turns floats into their bits, or back.
+pub fn reinterprets(op: Op) -> bool {
+    match op {
+        Op::Builtin(form) => form.builtin.name().contains("pack"),
+        _ => op == Op::Bitcast,
+    }
+}
+
+/// Why a built-in function has no rule, as the label of an error.
+pub fn why_none(form: Form) -> Option<&'static str> {
+    let reads_input = form.slots().iter().any(|slot| slot.is_pointer());
+    Some(match (form.lowering(), form.effect()) {
+        (Lowering::Texture(_), _) | (_, Effect::Reads) => "where it reads depends on what varies",
+        _ if reads_input => "where it reads depends on what varies",
+        (_, Effect::Convergent) => "it mixes what varies with the values of other invocations",
+        _ if reinterprets(Op::Builtin(form)) => "the bits that it reads depend on what varies",
+        _ => return None,
+    })
+}
+
 /// The rule for `op` on this many operands. Operations that only move values about have none.
 pub fn find(op: Op, operands: usize) -> Option<Rule> {
     let name = match op {
@@ -153,45 +183,48 @@ pub fn find(op: Op, operands: usize) -> Option<Rule> {
 
 #[cfg(test)]
 mod tests {
-    use super::{POLES, REGULAR, SINGULAR, STEPPED, find, is_stepped};
-    use crate::builtin::{Argument, Builtin, Effect, Lowering, resolve};
+    use super::{POLES, REGULAR, SINGULAR, STEPPED, find, is_stepped, why_none};
+    use crate::builtin::{Argument, Builtin, Effect, Form, Lowering, resolve};
     use crate::ir::Op;
     use crate::types::{Scalar, Type, Types};
 
-    /// The rows that take floats and give floats, with the number of arguments that they read.
-    fn rows_on_floats() -> Vec<(Op, &'static str, usize)> {
-        let (types, mut rows) = (Types::default(), Vec::new());
-        let shapes = [Type::F32, Type::VEC3, Type::numeric(Scalar::F32, 3, 3), Type::I32];
-        for builtin in Builtin::all() {
-            for count in 1..=3 {
-                for choice in 0..shapes.len().pow(count) {
-                    let pick =
-                        |at| Argument::Typed(shapes[choice / shapes.len().pow(at) % shapes.len()]);
-                    let arguments: Vec<_> = (0..count).map(pick).collect();
-                    let Some(found) = resolve(&types, builtin, &arguments) else { continue };
-                    let is_pure = found.form.effect() == Effect::Pure;
-                    if is_pure
-                        && found.result.is_float()
-                        && found.parameter(0).is_float()
-                        && !matches!(found.form.lowering(), Lowering::Core(_))
-                    {
-                        let read = found.form.slots().iter().filter(|slot| !slot.is_out()).count();
-                        rows.push((Op::Builtin(found.form), builtin.name(), read));
-                    }
-                }
+    /// Whether it can give floats, or `None` if no arguments that are tried here fit it.
+    fn gives_floats(form: Form) -> Option<bool> {
+        let (matrix, flags) = (Type::numeric(Scalar::F32, 3, 3), Type::BOOL.with_rows(3));
+        let shapes = [Type::F32, Type::VEC3, matrix, Type::I32, Type::U32, flags];
+        let (types, count, mut found) = (Types::default(), form.slots().len() as u32, None);
+        for choice in 0..shapes.len().pow(count) {
+            let pick = |at| Argument::Typed(shapes[choice / shapes.len().pow(at) % shapes.len()]);
+            let arguments: Vec<_> = (0..count).map(pick).collect();
+            if let Some(call) =
+                resolve(&types, form.builtin, &arguments).filter(|it| it.form == form)
+            {
+                let writes_floats = (0..count as usize)
+                    .any(|at| form.slots()[at].is_out() && call.parameter(at).is_float());
+                *found.get_or_insert(false) |= call.result.is_float() || writes_floats;
             }
         }
-        rows
+        found
     }
 
     #[test]
-    fn every_function_of_floats_has_a_rule() {
-        let rows = rows_on_floats();
-        assert!(rows.len() > 100);
-        for (op, name, count) in rows {
-            let is_stepped = matches!(op, Op::Builtin(form) if is_stepped(form));
-            assert!(is_stepped || find(op, count).is_some(), "`{name}` of {count} arguments");
+    fn every_function_of_floats_has_a_rule_or_a_reason() {
+        let (mut missing, mut ruled) = (Vec::new(), 0);
+        for form in Builtin::all().flat_map(Builtin::forms) {
+            let operands = form.slots().iter().filter(|slot| !slot.is_out()).count();
+            // The builder writes other instructions for the first kind, and `reach` refuses the second.
+            let is_never_seen = matches!(form.lowering(), Lowering::Core(_))
+                || form.effect() as u8 > Effect::Reads as u8;
+            if find(Op::Builtin(form), operands).is_some() || is_stepped(form) {
+                ruled += 1;
+            } else if !is_never_seen
+                && why_none(form).is_none()
+                && gives_floats(form) != Some(false)
+            {
+                missing.push(form.builtin.name());
+            }
         }
+        assert!(ruled > 40 && missing.is_empty(), "{missing:?}");
     }
 
     #[test]

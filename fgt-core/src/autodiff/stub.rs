@@ -25,7 +25,14 @@ pub fn write(
     if !is_backward {
         varied[0] = true;
     }
-    let mut key = Key { function: copy, is_reverse, is_backward, may_drop: false, varied };
+    let mut key = Key {
+        function: copy,
+        is_reverse,
+        is_backward,
+        may_drop: false,
+        varied,
+        with_bits: Vec::new(),
+    };
     let variant = variants.get(module, &mut key);
     if is_backward && !key.is_backward {
         let (at, name) =

@@ -1,13 +1,15 @@
 //! Writes a variant. This file copies the function's own computation, which both modes share.
 
+use super::activity::Activity;
 use super::flat::{Block, Branch, Flat, Step};
 use super::formula::Formulas;
 use super::loops::Record;
 use super::rules;
-use super::variant::{CHOOSES, Key, Variants};
+use super::variant::{Key, Variants, may_drop};
 use super::writer::{Held, Writer};
 use crate::base::diagnostic::Fallible;
-use crate::ir::{Control, Inst, InstId, Op, RegionId, Value};
+use crate::ir::derivative::Own;
+use crate::ir::{Control, FunctionId, Inst, InstId, Op, RegionId, Value};
 use crate::types::{Space, Type};
 
 /// What is written beside the function's own computation.
@@ -45,6 +47,7 @@ pub struct Sweep<'a, 'b> {
     pub variants: &'a mut Variants<'b>,
     pub flat: &'a Flat,
     pub active: &'a [bool],
+    has_bits: &'a [bool],
     pub key: &'a Key,
     /// Whether an adjoint may be zero because this function or a caller dropped its value.
     pub may_drop: bool,
@@ -63,14 +66,27 @@ impl<'a, 'b> Sweep<'a, 'b> {
         out: Writer<'a>,
         variants: &'a mut Variants<'b>,
         flat: &'a Flat,
-        active: &'a [bool],
+        activity: &'a Activity,
         key: &'a Key,
     ) -> Sweep<'a, 'b> {
+        let Activity { active, has_bits } = activity;
         let entries = vec![Entry::default(); active.len()];
         let (records, snapshots) = (vec![None; flat.loops], vec![Vec::new(); active.len()]);
-        let chooses = variants.traits[key.function.0 as usize] & CHOOSES != 0;
+        let chooses = may_drop(variants.traits[key.function.0 as usize]);
         let may_drop = key.is_reverse && (key.may_drop || chooses);
-        Sweep { out, variants, flat, active, key, may_drop, entries, records, snapshots, block: 0 }
+        Sweep {
+            out,
+            variants,
+            flat,
+            active,
+            has_bits,
+            key,
+            may_drop,
+            entries,
+            records,
+            snapshots,
+            block: 0,
+        }
     }
 
     pub fn write(mut self) -> Fallible<()> {
@@ -249,19 +265,19 @@ impl<'a, 'b> Sweep<'a, 'b> {
     }
 
     /// The key of the variant for a call.
-    pub fn callee_key(&self, inst: &Inst, function: crate::ir::FunctionId) -> Key {
-        let is_active = |it: &Value| matches!(it, Value::Inst(id) if self.active[id.0 as usize]);
-        let varied = self.flat.function.operands(inst).iter().map(is_active).collect();
-        Key { function, may_drop: self.may_drop, varied, ..*self.key }
+    pub fn callee_key(&self, inst: &Inst, function: FunctionId) -> Key {
+        let (mut varied, mut with_bits) = (Vec::new(), Vec::new());
+        for (position, &operand) in self.flat.function.operands(inst).iter().enumerate() {
+            varied.push(self.varying(operand).is_some());
+            if matches!(operand, Value::Inst(id) if self.has_bits[id.0 as usize]) {
+                with_bits.push(position);
+            }
+        }
+        Key { function, may_drop: self.may_drop, varied, with_bits, ..*self.key }
     }
 
     /// Applies a function's own derivative to `seed`: its `jvp` or its `vjp`, as the variant's mode is.
-    pub fn own_derivative(
-        &mut self,
-        inst: &Inst,
-        own: crate::ir::derivative::Own,
-        seed: Value,
-    ) -> Fallible<Value> {
+    pub fn own_derivative(&mut self, inst: &Inst, own: Own, seed: Value) -> Fallible<Value> {
         let mut arguments = self.values(inst);
         let (wanted, other) =
             if self.key.is_reverse { (own.vjp, own.jvp) } else { (own.jvp, own.vjp) };
@@ -279,8 +295,14 @@ impl<'a, 'b> Sweep<'a, 'b> {
         })?;
         arguments.insert(1, zero);
         let varied = (0..arguments.len()).map(|position| position == 1).collect();
-        let mut key =
-            Key { function, is_reverse: true, is_backward: false, may_drop: true, varied };
+        let mut key = Key {
+            function,
+            is_reverse: true,
+            is_backward: false,
+            may_drop: true,
+            varied,
+            with_bits: Vec::new(),
+        };
         let variant = self.variants.get(self.out.module, &mut key);
         let mut found = zero;
         for (position, &varies) in key.varied.iter().enumerate() {

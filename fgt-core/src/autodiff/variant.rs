@@ -12,6 +12,7 @@
 use super::flatten::flatten;
 use super::reach::Reach;
 use super::sweep::Sweep;
+use super::unroll::unroll;
 use super::writer::Writer;
 use super::{activity, rules};
 use crate::analysis::Uses;
@@ -19,14 +20,20 @@ use crate::base::diagnostic::Fallible;
 use crate::base::limit;
 use crate::builtin::Lowering;
 use crate::error;
-use crate::ir::{Function, FunctionId, Module, Op, Value};
+use crate::ir::{Function, FunctionId, Inst, Module, Op, Value};
+use crate::types::Space;
 
 // The traits of a function, counting its callees.
 pub const READS_PARAMETERS: u8 = 1;
-pub const REINTERPRETS: u8 = 2;
+/// It may turn floats into their bits.
+pub const TAKES_BITS: u8 = 2;
 pub const USES_SUBGROUP: u8 = 4;
 /// It may compute a value and then drop it.
-pub const CHOOSES: u8 = 8;
+const CHOOSES: u8 = 8;
+/// It indexes a variable, and so may drop the other elements.
+const INDEXES: u8 = 16;
+/// It may make a NaN or an infinity of ordinary numbers.
+const HAS_SINGULARITY: u8 = 32;
 
 /// A function with this many variants has the rest in common, so that code stays linear.
 const MOST_VARIANTS: usize = 8;
@@ -41,6 +48,8 @@ pub struct Key {
     pub may_drop: bool,
     /// By parameter.
     pub varied: Vec<bool>,
+    /// The positions of the parameters whose integers hold the bits of what varies.
+    pub with_bits: Vec<usize>,
 }
 
 pub struct Variants<'a> {
@@ -52,14 +61,34 @@ pub struct Variants<'a> {
     unwritten: Vec<(Key, FunctionId)>,
 }
 
-/// The traits of one operation, not counting a callee.
-pub fn traits_of(op: Op, operands: usize) -> u8 {
-    match op {
-        _ if activity::reinterprets(op) => REINTERPRETS,
+/// Whether an adjoint in a function with these traits may be zero beside a NaN. Indexing is in most
+/// inner loops, so alone it does not pay for guards.
+pub fn may_drop(traits: u8) -> bool {
+    traits & CHOOSES != 0 || traits & INDEXES != 0 && traits & HAS_SINGULARITY != 0
+}
+
+/// The traits of one instruction. `traits` has those of callees.
+pub fn traits_of(module: &Module, function: &Function, inst: &Inst, traits: &[u8]) -> u8 {
+    let first = || module.type_of(function, function.operand(inst, 0));
+    match inst.op {
+        Op::Call(callee) => traits[callee.0 as usize],
         Op::If(_) | Op::Switch(_) | Op::Select | Op::ExtractDynamic => CHOOSES,
-        Op::Builtin(form) => match form.lowering() {
-            Lowering::Subgroup(_) | Lowering::Reduce(..) | Lowering::QuadSwap(_) => USES_SUBGROUP,
-            _ if rules::find(op, operands).is_some_and(|rule| rule.chooses()) => CHOOSES,
+        Op::Access => match (inst.ty.space(), function.operand(inst, 1)) {
+            (Some(Space::Function), Value::Inst(_)) => INDEXES,
+            _ => 0,
+        },
+        Op::Builtin(form)
+            if matches!(
+                form.lowering(),
+                Lowering::Subgroup(_) | Lowering::Reduce(..) | Lowering::QuadSwap(_)
+            ) =>
+        {
+            USES_SUBGROUP
+        }
+        op if rules::reinterprets(op) && first().is_float() => TAKES_BITS,
+        op if inst.ty.is_float() => match rules::find(op, inst.operand_count as usize) {
+            Some(rule) if rule.chooses() => CHOOSES,
+            Some(rule) if rule.has_pole || rule.is_singular => HAS_SINGULARITY,
             _ => 0,
         },
         _ => 0,
@@ -71,22 +100,19 @@ impl<'a> Variants<'a> {
         let (uses, count) = (Uses::new(module)?, module.functions.len());
         let mut traits = vec![0; count];
         for &id in &uses.order {
-            let (function, mut found, mut regions) =
-                (module.function(id), 0, vec![(Function::BODY, false)]);
-            while let Some((region, is_loop)) = regions.pop() {
+            let (function, mut found) = (module.function(id), 0);
+            // Each with the loop whose body it is.
+            let mut regions = vec![(Function::BODY, None)];
+            while let Some((region, around)) = regions.pop() {
                 for (position, &inst) in function.region(region).body.iter().enumerate() {
                     let inst = function.inst(inst);
-                    // Comparing a counter with a constant drops nothing.
-                    let is_test = is_loop && position == 1 && is_counted(function, inst);
-                    found |= match inst.op {
-                        Op::Call(callee) => traits[callee.0 as usize],
-                        _ if is_test => 0,
-                        op => traits_of(op, inst.operand_count as usize),
-                    };
-                    for &inner in
-                        inst.op.control().iter().flat_map(|&it| &function.control(it).regions)
-                    {
-                        regions.push((inner, matches!(inst.op, Op::Loop(_))));
+                    if position != 1 || !around.is_some_and(|it| is_counted(function, it, inst)) {
+                        found |= traits_of(module, function, inst, &traits);
+                    }
+                    let Some(control) = inst.op.control() else { continue };
+                    let mut around = matches!(inst.op, Op::Loop(_)).then_some(inst);
+                    for &inner in &function.control(control).regions {
+                        regions.push((inner, around.take()));
                     }
                 }
             }
@@ -133,10 +159,15 @@ impl<'a> Variants<'a> {
     pub fn write_all(&mut self, module: &mut Module) -> Fallible<()> {
         let mut size = 0;
         while let Some((key, id)) = self.unwritten.pop() {
-            let flat = flatten(module, key.function)?;
-            let active = activity::find(module, &flat, &key, &self.traits)?;
+            let mut source = module.function(key.function).clone();
+            if key.is_reverse {
+                unroll(module, &mut source);
+            }
+            let flat = flatten(module, &source)?;
+            drop(source);
+            let activity = activity::find(module, &flat, &key, &self.traits)?;
             let out = Writer::new(module, id, self.is_nested);
-            Sweep::new(out, self, &flat, &active, &key).write()?;
+            Sweep::new(out, self, &flat, &activity, &key).write()?;
             size += module.function(id).insts.len();
             if size > limit::DERIVED_INSTRUCTIONS {
                 let (at, most) = (flat.function.span, limit::DERIVED_INSTRUCTIONS);
@@ -151,16 +182,22 @@ impl<'a> Variants<'a> {
     }
 }
 
-/// Whether it only leaves its loop, on comparing something with a constant integer.
-fn is_counted(function: &Function, branch: &crate::ir::Inst) -> bool {
-    let (Op::If(control), &[Value::Inst(test)]) = (branch.op, function.operands(branch)) else {
+/// Whether `branch` only compares a constant with an integer that `repeat` starts at a constant.
+/// Then the loop is entered by all or by none, and drops nothing.
+fn is_counted(function: &Function, repeat: &Inst, branch: &Inst) -> bool {
+    let (Op::Loop(passes), Op::If(arms), &[Value::Inst(test)]) =
+        (repeat.op, branch.op, function.operands(branch))
+    else {
         return false;
     };
-    let is_bare = |&arm| function.region(arm).body.len() == 1;
-    let is_integer =
-        |it: &Value| matches!(it, Value::Inst(id) if function.inst(*id).ty.is_integer());
-    let operands = function.operands(function.inst(test));
-    function.control(control).regions.iter().all(is_bare)
-        && operands.iter().any(is_integer)
-        && operands.iter().any(|operand| matches!(operand, Value::Const(_)))
+    let (&[Value::Inst(counter), Value::Const(_)] | &[Value::Const(_), Value::Inst(counter)]) =
+        function.operands(function.inst(test))
+    else {
+        return false;
+    };
+    let parameters = &function.region(function.control(passes).regions[0]).parameters;
+    let position = parameters.iter().position(|&parameter| parameter == counter);
+    function.inst(counter).ty.is_integer()
+        && position.is_some_and(|at| matches!(function.operand(repeat, at as u32), Value::Const(_)))
+        && function.control(arms).regions.iter().all(|&arm| function.region(arm).body.len() == 1)
 }

@@ -25,6 +25,7 @@ const NARROW: &[Lanewise] = &[
     ("acos", "acos(x)", |x, _, _| x.acos()),
     ("atan", "atan(x)", |x, _, _| x.atan()),
     ("atan", "atan(x, -y)", |x, y, _| x.atan2(-y)),
+    ("atan", "atan(x * 600.0, y * 600.0)", |x, y, _| x.atan2(y)),
     ("sinh", "sinh(x)", |x, _, _| x.sinh()),
     ("cosh", "cosh(x)", |x, _, _| x.cosh()),
     ("tanh", "tanh(x)", |x, _, _| x.tanh()),
