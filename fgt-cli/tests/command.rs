@@ -447,3 +447,26 @@ fn glsl_writes_one_stage_or_a_folder() {
     assert_eq!(run("glsl @/mesh.fgt --version 330").status.code(), Some(2));
     assert_eq!(run("glsl @/post/blur.fgt --entry x --version 330").status.code(), Some(1));
 }
+
+#[test]
+fn builds_hlsl_by_its_name_its_pragma_or_the_flags() {
+    let folder = Folder::new();
+    let pixel =
+        "Texture2D image : register(t1); float4 main() : SV_Target { return image.Load(0); }";
+    folder.write("SkyPS.hlsl", pixel);
+    folder.write("pragma.hlsl", &format!("#pragma shader_stage(fragment)\n{pixel}"));
+    folder.write("plain.hlsl", pixel);
+    folder.write("named.txt", &pixel.replace("main", "paint"));
+    let expected = folder.expected("SkyPS.hlsl", &[("hlsl_shift", "t=16"), ("debug", "none")]);
+    assert_ne!(expected, folder.expected("SkyPS.hlsl", &[("debug", "none")]));
+    for input in [
+        "SkyPS.hlsl",
+        "pragma.hlsl",
+        "plain.hlsl --stage frag",
+        "named.txt --lang hlsl --entry paint",
+    ] {
+        folder.run(&format!("build {input} --hlsl-shift t=16 --debug none -o a.spv"), 0);
+        assert_eq!([folder.read("a.spv")], expected[..], "{input}");
+    }
+    assert!(stderr(&folder.run("build plain.hlsl", 1)).contains("names no stage"));
+}

@@ -3,6 +3,7 @@
 mod derivatives;
 mod diagnostics;
 mod glsl;
+mod hlsl;
 mod packaged;
 mod project;
 mod rebuilds;

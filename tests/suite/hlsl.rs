@@ -10,6 +10,7 @@ pub fn trials() -> Vec<Trial> {
     vec![
         trial("hlsl::entry_points_are_chosen_by_name", entry_points_are_chosen_by_name),
         trial("hlsl::bindings_follow_registers", bindings_follow_registers),
+        trial("hlsl::heaps_take_the_last_bindings", heaps_take_the_last_bindings),
         trial("hlsl::files_as_people_save_them", files_as_people_save_them),
         trial("hlsl::deep_inputs_compile_or_are_refused", deep_inputs_compile_or_are_refused),
     ]
@@ -68,6 +69,30 @@ fn bindings_follow_registers() -> Result {
     Ok(())
 }
 
+fn heaps_take_the_last_bindings() -> Result {
+    let before = "struct Gain { int by; }; Buffer<int> fixed : register(t2); void unused() { Texture3D t = ResourceDescriptorHeap[0]; }";
+    let body =
+        "SamplerState how = SamplerDescriptorHeap[0]; Texture2D image = ResourceDescriptorHeap[1];
+        ConstantBuffer<Gain> gain = ResourceDescriptorHeap[2];
+        AppendStructuredBuffer<int> list = ResourceDescriptorHeap[3];
+        list.Append(b[0] + fixed[0] + gain.by * image.SampleLevel(how, 0, 0).r);";
+    let compilation = compile(in_main(before, body).as_bytes())?;
+    let mut found: Vec<_> =
+        compilation.reflection.resources.iter().map(|it| (it.binding, &*it.name)).collect();
+    found.sort();
+    let heap = [(1, "resource_heap_1"), (1, "resource_heap_2"), (1, "resource_heap_3")];
+    assert_eq!(
+        found,
+        [
+            &[(0, "b")],
+            &heap[..],
+            &[(2, "fixed"), (3, "sampler_heap_0"), (4, "resource_heap_3_counter")]
+        ]
+        .concat()
+    );
+    Ok(())
+}
+
 fn files_as_people_save_them() -> Result {
     let clean = in_main("// A comment.\n#define NEXT(a) \\\n    (a + 1)", "b[0] = NEXT(b[0]);");
     let expected = compile(clean.as_bytes())?.shaders.remove(0).words;
@@ -109,6 +134,8 @@ fn deep_inputs_compile_or_are_refused() -> Result {
             Some(Code::NestingTooDeep)
         );
     }
+    let bases: String = (0..10_000).map(|at| format!("struct S{} : S{at} {{}};", at + 1)).collect();
+    assert!(code(in_main(&format!("struct S0 {{}}; {bases}"), "")).is_some());
     assert_eq!(
         code(in_main("int g(int x = g()) { return x; }", "g();")),
         Some(Code::NestingTooDeep)

@@ -1,7 +1,7 @@
 //! Which name means what. Symbols are small integers, so a look-up is an index, not a hash.
 
 use super::ast::Name;
-use super::{Checker, Failed, Operand, Outcome, REPORTED, fail};
+use super::{Checker, Failed, Operand, Outcome, REPORTED};
 use crate::base::intern::Symbol;
 use crate::builtin::Builtin;
 use crate::error;
@@ -159,12 +159,14 @@ impl Checker<'_> {
         if earlier == NONE || (earlier as usize) < scope {
             return Ok(self.bind(name, meaning, origin));
         }
-        let first = self.binding(earlier).name.span;
-        fail(
-            error!(DuplicateName, name.span, "`{}` is declared twice", self.text(name.symbol))
-                .label("declared again here")
-                .related(first, "first declared here"),
-        )
+        Err(self.declared_twice(name, self.bindings[earlier as usize].name))
+    }
+
+    pub(super) fn declared_twice(&self, name: Name, first: Name) -> Failed {
+        error!(DuplicateName, name.span, "`{}` is declared twice", self.text(name.symbol))
+            .label("declared again here")
+            .related(first.span, "first declared here")
+            .into()
     }
 
     /// Ends the scopes that hold the bindings from `scope` on.

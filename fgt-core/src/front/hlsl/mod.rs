@@ -34,6 +34,8 @@ const STAGE_MACROS: [&str; 15] = [
 
 struct Directives {
     stage: Option<Stage>,
+    /// What `#pragma shader_stage` said.
+    declared: Option<Stage>,
     has_16_bit_types: bool,
     /// What the last `#pragma pack_matrix` said, until the next token is known.
     pending: Option<bool>,
@@ -50,6 +52,18 @@ impl Dialect for Directives {
         _: &mut Report,
     ) -> Fallible<bool> {
         let words: Vec<&str> = line.iter().map(|token| token.text(names)).collect();
+        if let ["pragma", "shader_stage", "(", name, ")"] = words[..] {
+            let known = Stage::ALL.into_iter().find(|stage| {
+                stage.name().replace('_', "") == name
+                    || name == "tesseval" && *stage == Stage::TessEvaluation
+            });
+            self.stage =
+                Some(known.ok_or_else(|| {
+                    error!(Directive, line[3].span, "there is no stage `{name}`")
+                })?);
+            self.declared = self.stage;
+            return Ok(true);
+        }
         self.pending = match words[..] {
             ["pragma", "pack_matrix", "(", order @ ("row_major" | "column_major"), ")"] => {
                 Some(order == "row_major")
@@ -104,7 +118,7 @@ fn likely_stage(path: &std::path::Path) -> Option<Stage> {
 }
 
 /// Parses the first of `files`. One that is given no stage and no entry point, whose name suggests
-/// no stage, and that has no `[shader]` or `[numthreads]`, is a header.
+/// no stage, and that has no `[shader]`, `[numthreads]` or `shader_stage`, is a header.
 pub fn load(
     files: &mut Files,
     stage: Option<Stage>,
@@ -122,12 +136,14 @@ pub fn load(
     let likely_stage = likely_stage(root.path().as_ref());
     if stage.or(likely_stage).is_none()
         && entry.is_none()
+        && !root.text().contains("shader_stage")
         && !attributes.any(|rest| starts(rest, "shader") || starts(rest, "numthreads"))
     {
         return (program, Vec::new());
     }
     let mut directives = Directives {
         stage: stage.or(likely_stage),
+        declared: None,
         has_16_bit_types: options.hlsl_16bit_types,
         pending: None,
         orders: Vec::new(),
@@ -150,7 +166,7 @@ pub fn load(
             program.hlsl = Some(Unit {
                 items,
                 locals,
-                stage,
+                stage: directives.declared.or(stage),
                 likely_stage,
                 entry: entry.map(str::to_owned),
                 span,

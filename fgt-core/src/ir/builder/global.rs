@@ -350,7 +350,7 @@ impl Builder {
         self.global_place(GlobalId(self.module.globals.len() as u32 - 1))
     }
 
-    fn global_place(&self, id: GlobalId) -> Lvalue {
+    pub(super) fn global_place(&self, id: GlobalId) -> Lvalue {
         let global = self.module.global(id);
         self.place(
             self.rvalue(Value::Global(id), global.ty.pointer(global.space)),

@@ -360,6 +360,24 @@ impl Builder {
         Ok(())
     }
 
+    /// The variable outside functions that a place is, or whose element at this index it is.
+    #[cfg(feature = "hlsl")]
+    pub(crate) fn within_global(&self, place: &Lvalue) -> Option<(Lvalue, Option<Rvalue>)> {
+        let (Value::Global(id), None) = (place.root, place.swizzle) else { return None };
+        let whole = self.global_place(id);
+        if whole.ty == place.ty {
+            return Some((whole, None));
+        }
+        let (Value::Inst(access), Some(array)) =
+            (place.pointer.value, self.module.types.as_array(whole.ty))
+        else {
+            return None;
+        };
+        let index = self.function.operand(self.function.inst(access), 1);
+        (array.element == place.ty)
+            .then(|| (whole, Some(self.rvalue(index, self.module.type_of(&self.function, index)))))
+    }
+
     /// Whether two places are sure to share memory.
     pub(super) fn overlap(&self, first: &Lvalue, second: &Lvalue) -> bool {
         if first.root != second.root {

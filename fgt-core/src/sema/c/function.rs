@@ -257,8 +257,17 @@ impl<'a> Checker<'a> {
             self.recover(bound);
         }
         self.statements(&body.statements);
-        // GLSL lets a path run off the end, with an undefined value.
-        if function.has_return && result != Type::VOID && self.builder.is_reachable() {
+        self.finish_c_body(body, result, function.has_return);
+    }
+
+    /// A function that has some `return` may let another path run off the end, with an undefined value.
+    pub(super) fn finish_c_body(
+        &mut self,
+        body: &crate::sema::ast::Block,
+        result: Type,
+        has_return: bool,
+    ) {
+        if has_return && result != Type::VOID && self.builder.is_reachable() {
             let zero = self.builder.filled(result, crate::types::Number::Int(0));
             let returned = self.builder.return_with(Some(zero), body.span);
             self.recover(returned.map_err(Into::into));

@@ -33,6 +33,8 @@ pub enum Item {
     Using(ExprId),
     /// `using path::name;`
     UsingName(Name, ExprId),
+    /// `int Owner::name = 1;`
+    StaticMember(Vec<Segment>, Declaration),
     /// A call of `_Static_assert`.
     Assertion(ExprId),
 }

@@ -1,11 +1,12 @@
 //! Calls of users' functions, methods and operators, and constructors.
 
 use super::ast::{HlslExpr, word};
+use super::function::Bound;
 use super::types::Class;
 use super::{Given, Object, Term};
 use crate::base::source::Span;
 use crate::error;
-use crate::ir::{Argument, Lvalue, Value};
+use crate::ir::{Argument, Lvalue};
 use crate::sema::ast::{Argument as Written, ExprId, ExprKind, Name};
 use crate::sema::c::ast::CExpr;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
@@ -71,6 +72,21 @@ impl Checker<'_> {
             && let Some(value) = self.evaluate_attribute(input.value, call)?
         {
             return Ok(value);
+        }
+        self.call_unqualified(callee, call)
+    }
+
+    /// Calls what a plain name means, or a better function of that name from another namespace in view.
+    fn call_unqualified(&mut self, mut callee: Option<Term>, call: &Call) -> Outcome<Term> {
+        if let (None | Some(Term::Functions(_)), true) = (callee, self.hlsl.has_namespaces) {
+            let mut least = u32::MAX;
+            for last in self.overloads_in_view(call) {
+                if let Some((cost, _)) =
+                    self.best_overload(last, call)?.filter(|best| best.0 < least)
+                {
+                    (least, callee) = (cost, Some(Term::Functions(last)));
+                }
+            }
         }
         self.dispatch_call(callee, call)
     }
@@ -253,9 +269,10 @@ impl Checker<'_> {
         if scope.and_then(|scope| self.member_named(scope, symbol)).is_some() {
             return self.dispatch_method(&call).map(Some);
         }
-        let Some(callee) = self.outer_named(symbol) else { return Ok(None) };
         let arguments = &[&[Given::new(receiver, span)], arguments].concat();
-        self.dispatch_call(Some(callee), &Call { receiver: None, arguments, ..call }).map(Some)
+        let call = &Call { receiver: None, arguments, ..call };
+        let Some(&last) = self.overloads_in_view(call).first() else { return Ok(None) };
+        self.call_unqualified(Some(Term::Functions(last)), call).map(Some)
     }
 
     fn default_argument(&mut self, scope: u32, value: ExprId, ty: Type) -> Outcome<Given> {
@@ -304,9 +321,7 @@ impl Checker<'_> {
             // In memory that others share, a method that only reads must not write.
             let is_changed = is_writable && (is_own || self.may_change_this(position));
             match receiver {
-                Term::Place(place) if is_writable && let Some(alias) = self.alias(place) => {
-                    bound.push(Some((alias, false)))
-                }
+                Term::Place(place) if self.alias(place, &mut bound, &mut passed, span)? => {}
                 Term::Place(place) if is_changed => {
                     bound.push(None);
                     passed.push(Argument::Place(place));
@@ -330,11 +345,21 @@ impl Checker<'_> {
                 target if written.prefix.has(word::OUT) => self.as_base(target, ty, given.span)?,
                 target => target,
             };
+            if let Term::Place(place) = target
+                && written.prefix.has(word::OUT)
+                && place.ty == ty
+                && matches!(
+                    place.space,
+                    Space::Workgroup | Space::Storage | Space::TaskPayload | Space::RayPayloadIn
+                )
+                && self.alias(place, &mut bound, &mut passed, span)?
+            {
+                continue;
+            }
             let at = bound.len();
             bound.push(None);
             passed.push(match target {
- Term::Place(place) if written.prefix.has(word::OUT) && place.ty == ty && let Some(alias) = self.alias(place) => { bound[at] = Some((alias, false)); continue; }
-                Term::Object(object, index) if index.is_none() || self.class_of(ty).is_some() => {
+Term::Object(object, index) if index.is_none() || self.class_of(ty).is_some() => {
                     bound[at] = Some((object, index.is_some()));
                     let Some(index) = index else { continue };
                     Argument::Value(self.builder.convert(index, Type::U32, span)?)
@@ -361,24 +386,30 @@ impl Checker<'_> {
         Ok(result.map_or(Term::Void, Term::Value))
     }
 
-    /// The object that stands for a place, if that is a whole variable of which a copy will not do:
-    /// others may write it, or the shader may end before it is copied back.
-    fn alias(&mut self, place: Lvalue) -> Option<u32> {
-        let (Value::Global(id), Space::Workgroup | Space::TaskPayload | Space::RayPayloadIn, None) =
-            (place.root, place.space, place.swizzle)
+    /// Binds a parameter to a variable or to an element of one, where a copy will not do: others may
+    /// write it, or the shader may end before it is copied back. Says whether it has.
+    fn alias(
+        &mut self,
+        place: Lvalue,
+        bound: &mut Bound,
+        passed: &mut Vec<Argument>,
+        span: Span,
+    ) -> Outcome<bool> {
+        let Some((whole, index)) = self.builder.within_global(&place).filter(|_| place.writable)
         else {
-            return None;
+            return Ok(false);
         };
-        if self.builder.module.global(id).ty != place.ty || !place.writable {
-            return None;
-        }
         let is_it =
-            |object: &Object| matches!(object, Object::Alias(known) if known.root == place.root);
+            |object: &Object| matches!(object, Object::Alias(known) if known.root == whole.root);
         let position = self.hlsl.objects.iter().position(is_it).unwrap_or(self.hlsl.objects.len());
         if position == self.hlsl.objects.len() {
-            self.add_object(Object::Alias(place));
+            self.add_object(Object::Alias(whole));
         }
-        Some(position as u32)
+        bound.push(Some((position as u32, index.is_some())));
+        if let Some(index) = index {
+            passed.push(self.builder.convert(index, Type::U32, span)?.into());
+        }
+        Ok(true)
     }
 
     /// Whether a method names a field or `this` as what it writes, or calls anything that might.

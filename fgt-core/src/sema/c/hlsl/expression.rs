@@ -264,6 +264,12 @@ impl Checker<'_> {
     }
 
     fn indexed(&mut self, base: Term, index: ExprId, span: Span) -> Outcome<Term> {
+        if let Term::Type(element) = base
+            && self.innermost(element) == element
+        {
+            let count = self.known_size(index)?;
+            return Ok(Term::Type(self.builder.array_type(element, count, span)?));
+        }
         let (given, ty) =
             (Given::new(self.settled_term(index)?, self.span(index)), self.type_of(base));
         if self.description(ty).is_some_and(|described| described.scope.is_some())

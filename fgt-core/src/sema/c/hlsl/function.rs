@@ -1,16 +1,16 @@
-//! Functions: their overloads, their instances, and the bodies of those.
+//! Functions: their overloads and their instances.
 
-use super::ast::{Function, HlslExpr, word};
+use super::ast::{Function, word};
+use super::body::Pending;
 use super::types::{Class, same_arguments};
-use super::{Object, Term, unsupported};
+use super::{Term, unsupported};
 use crate::base::source::Span;
 use crate::error;
-use crate::ir::{Argument, Callee, FunctionType, Parameter};
-use crate::sema::ast::{ExprId, ExprKind, Name};
-use crate::sema::c::ast::CExpr;
+use crate::ir::{Callee, FunctionType, Parameter};
+use crate::sema::ast::ExprId;
 use crate::sema::scope::{Origin, SymbolFacts};
 use crate::sema::{Checker, Outcome, REPORTED, fail};
-use crate::types::{Number, Type};
+use crate::types::Type;
 
 /// For any `this` and each parameter, the object that it stands for, and whether an index into that is passed.
 pub type Bound = Vec<Option<(u32, bool)>>;
@@ -31,7 +31,7 @@ pub struct Overload<'a> {
     pub(super) arguments: Vec<Term>,
     /// The overloads that this template has been made into.
     pub specializations: Vec<u32>,
-    instances: Vec<(Bound, Callee)>,
+    pub instances: Vec<(Bound, Callee)>,
 }
 
 impl Overload<'_> {
@@ -40,9 +40,6 @@ impl Overload<'_> {
             && self.declaration.template.as_ref().is_some_and(|parameters| !parameters.is_empty())
     }
 }
-
-/// An instance that has no body yet, and its first call.
-pub struct Pending(u32, usize, Span);
 
 impl<'a> Checker<'a> {
     pub(super) fn declare_overload(&mut self, function: &'a Function) -> Outcome<()> {
@@ -53,11 +50,10 @@ impl<'a> Checker<'a> {
         };
         let mut scope = self.hlsl.scope;
         if let Some(owner) = owners.last() {
-            if function.template.is_some() && owner.arguments.is_some() {
-                return fail(unsupported(
-                    "defining a method outside its struct template",
-                    name.span,
-                ));
+            if function.template.as_ref().is_some_and(|parameters| !parameters.is_empty())
+                && owner.arguments.is_some()
+            {
+                return self.declare_outside(function, owner.name);
             }
             let term = self.path_term(owners, false)?;
             scope = self.scope_of(term, owner.name)?;
@@ -176,6 +172,31 @@ impl<'a> Checker<'a> {
         Ok(false)
     }
 
+    /// Gives the prototype in an instance of a struct template the definition that stands outside it.
+    pub(super) fn define_outside(&mut self, function: &'a Function, ty: Type) -> Outcome<()> {
+        let (name, described) =
+            (function.head.declarators[0].name, self.description(ty).ok_or(REPORTED)?);
+        let (own, mut arguments) = (described.scope.ok_or(REPORTED)?, described.arguments.clone());
+        let Some(Term::Functions(last)) = self.member_named(own, name.symbol) else {
+            return Ok(());
+        };
+        let scope = self.template_scope(
+            own,
+            function.template.as_deref().unwrap_or(&[]),
+            &mut arguments,
+            name.span,
+        )?;
+        let (signature, mut next) = (Some(self.signature_in(scope, function)?), Some(last));
+        while let Some(position) = next {
+            let known = &mut self.hlsl.functions[position as usize];
+            next = known.previous;
+            if known.definition.is_none() && known.signature == signature {
+                (known.definition, known.scope) = (Some(function), scope);
+            }
+        }
+        Ok(())
+    }
+
     fn signature_in(&mut self, scope: u32, function: &'a Function) -> Outcome<(Vec<Type>, Type)> {
         let outer = self.enter_scope(scope);
         let signature = self.hlsl_signature(function);
@@ -265,12 +286,11 @@ impl<'a> Checker<'a> {
         );
         let (this, objects) = bound.split_at(usize::from(overload.this.is_some()));
         let mut signature = FunctionType {
-            parameters: overload
-                .this
-                .filter(|_| this == [None])
-                .map(Parameter::Inout)
-                .into_iter()
-                .collect(),
+            parameters: match (this, overload.this) {
+                ([None], Some(ty)) => vec![Parameter::Inout(ty)],
+                ([Some((_, true))], _) => vec![Parameter::Value(Type::U32)],
+                _ => Vec::new(),
+            },
             result: *result,
         };
         for ((&ty, written), object) in types.iter().zip(&function.parameters).zip(objects) {
@@ -294,193 +314,5 @@ impl<'a> Checker<'a> {
         self.hlsl.functions[position as usize].instances.push((bound, callee));
         self.hlsl.pending.push(Pending(position, count, span));
         Ok(callee)
-    }
-
-    /// Checks each function that no entry point reaches, unless it needs a template or an object, and
-    /// leaves none of them in the module. A header may well hold functions that fgt could not emit.
-    pub(super) fn check_unreached(&mut self) {
-        let (functions, globals) =
-            (self.builder.module.functions.len(), self.builder.module.globals.len());
-        let (diagnostics, errors) = (self.report.list.len(), self.report.errors);
-        self.hlsl.is_unreached = true;
-        for position in 0..self.hlsl.functions.len() {
-            let overload = &self.hlsl.functions[position];
-            if let (Some(function), Some((types, _)), []) =
-                (overload.definition, &overload.signature, &overload.instances[..])
-                && !self.hlsl.scopes[overload.scope as usize].sees_all
-                && types.iter().all(|&ty| self.class_of(ty).is_none())
-            {
-                let instance = self.instance(
-                    position as u32,
-                    vec![None; types.len() + usize::from(overload.this.is_some())],
-                    function.head.declarators[0].name.span,
-                );
-                self.recover(instance);
-            }
-        }
-        self.define_pending();
-        if errors == 0
-            && self.report.list[diagnostics..]
-                .iter()
-                .all(|found| found.code == crate::Code::UnsupportedHlsl)
-        {
-            self.report.list.truncate(diagnostics);
-            self.report.errors = 0;
-        }
-        self.builder.module.functions.truncate(functions);
-        self.builder.module.globals.truncate(globals);
-    }
-
-    pub(super) fn define_pending(&mut self) {
-        while let Some(Pending(position, instance, call)) = self.hlsl.pending.pop()
-            && !self.report.is_full()
-        {
-            if self.hlsl.functions[position as usize].definition.is_some()
-                || !self.hlsl.is_unreached
-            {
-                let defined = self.define_instance(position, instance, call);
-                self.recover(defined);
-            }
-        }
-    }
-
-    fn define_instance(&mut self, position: u32, instance: usize, call: Span) -> Outcome<()> {
-        let overload = &self.hlsl.functions[position as usize];
-        let ((bound, callee), has_this, scope) =
-            (overload.instances[instance].clone(), overload.this.is_some(), overload.scope);
-        let Some(function @ Function { body: Some(body), .. }) = overload.definition else {
-            let name = overload.declaration.head.declarators[0].name;
-            return fail(
-                error!(
-                    UnknownName,
-                    call,
-                    "`{}` is declared but never defined",
-                    self.text(name.symbol)
-                )
-                .related(name.span, "declared here"),
-            );
-        };
-        self.file = overload.positions.1;
-        let (result, diagnostics) =
-            (self.builder.function_type(callee)?.result, self.report.list.len());
-        let mut arguments = self.begin_body(callee, None, &(0..0)).ok_or(REPORTED)?.into_iter();
-        self.mark_writes(function);
-        self.body.result = (result != Type::VOID).then_some((result, self.span(function.head.ty)));
-        (self.hlsl.scope, self.hlsl.first_local, self.hlsl.is_local, self.hlsl.this) =
-            (scope, 0, true, None);
-        let mut bound = bound.into_iter();
-        if has_this {
-            self.hlsl.this = match bound.next().flatten() {
-                Some((alias, _)) => Some(self.resource_place(Term::Object(alias, None), call)?),
-                None => arguments.next().and_then(|this| {
-                    if let Argument::Place(this) = this { Some(this) } else { None }
-                }),
-            };
-        }
-        self.builder.set_precise(function.has_precise || self.hlsl.has_precise_field);
-        for (parameter, object) in function.parameters.iter().zip(bound) {
-            let name = parameter.declarators[0].name;
-            let term = match (
-                object,
-                if object.is_none_or(|object| object.1) { arguments.next() } else { None },
-            ) {
-                (Some((object, _)), Some(Argument::Value(index))) => {
-                    Ok(Term::Object(object, Some(index)))
-                }
-                (Some((object, _)), _)
-                    if let Object::Alias(place) = self.hlsl.objects[object as usize] =>
-                {
-                    Ok(Term::Place(place))
-                }
-                (Some((object, _)), _) => Ok(Term::Object(object, None)),
-                (_, Some(Argument::Value(value))) => {
-                    self.local_term(name, value, parameter.prefix.has(word::CONST))
-                }
-                (_, Some(Argument::Place(place))) => Ok(Term::Place(place)),
-                _ => Err(REPORTED),
-            };
-            let term = match term {
-                Ok(resource @ Term::Object(..))
-                    if self.is_rebound(name) && !parameter.prefix.has(word::OUT) =>
-                {
-                    self.fetch(resource, name.span)
-                        .and_then(|handle| self.local_term(name, handle, false))
-                }
-                other => other,
-            };
-            let defined = term.and_then(|term| self.define_name(name, term, Origin::Parameter));
-            self.recover(defined);
-        }
-        self.statements(&body.statements);
-        if function.has_return && result != Type::VOID && self.builder.is_reachable() {
-            let zero = self.builder.filled(result, Number::Int(0));
-            let returned = self.builder.return_with(Some(zero), body.span);
-            self.recover(returned.map_err(Into::into));
-        }
-        self.finish_body(body);
-        if self.hlsl.scopes[scope as usize].sees_all {
-            for diagnostic in &mut self.report.list[diagnostics..] {
-                diagnostic.related.push(crate::Label {
-                    span: call,
-                    message: "in the instance that this needs".into(),
-                });
-            }
-        }
-        Ok(())
-    }
-
-    /// Marks the names that may be written again, which so need variables.
-    fn mark_writes(&mut self, function: &Function) {
-        self.hlsl.scans += 1;
-        self.hlsl.rebound.resize(self.symbols.len(), 0);
-        let mut rest = &self.exprs[function.exprs.start as usize..function.exprs.end as usize];
-        while let [expr, after @ ..] = rest {
-            rest = after;
-            let arguments: &[_] = match &expr.kind {
-                &ExprKind::C(CExpr::Assign(target, ..) | CExpr::Step(target, ..)) => {
-                    self.mark_root(target);
-                    if let ExprKind::Name(name) = self.expr(target).kind {
-                        self.hlsl.rebound[name.symbol.0 as usize] = self.hlsl.scans;
-                    }
-                    continue;
-                }
-                ExprKind::Call(name, arguments) if self.may_write(*name) => arguments,
-                ExprKind::Method(_, name, arguments)
-                    if arguments.len() > 3
-                        || !self.text(name.symbol).starts_with("Sample")
-                        || self.may_write(*name) =>
-                {
-                    arguments
-                }
-                ExprKind::C(CExpr::Hlsl(HlslExpr::Call(_, arguments))) => arguments,
-                ExprKind::C(CExpr::Hlsl(HlslExpr::Method(_, _, arguments))) => arguments,
-                _ => continue,
-            };
-            for argument in arguments {
-                self.mark_root(argument.value);
-            }
-        }
-    }
-
-    /// Whether something assigns to this very name: in the function, or outside one anywhere.
-    pub(super) fn is_rebound(&mut self, name: Name) -> bool {
-        if self.hlsl.is_local {
-            return self.hlsl.rebound.get(name.symbol.0 as usize) == Some(&self.hlsl.scans);
-        }
-        let is_it = |target: ExprId| matches!(self.expr(target).kind, ExprKind::Name(other) if other.symbol == name.symbol);
-        let is_found = self.exprs.iter().any(
-            |expr| matches!(expr.kind, ExprKind::C(CExpr::Assign(target, ..)) if is_it(target)),
-        );
-        self.spend(self.exprs.len() / 256, name.span).is_err() || is_found
-    }
-
-    fn mark_root(&mut self, mut place: ExprId) {
-        while let ExprKind::Field(inner, _)
-        | ExprKind::Index(inner, _)
-        | ExprKind::C(CExpr::Hlsl(HlslExpr::Cast(_, _, inner))) = self.expr(place).kind
-        {
-            place = inner;
-        }
-        self.mark_written(place);
     }
 }

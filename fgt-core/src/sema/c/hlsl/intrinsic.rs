@@ -87,6 +87,8 @@ const OTHERS: [&str; 14] = [
     "asuint16",
 ];
 
+const NOT_FOR_DOUBLES: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 log log2 log10 pow ldexp degrees radians";
+
 const NOT_SUPPORTED: &str = "abort errorf noise tex1D tex2D tex3D texCUBE tex2Dlod tex2Dproj tex2Dbias tex2Dgrad \
     GetRenderTargetSampleCount GetRenderTargetSamplePosition Barrier";
 
@@ -253,6 +255,13 @@ impl Checker<'_> {
                 } else {
                     Type::VEC3
                 }
+            }
+            // SPIR-V has these only for `half` and `float`.
+            Floats
+                if ty.component() == Type::F64
+                    && NOT_FOR_DOUBLES.split(' ').any(|other| other == name) =>
+            {
+                ty.with_scalar(Scalar::F32)
             }
             Floats if !ty.is_float() => ty.with_scalar(Scalar::F32),
             Integers if ty.is_float() => ty.with_scalar(Scalar::U32),

@@ -33,6 +33,7 @@ impl<'a> Checker<'a> {
             Item::Enum(enumeration) => self.declare_enum(enumeration),
             Item::Buffer(prefix, head, items) => self.constant_buffer(prefix, head, items),
             Item::Namespace(name, items) => {
+                self.hlsl.has_namespaces = true;
                 let scope = match self
                     .definition(self.hlsl.scope, name.symbol)
                     .map(|at| self.hlsl.definitions[at].term)
@@ -49,6 +50,7 @@ impl<'a> Checker<'a> {
                 self.return_to(outer);
                 Ok(())
             }
+            Item::StaticMember(owners, declaration) => self.static_member(owners, declaration),
             Item::Assertion(call) => self.term(*call).map(drop),
             Item::UsingName(name, path) => {
                 let term = self.declared_by_path(*path)?;

@@ -8,6 +8,7 @@
 //! then needs no change, `mul` swaps its operands, and `column_major` is the IR's `row_major`.
 
 pub mod ast;
+mod body;
 mod buffer;
 mod call;
 mod convert;
@@ -148,6 +149,7 @@ pub struct State<'a> {
     /// Whether the code being checked is reached by no entry point.
     is_unreached: bool,
     has_precise_field: bool,
+    has_namespaces: bool,
     /// Whether some call may take derivatives.
     has_derivatives: bool,
     /// Whether a rasterizer-ordered type has been named.
@@ -168,7 +170,7 @@ pub struct State<'a> {
     /// How much work the instances of templates and functions have been.
     instantiated: usize,
     functions: Vec<function::Overload<'a>>,
-    pending: Vec<function::Pending>,
+    pending: Vec<body::Pending>,
     resources: Vec<resource::Resource>,
     /// The uniforms outside any `cbuffer`, and the block that gathers them.
     loose: Vec<Member>,

@@ -72,6 +72,51 @@ impl Checker<'_> {
         }
     }
 
+    /// The last overload of the call's name in each scope that counts: the nearest that has it, with
+    /// those that it opens, and the namespace of each argument's struct.
+    pub(super) fn overloads_in_view(&self, call: &Call) -> Vec<u32> {
+        let (scopes, symbol) = (&self.hlsl.scopes, call.name.symbol);
+        let outwards = |first| {
+            std::iter::successors(Some(first), |&scope: &u32| scopes[scope as usize].parent)
+        };
+        let mut found: Vec<u32> = outwards(self.hlsl.scope)
+            .find(|&scope| self.member_named(scope, symbol).is_some())
+            .into_iter()
+            .collect();
+        if let [nearest] = found[..]
+            && scopes[nearest as usize].ty.is_none()
+        {
+            found.extend(&scopes[nearest as usize].opened);
+            // What `using namespace` brings into a function stands beside what is outside that.
+            if self.definition(nearest, symbol).is_none() {
+                found.extend(
+                    outwards(nearest)
+                        .skip(1)
+                        .find(|&scope| self.member_named(scope, symbol).is_some()),
+                );
+            }
+        }
+        if found.first().is_none_or(|&nearest| scopes[nearest as usize].ty.is_none()) {
+            let records = call
+                .arguments
+                .iter()
+                .filter_map(|given| self.description(self.type_of(given.term))?.scope);
+            found.extend(records.filter_map(|own| {
+                outwards(own).find(|&scope| {
+                    scopes[scope as usize].ty.is_none() && !scopes[scope as usize].sees_all
+                })
+            }));
+        }
+        let functions = |scope| {
+            if let Some(Term::Functions(last)) = self.member_named(scope, symbol) {
+                Some(last)
+            } else {
+                None
+            }
+        };
+        found.into_iter().filter_map(functions).collect()
+    }
+
     fn overload_cost(&self, position: u32, call: &Call) -> Option<u32> {
         let (overload, mut cost) = (&self.hlsl.functions[position as usize], 0);
         for ((given, &ty), written) in call

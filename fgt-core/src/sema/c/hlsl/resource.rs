@@ -318,7 +318,9 @@ impl<'a> Checker<'a> {
             }
             None => {
                 let shifts = &self.hlsl.options.hlsl_shift;
+                let is_combined = self.attribute(prefix, "vk::combinedImageSampler").is_some();
                 let shift = |class| {
+                    let class = if is_combined { 't' } else { class };
                     shifts.iter().rfind(|shift| {
                         shift.class == class
                             && shift.space.is_none_or(|space| space == register.space)

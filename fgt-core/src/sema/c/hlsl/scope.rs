@@ -100,12 +100,8 @@ impl Checker<'_> {
                 first.term = term;
                 return Ok(());
             }
-            let first = first.name.span;
-            return fail(
-                error!(DuplicateName, name.span, "`{}` is declared twice", self.text(name.symbol))
-                    .label("declared again here")
-                    .related(first, "first declared here"),
-            );
+            let first = first.name;
+            return Err(self.declared_twice(name, first));
         }
         self.hlsl
             .definition_index

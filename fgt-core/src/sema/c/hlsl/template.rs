@@ -1,11 +1,12 @@
 //! The parameters of templates, and the instances and specializations of struct and alias templates.
 
 use super::Term;
-use super::ast::{Item, Record, RecordKind, TemplateParameter};
+use super::ast::{Function, Item, Record, RecordKind, TemplateParameter};
 use super::types::same_arguments;
 use crate::base::limit;
 use crate::base::source::Span;
 use crate::error;
+use crate::sema::ast::Name;
 use crate::sema::scope::Origin;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
 use crate::types::Type;
@@ -16,6 +17,8 @@ pub struct Template<'a> {
     record: &'a Record,
     scope: u32,
     partial: Vec<&'a Record>,
+    /// The methods that are defined outside it.
+    methods: Vec<&'a Function>,
     /// An instance that is being made, or that failed, has no type.
     instances: Vec<(Vec<Term>, Option<Type>)>,
 }
@@ -67,6 +70,7 @@ impl<'a> Checker<'a> {
                     record,
                     scope,
                     partial: Vec::new(),
+                    methods: Vec::new(),
                     instances: Vec::new(),
                 });
                 self.define_name(
@@ -77,6 +81,24 @@ impl<'a> Checker<'a> {
             }
         }
         Ok(())
+    }
+
+    /// `template <typename T> T Owner<T>::method() { ... }`
+    pub(super) fn declare_outside(&mut self, method: &'a Function, owner: Name) -> Outcome<()> {
+        let Some(Term::Template(position)) = self.declared(owner.symbol) else {
+            return fail(error!(
+                WrongKindOfName,
+                owner.span,
+                "`{}` is not a struct template",
+                self.text(owner.symbol)
+            ));
+        };
+        let template = &mut self.hlsl.templates[position as usize];
+        template.methods.push(method);
+        let instances: Vec<Type> =
+            template.instances.iter().filter_map(|instance| instance.1).collect();
+        self.spend(16 * instances.len(), owner.span)?;
+        instances.into_iter().try_for_each(|ty| self.define_outside(method, ty))
     }
 
     /// A scope in which the parameters of a template are these arguments, and then their defaults.
@@ -193,7 +215,14 @@ impl<'a> Checker<'a> {
         match (record.kind, &record.items[..]) {
             (RecordKind::Defined, _) => {
                 let scope = self.add_scope(Some(scope), true);
-                self.record_type(record, scope, Some(position), arguments).ok_or(REPORTED)
+                let ty =
+                    self.record_type(record, scope, Some(position), arguments).ok_or(REPORTED)?;
+                let methods = self.hlsl.templates[position as usize].methods.clone();
+                self.spend(16 * methods.len(), span)?;
+                methods
+                    .into_iter()
+                    .try_for_each(|method| self.define_outside(method, ty))
+                    .map(|()| ty)
             }
             (_, [Item::Declaration(alias)]) => {
                 let outer = self.enter_scope(scope);

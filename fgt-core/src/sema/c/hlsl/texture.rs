@@ -65,7 +65,11 @@ impl Checker<'_> {
             self.builder.construct(Type::of(image.texel).with_rows(4), &parts, span)?,
             self.descriptor(texture, span)?,
         );
-        self.call_row("image_store", &[handle.into(), at.into(), texel.into()], span).map(drop)
+        let mut passed = vec![handle.into(), at.into(), texel.into()];
+        if image.multisampled {
+            passed.insert(2, self.builder.i32(0).into());
+        }
+        self.call_row("image_store", &passed, span).map(drop)
     }
 
     fn argument_as(&mut self, given: &Given, scalar: Type, count: u32) -> Outcome<Argument> {

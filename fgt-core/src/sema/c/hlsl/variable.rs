@@ -1,6 +1,6 @@
 //! Local and `static` variables, and `typedef`.
 
-use super::ast::{Declaration, Declarator, Prefix, word};
+use super::ast::{Declaration, Declarator, Prefix, Segment, word};
 use super::types::Class;
 use super::{Term, unsupported};
 use crate::base::source::Span;
@@ -55,6 +55,25 @@ impl<'a> Checker<'a> {
             let term = self.recover(term).unwrap_or(Term::Poisoned);
             self.define_name(declarator.name, term, Origin::Global)?;
         }
+        Ok(())
+    }
+
+    /// Gives a `static` field the value that is written outside its struct.
+    pub(super) fn static_member(
+        &mut self,
+        owners: &[Segment],
+        declaration: &'a Declaration,
+    ) -> Outcome<()> {
+        let (declarator, base) = (&declaration.declarators[0], self.written_type(declaration.ty)?);
+        let owner = self.path_term(owners, false)?;
+        let scope = self.scope_of(owner, declarator.name)?;
+        let position = self
+            .definition(scope, declarator.name.symbol)
+            .ok_or_else(|| self.undeclared(declarator.name, &[]))?;
+        let outer = self.enter_scope(scope);
+        let term = self.static_global(&declaration.prefix, declarator, base);
+        self.return_to(outer);
+        self.hlsl.definitions[position].term = term?;
         Ok(())
     }
 

@@ -3,21 +3,20 @@
 //! As in C++, `(a)` and `a < b` read differently if `a` is a type or a template, so the parser keeps
 //! track of which names have been declared as those.
 
+mod declarator;
 mod item;
+mod number;
 
 use super::{Keyword, Parser};
 use crate::base::diagnostic::{Diagnostic, Fallible, Report};
 use crate::base::intern::{Interner, Symbol};
 use crate::base::source::{SourceMap, Span};
-use crate::error;
-use crate::front::c::literal;
 use crate::front::c::token::{Kind, Token, operator};
 use crate::ir::Hint;
 use crate::sema::ast::{Expr, ExprId, ExprKind, Modifier, Name};
 use crate::sema::c::ast::CExpr;
 use crate::sema::c::hlsl::ast::{HlslExpr, Item, Segment, word};
 use crate::sema::c::hlsl::{is_builtin_template, is_builtin_type, unsupported};
-use crate::types::{Number, Scalar};
 
 // What a name can be.
 const KNOWN: u8 = 1;
@@ -268,6 +267,13 @@ impl Parser<'_> {
             Kind::Number => Some(self.hlsl_number()),
             Kind::OpenParen if self.is_at_cast() => Some(self.cast()),
             Kind::ColonColon => Some(self.path_or_call()),
+            Kind::Name
+                if next == Kind::Name
+                    && self.look(2).is(Kind::Equal)
+                    && self.role(0).0 & TYPE != 0 =>
+            {
+                Some(Err(self.refuse("a declaration in a condition")))
+            }
             Kind::Name => match next {
                 Kind::ColonColon | Kind::Name if !self.keyword().is_reserved() => {
                     Some(self.path_or_call())
@@ -350,71 +356,6 @@ impl Parser<'_> {
         let lengths = dimensions.iter().filter_map(|dimension| dimension.length);
         let height = lengths.chain([ty, value]).map(|part| self.height(part)).max();
         self.push(hlsl(HlslExpr::Cast(ty, dimensions.into(), value)), first, height.unwrap_or(0))
-    }
-
-    fn hlsl_number(&mut self) -> Fallible<ExprId> {
-        let Token { symbol, span, .. } = *self.peek();
-        if self.look(1).is(Kind::Hash) && self.look(2).text(self.names) == "INF" {
-            self.at += 3;
-            return self.push(
-                hlsl(HlslExpr::Literal(Box::new(Number::Float(f64::INFINITY)))),
-                span,
-                0,
-            );
-        }
-        let text = self.names.text(symbol);
-        if let [b'0', b'b' | b'B', ..] = text.as_bytes() {
-            return self.binary_number();
-        }
-        let is_whole = text.starts_with("0x")
-            || text.starts_with("0X")
-            || !text.contains(['.', 'e', 'E', 'f', 'F', 'h', 'H']);
-        let invalid = || error!(InvalidToken, span, "`{text}` is not a number");
-        let kind = match text.as_bytes() {
-            [.., b'u' | b'U' | b'l' | b'L'] if is_whole => {
-                // A `long` has 64 bits, and so has a number that needs them.
-                let (scalar, number) = literal::number(text, span)
-                    .or_else(|error| literal::number(&format!("{text}l"), span).or(Err(error)))?;
-                ExprKind::C(CExpr::Number(scalar, number.into()))
-            }
-            _ if is_whole => hlsl(HlslExpr::Literal(Box::new(match text.parse() {
-                Ok(value @ 0..=0xFFFF_FFFF) if value == 0 || !text.starts_with('0') => {
-                    Number::Int(value)
-                }
-                _ => literal::number(&format!("{text}ul"), span).map_err(|_| invalid())?.1,
-            }))),
-            [.., suffix @ (b'f' | b'F' | b'h' | b'H' | b'l' | b'L')] => {
-                let scalar = match suffix | 32 {
-                    b'f' => Scalar::F32,
-                    b'h' => Scalar::F16,
-                    _ => Scalar::F64,
-                };
-                ExprKind::C(CExpr::Number(
-                    scalar,
-                    Number::Float(text[..text.len() - 1].parse().map_err(|_| invalid())?).into(),
-                ))
-            }
-            _ => {
-                hlsl(HlslExpr::Literal(Number::Float(text.parse().map_err(|_| invalid())?).into()))
-            }
-        };
-        self.at += 1;
-        self.push(kind, span, 0)
-    }
-
-    /// `0b101`, with any suffix.
-    fn binary_number(&mut self) -> Fallible<ExprId> {
-        let (text, span) = (self.names.text(self.peek().symbol), self.peek().span);
-        let digits = text[2..].trim_end_matches(['u', 'U', 'l', 'L']);
-        let value = u64::from_str_radix(digits, 2)
-            .map_err(|_| error!(InvalidToken, span, "`{text}` is not a number"))?;
-        let kind = match &text[2 + digits.len()..] {
-            "" => hlsl(HlslExpr::Literal(Number::Int(value.into()).into())),
-            suffix => literal::number(&format!("{value}{suffix}"), span)
-                .map(|(scalar, number)| ExprKind::C(CExpr::Number(scalar, number.into())))?,
-        };
-        self.at += 1;
-        self.push(kind, span, 0)
     }
 
     /// The words before a type. Most are also ordinary names, so one counts only before another name.
