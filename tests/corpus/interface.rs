@@ -240,6 +240,8 @@ impl Interface {
                 // Whether it holds depth is only a hint.
                 (_, [texel, dimension, _, rest @ ..]) => {
                     let rest: String = rest.iter().map(|it| format!(" {it}")).collect();
+                    // Vulkan has no rectangles, so a 2D image is bound for one.
+                    let dimension = dimension.to_string().replace("Rect", "2D");
                     format!(
                         "image {} {dimension}{rest}",
                         self.describe(number(texel), member, depth)

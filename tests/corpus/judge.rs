@@ -116,6 +116,7 @@ impl Judge<'_> {
         let mut command = Command::new("spirv-val");
         command.args([
             "--scalar-block-layout",
+            "--workgroup-scalar-block-layout",
             "--target-env",
             self.settings.options.target.name(),
         ]);

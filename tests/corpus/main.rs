@@ -28,6 +28,7 @@ usage: scripts/with-tools cargo run -p fgt-tests --bin fgt-corpus -- [FLAG].. PA
   --target TARGET    vulkan1.0 to vulkan1.4; by default vulkan1.3
   --only BUILD       `optimized` or `plain`; by default both
   --rounds N         how many sets of inputs to run; by default 2, and 0 runs nothing
+  --limit NAME=N     a limit of the device; glslang checks few of them
   -I DIR             a folder to search for includes
   --keep DIR         write the modules of each fault there
   --sizes            also total the optimised, stripped bytes beside glslc -O's
@@ -74,6 +75,11 @@ fn settings() -> Result<Settings> {
                 settings.builds.retain(|&optimize| build_name(optimize) == name);
             }
             "--rounds" => settings.rounds = value()?.parse()?,
+            "--limit" => {
+                let given = value()?;
+                let (name, number) = given.split_once('=').ok_or("a limit is NAME=N")?;
+                settings.options.limits.set(name, number.parse()?)?;
+            }
             "-I" => settings.options.include.push(value()?.into()),
             "--keep" => settings.keep = Some(value()?.into()),
             "--sizes" => settings.totals_sizes = true,

@@ -87,14 +87,35 @@ impl Consumer for Loader {
     }
 }
 
+/// rspirv cannot read an `OpSpecConstantOp` that has literals, so each becomes an `OpUndef`.
+fn without_vector_steps(words: &[u32]) -> Vec<u32> {
+    const STEPS: [Op; 3] = [Op::VectorShuffle, Op::CompositeExtract, Op::CompositeInsert];
+    let (header, mut rest) = words.split_at(words.len().min(5));
+    let mut kept = header.to_vec();
+    while let Some(&first) = rest.first() {
+        let instruction;
+        (instruction, rest) = rest.split_at((first as usize >> 16).clamp(1, rest.len()));
+        match *instruction {
+            [_, ty, id, step, ..]
+                if first & 0xFFFF == Op::SpecConstantOp as u32
+                    && STEPS.iter().any(|&it| it as u32 == step) =>
+            {
+                kept.extend([3 << 16 | Op::Undef as u32, ty, id])
+            }
+            _ => kept.extend(instruction),
+        }
+    }
+    kept
+}
+
 impl Module {
     pub fn read(words: &[u32]) -> Result<Module> {
-        let mut loader = Loader::default();
-        parse_words(words, &mut loader).map_err(|error| error.to_string())?;
+        let (mut loader, readable) = (Loader::default(), without_vector_steps(words));
+        parse_words(&readable, &mut loader).map_err(|error| error.to_string())?;
         let mut raw = loader.inner.module();
         let (modes, others): (Vec<_>, _) =
             loader.unplaced.into_iter().partition(|it| it.class.opcode == Op::ExecutionModeId);
-        let is_in_order = others.is_empty();
+        let is_in_order = others.is_empty() && readable.len() == words.len();
         raw.execution_modes.extend(modes);
         raw.types_global_values.extend(others);
         let ids = raw.types_global_values.iter().enumerate();

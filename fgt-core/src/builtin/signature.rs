@@ -131,6 +131,11 @@ impl Slot {
             || matches!(self, Stream | Cluster | Committed | Text)
     }
 
+    /// Whether, outside `.fgt`, its constant may be one that the host can change.
+    pub fn may_be_specialized(self) -> bool {
+        matches!(self, Slot::Offset | Slot::Component | Slot::Cluster)
+    }
+
     /// The slot's type if it follows from the variable alone, else `VOID`.
     pub(super) fn ty(self, generic: Type, image: &Option<Image>) -> Type {
         use Slot::*;

@@ -84,6 +84,7 @@ extensions! {
     QUAD_CONTROL "SPV_KHR_quad_control" _ "VK_KHR_shader_quad_control",
     DERIVATIVES "SPV_KHR_compute_shader_derivatives" _ "VK_KHR_compute_shader_derivatives",
     COOPERATIVE "SPV_KHR_cooperative_matrix" _ "VK_KHR_cooperative_matrix",
+    SHARED_BLOCKS "SPV_KHR_workgroup_memory_explicit_layout" _ "VK_KHR_workgroup_memory_explicit_layout",
     UNTYPED "SPV_KHR_untyped_pointers" _ "VK_KHR_shader_untyped_pointers",
     HEAP "SPV_EXT_descriptor_heap" _ "VK_EXT_descriptor_heap",
     CLUSTERS "SPV_NV_cluster_acceleration_structure" _ "VK_NV_cluster_acceleration_structure",
@@ -246,6 +247,11 @@ capabilities! {
     }
     COOPERATIVE V1_3 {
         CooperativeMatrixKHR [VULKAN] "cooperative matrices" "cooperativeMatrix",
+    }
+    SHARED_BLOCKS V1_4 {
+        WorkgroupMemoryExplicitLayoutKHR [VULKAN] "`shared` blocks" "workgroupMemoryExplicitLayout",
+        WorkgroupMemoryExplicitLayout8BitAccessKHR [VULKAN] "`shared` blocks" "workgroupMemoryExplicitLayout8BitAccess",
+        WorkgroupMemoryExplicitLayout16BitAccessKHR [VULKAN] "`shared` blocks" "workgroupMemoryExplicitLayout16BitAccess",
     }
     UNTYPED V1_4 {
         UntypedPointersKHR [VULKAN] "descriptor heaps" "shaderUntypedPointers",

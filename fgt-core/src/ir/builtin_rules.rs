@@ -11,6 +11,7 @@ use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::builtin::{Access, Builtin, Effect, Form, Lowering, Slot};
+use crate::config::Language;
 use crate::error;
 use crate::types::{Space, TypeKind};
 
@@ -38,12 +39,18 @@ pub fn check_builtin(
             Slot::T | Slot::Splat | Slot::Is(_) | Slot::Image | Slot::Coordinate => {}
             Slot::Text => {
                 let format = call.text(span)?;
-                // Whoever made the module has accepted the format.
-                if module.language == crate::config::Language::Spirv {
+                // Whoever made the module has accepted the format, and GLSL's checker only warns.
+                if matches!(module.language, Language::Spirv | Language::Glsl)
+                    && !format.contains('\0')
+                {
                     return Ok(());
                 }
                 let spans = spans.get(1..).unwrap_or_default();
-                return printf::check(module, function, format, &operands[1..], span, spans);
+                let mut types = Vec::new();
+                for &value in &operands[1..] {
+                    types.push(module.type_of(function, value));
+                }
+                return printf::check(module, format, &types, span, spans);
             }
             _ if slot.is_out() => continue,
             _ if slot.is_pointer() => call.place(slot, operand, span)?,
@@ -158,9 +165,10 @@ impl Call<'_> {
     }
 
     fn constant(&self, slot: Slot, position: usize, at: Span) -> Fallible<()> {
-        if !matches!(self.operands[position], Value::Const(id) if self.module.constants.is_known(id))
-        {
-            return Err(self.not_constant(at));
+        match self.operands[position] {
+            Value::Const(id) if self.module.constants.is_known(id) => {}
+            Value::Const(_) if slot.may_be_specialized() && !self.is_fgt() => return Ok(()),
+            _ => return Err(self.not_constant(at)),
         }
         let value = self.known(position);
         let is_execution = position == 0 && self.form.effect() == Effect::Barrier;
@@ -188,7 +196,7 @@ impl Call<'_> {
     }
 
     fn is_fgt(&self) -> bool {
-        self.module.language == crate::config::Language::Fgt
+        self.module.language == Language::Fgt
     }
 
     /// Vulkan's rules for the memory semantics at `position`, which follow their storage classes.

@@ -27,8 +27,9 @@ pub enum ConstantKind {
     Text(Symbol),
     /// A scalar that the host may replace: a position in `Constants::specialized`.
     Specialized(u32),
-    /// An operation on constants, of which one at least is not known. Only array lengths and workgroup
-    /// sizes refer to one; in a function the builder writes its instructions instead.
+    /// An operation on constants, of which one at least is not known. Only lengths, sizes and what a
+    /// built-in needs as a constant refer to one; elsewhere the builder writes its instructions instead.
+    /// An address with known bits is one too, since SPIR-V has no constant for it.
     Derived(Op, Box<[ConstId]>),
 }
 

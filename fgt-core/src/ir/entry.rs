@@ -116,6 +116,16 @@ modes! {
         DerivativeQuads "derivative_group_quads" [Compute Task Mesh] DerivativeGroupQuadsKHR,
         DerivativeLinear "derivative_group_linear" [Compute Task Mesh] DerivativeGroupLinearKHR,
     }
+    "reconvergence" [] {
+        MaximalReconvergence "maximally_reconverges"
+            [Vertex TessControl TessEvaluation Geometry Task Mesh Fragment Compute RayGeneration Intersection AnyHit ClosestHit Miss Callable]
+            MaximallyReconvergesKHR,
+    }
+    "uniform control flow" [] {
+        UniformControlFlow "subgroup_uniform_control_flow"
+            [Vertex TessControl TessEvaluation Geometry Task Mesh Fragment Compute RayGeneration Intersection AnyHit ClosestHit Miss Callable]
+            SubgroupUniformControlFlowKHR,
+    }
 }
 
 impl Mode {

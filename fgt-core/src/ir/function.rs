@@ -22,7 +22,7 @@ pub struct ControlId(pub u32);
 #[derive(Clone, Copy, Eq)]
 pub enum Value {
     Inst(InstId),
-    /// Never a `ConstantKind::Derived`.
+    /// Never a `ConstantKind::Derived`, except in a slot of a built-in that `may_be_specialized`.
     Const(ConstId),
     /// A pointer to the variable.
     Global(GlobalId),

@@ -54,6 +54,11 @@ impl Global {
         }
     }
 
+    /// Whether it is one of the laid-out blocks that all start where workgroup memory does.
+    pub fn is_shared_block(&self) -> bool {
+        matches!(self.space, Space::Workgroup) && self.qualifiers.flags.has(Flags::ALIASED)
+    }
+
     /// Which of Vulkan's built-in variables this is, whatever its name in the stage.
     pub fn spirv_builtin(&self) -> Option<spirv::BuiltIn> {
         Some(self.builtin?.spirv(Stage::Fragment, false))
@@ -114,7 +119,7 @@ flags! {
     COHERENT = 2 "coherent" "Other invocations see its writes.",
     VOLATILE = 3 "volatile" "Every read and write happens.",
     RESTRICT = 4 "restrict" "No other variable reaches the same memory.",
-    ALIASED = 5 "aliased" "It may share its binding with others that say so.",
+    ALIASED = 5 "aliased" "It may share its binding, or as a `shared` block its memory, with others that say so.",
     FLAT = 6 "flat" "It is not interpolated. Integer and `f64` inputs are flat without it.",
     NOPERSPECTIVE = 7 "noperspective" "It is interpolated linearly on the screen.",
     CENTROID = 8 "centroid" "It is interpolated inside the covered area.",

@@ -8,12 +8,14 @@ mod builtin_rules;
 mod constant;
 #[cfg(feature = "autodiff")]
 pub(crate) mod derivative;
+#[cfg(any(feature = "c-family", feature = "spirv-in"))]
+mod derived;
 mod entry;
 pub(crate) mod eval;
 mod function;
 mod global;
 mod op;
-mod printf;
+pub(crate) mod printf;
 #[cfg(any(test, feature = "ir-text"))]
 pub(crate) mod text;
 mod validate;

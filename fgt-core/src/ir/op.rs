@@ -187,6 +187,11 @@ impl Op {
         )
     }
 
+    /// Whether the operand at `position` stays a constant even if it is a derived one.
+    pub fn keeps_constant(self, position: usize) -> bool {
+        matches!(self, Op::Builtin(form) if form.operand_slot(position).may_be_specialized())
+    }
+
     /// A number for hashing: equal for equal operations, and different for most others.
     pub fn key(self) -> u64 {
         let (tag, detail) = match self {

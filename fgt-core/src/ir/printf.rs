@@ -1,6 +1,6 @@
 //! Checks the format of `debug_printf` against its values, as rustc does for `println!`.
 
-use super::{Function, Module, Value};
+use super::Module;
 use crate::base::diagnostic::Fallible;
 use crate::base::source::Span;
 use crate::config::Language;
@@ -10,9 +10,8 @@ use crate::types::{Scalar, Type};
 /// `at` is the place of the format, and `spans` has that of each value or is empty.
 pub fn check(
     module: &Module,
-    function: &Function,
     mut format: &str,
-    values: &[Value],
+    values: &[Type],
     at: Span,
     spans: &[Span],
 ) -> Fallible<()> {
@@ -33,10 +32,10 @@ pub fn check(
             .note("specifiers look like `%d`, `%u`, `%x`, `%.2f`, `%lu` and `%v3f`; `%%` is `%`"));
         };
         let (text, span) = (&rest[..length], spans.get(count).copied().unwrap_or(at));
-        let Some(&value) = values.get(count) else {
+        let Some(&ty) = values.get(count) else {
             return Err(error!(InvalidArgument, at, "`%{text}` has no value to print"));
         };
-        let ty = module.type_of(function, value);
+
         let long_integer = ty.is_integer() && ty.scalar().map(Scalar::bits) == Some(64);
         let fits = match letter {
             // C's `printf` takes either sign, and programs count on it.

@@ -16,7 +16,9 @@ impl Checker<'_> {
     /// A name that the program does not declare, used as a value.
     pub(super) fn builtin_name(&mut self, name: Name) -> Outcome<Operand> {
         if let Some(variable) = self.variable_named(self.text(name.symbol)) {
-            return Ok(Operand::Place(self.builtin_variable(variable, name, name.span)));
+            let place = self.builtin_variable(variable, name, name.span);
+            in_c_family!(self => self.centred(place, name));
+            return Ok(Operand::Place(place));
         }
         in_c_family!(self => self.c_builtin_name(name));
         let text = self.text(name.symbol);
@@ -213,7 +215,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn can_call(&self, builtin: Builtin, operands: &[Operand]) -> bool {
-        in_c_family!(self => self.converted_types(builtin, operands).is_some());
+        in_c_family!(self => self.converted_form(builtin, operands).is_some());
         self.resolve(builtin, operands).is_some()
     }
 

@@ -49,7 +49,7 @@ impl Checker<'_> {
             ExprKind::Negate(operand) => self.negate(*operand, span),
             ExprKind::Not(operand) => self.not(*operand, span),
             #[cfg(feature = "c-family")]
-            ExprKind::Index(..) if let Some(element) = self.nested_descriptor(expr) => element,
+            ExprKind::Index(..) if let Some(element) = self.held(expr, &[]) => element,
             ExprKind::Index(base, index) => {
                 let base = self.operand(*base);
                 self.index(base, *index, span)
@@ -103,9 +103,9 @@ impl Checker<'_> {
             #[cfg(feature = "c-family")]
             Operand::Place(place)
                 if !place.ty.is_numeric()
-                    && let Some(count) = self.vertex_count(place) =>
+                    && let Some(count) = self.interface_length(place) =>
             {
-                self.load_vertices(place, count, span)
+                self.load_elements(place, count, span)
             }
             Operand::Place(place) => Ok(self.builder.load(place, span)?),
             Operand::Literal(literal) => {
@@ -137,7 +137,7 @@ impl Checker<'_> {
                 Ok(self.builder.convert(value, ty, span)?)
             }
             #[cfg(feature = "c-family")]
-            Operand::Place(place) if self.vertex_count(place).is_some() => {
+            Operand::Place(place) if self.interface_length(place).is_some() => {
                 let value = self.value_of(operand, span)?;
                 self.coerce(Operand::Value(value), ty, span)
             }
@@ -309,9 +309,7 @@ impl Checker<'_> {
             return member;
         }
         #[cfg(feature = "c-family")]
-        if self.is_c()
-            && let Some(member) = self.group_member(base, name, span)
-        {
+        if let Some(member) = self.separate_member(base, name, span) {
             return member;
         }
         let mut operand = self.operand(base)?;
@@ -336,7 +334,12 @@ impl Checker<'_> {
         }
         let position = self.field_position(ty, name)?;
         Ok(match operand {
-            Operand::Place(place) => Operand::Place(self.builder.field(place, position, span)?),
+            Operand::Place(whole) => {
+                let place = self.builder.field(whole, position, span)?;
+                #[cfg(feature = "c-family")]
+                let place = self.guarded(place, ty, name);
+                Operand::Place(place)
+            }
             _ => {
                 let value = self.value_of(operand, span)?;
                 Operand::Value(self.builder.extract(value, position, span)?)

@@ -203,6 +203,12 @@ impl Checker<'_> {
             return self.loaded(value).and(Err(REPORTED));
         };
         let value = match operator {
+            #[cfg(feature = "c-family")]
+            None if !place.ty.is_numeric()
+                && let Some(count) = self.interface_length(place) =>
+            {
+                return self.assign_elements(place, count, value, span);
+            }
             None => match self.typed(value, place.ty) {
                 Ok(value) => value,
                 Err(failure) => {
@@ -236,7 +242,8 @@ impl Checker<'_> {
                 };
                 let result = self.value_of(result, span)?;
                 // As in C, `small += 1` is computed as an `int` and cut back.
-                match self.is_c() && result.ty.is_integer() && place.ty.is_integer() {
+                let is_small = place.ty.scalar().is_some_and(|scalar| scalar.bits() < 32);
+                match self.is_c() && result.ty.is_integer() && place.ty.is_integer() && is_small {
                     true => self.builder.convert(result, place.ty, span)?,
                     false => self.builder.expect(result, place.ty, span).map(|()| result)?,
                 }

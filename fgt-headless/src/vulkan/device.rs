@@ -239,9 +239,12 @@ fn create_device(
         PhysicalDeviceShaderAtomicFloat2FeaturesEXT if ext::shader_atomic_float2,
         PhysicalDeviceShaderClockFeaturesKHR if khr::shader_clock,
         PhysicalDeviceShaderImageAtomicInt64FeaturesEXT if ext::shader_image_atomic_int64,
+        PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR if khr::shader_maximal_reconvergence,
         PhysicalDeviceShaderQuadControlFeaturesKHR if khr::shader_quad_control,
         PhysicalDeviceShaderSubgroupRotateFeaturesKHR if khr::shader_subgroup_rotate,
+        PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR if khr::shader_subgroup_uniform_control_flow,
         PhysicalDeviceTransformFeedbackFeaturesEXT if ext::transform_feedback,
+        PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR if khr::workgroup_memory_explicit_layout,
     }
     // Both extensions have this one structure.
     let mut derivatives = vk::PhysicalDeviceComputeShaderDerivativesFeaturesNV::default();

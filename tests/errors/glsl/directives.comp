@@ -10,3 +10,5 @@
 #error set QUALITY first
 #endif
 void main() {}
+#ifdef ONE || OTHER
+#endif

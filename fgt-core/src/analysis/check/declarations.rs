@@ -175,6 +175,9 @@ impl Checker<'_> {
             Space::Storage => MEMORY.with(Flags::ALIASED).with(Flags::GRADIENT),
             Space::Handle if storage.is_some() => MEMORY.with(Flags::ALIASED),
             Space::Handle | Space::Uniform => Flags::ALIASED,
+            Space::Workgroup if self.module.language != crate::config::Language::Fgt => {
+                Flags::ALIASED
+            }
             _ => Flags::NONE,
         };
         let is_view = is_resource

@@ -130,6 +130,10 @@ impl Checker<'_> {
                     let error = error!(InvalidType, span, "an array needs at least one element");
                     self.add(error.label("the default of its length is 0"));
                 }
+                // Blocks lie over one another.
+                let overlap =
+                    if global.is_shared_block() { totals[MEMORY].amount.min(size) } else { 0 };
+                totals[MEMORY].amount -= overlap;
                 return totals[MEMORY].add(size, global);
             }
             Space::Storage => STORAGE_BUFFERS,
@@ -272,6 +276,15 @@ impl Checker<'_> {
             return limit.check(streams, inst.span, "this stage has", "vertex streams");
         }
         while position < inst.operand_count {
+            if self.options.target == crate::config::Target::Wgpu
+                && matches!(function.operand(inst, position), Value::Const(id) if !self.module.constants.is_known(id))
+                && inst.op.keeps_constant(position as usize)
+            {
+                return Err(error!(
+                    UnsupportedByTarget,
+                    inst.span, "`wgpu` cannot specialize the constants of this call"
+                ));
+            }
             if let Value::Const(offset) = function.operand(inst, position)
                 && let Slot::Offset | Slot::Offsets | Slot::AnyOffset =
                     form.operand_slot(position as usize)

@@ -299,10 +299,10 @@ impl Writer<'_> {
             Op::Binary(binary) => ["", operator(binary, ty).0, ""],
             _ => {
                 self.ty(ty);
-                ["(", "", ""]
+                ["(", ", ", ", "]
             }
         };
-        for (symbol, &part) in symbols.into_iter().zip(parts) {
+        for (symbol, &part) in symbols.into_iter().chain([", "]).zip(parts) {
             self.put(symbol);
             self.constant(part, Level::Postfix);
         }

@@ -24,7 +24,11 @@ impl Writer<'_> {
             self.put(if summary.written[position] { "inout " } else { "" });
             self.declarator(parameter);
         }
-        self.put(") {\n");
+        self.put(")");
+        if id == self.entry.function {
+            self.main_attributes();
+        }
+        self.put(" {\n");
         self.summaries[id.0 as usize] = summary;
         self.depth = 1;
         for &local in &function.locals {

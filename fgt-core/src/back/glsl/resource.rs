@@ -111,6 +111,9 @@ impl Writer<'_> {
             let (id, global) = (used.global, self.module.global(used.global));
             self.span = if global.span.is_none() { self.entry.span } else { global.span };
 
+            if global.is_shared_block() {
+                self.refuse("`shared` blocks");
+            }
             match global.space {
                 Space::Input | Space::Output => self.varying(id, global),
                 Space::Handle => self.handle(id, global, used.usage),

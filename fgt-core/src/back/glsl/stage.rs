@@ -95,6 +95,24 @@ impl Writer<'_> {
         self.end(Section::Layout);
     }
 
+    /// Writes the modes that stand after `main()`.
+    pub(super) fn main_attributes(&mut self) {
+        let rows = [
+            (Mode::MaximalReconvergence, &RECONVERGENCE),
+            (Mode::UniformControlFlow, &UNIFORM_FLOW),
+        ];
+        let mut names = Vec::new();
+        for (mode, feature) in rows {
+            if self.entry.mode(mode).is_some() {
+                self.need(feature);
+                names.push(mode.row().spelling);
+            }
+        }
+        if !names.is_empty() {
+            _ = write!(self.out, " [[{}]]", names.join(", "));
+        }
+    }
+
     /// A mode as a layout qualifier of `in` or `out`, if it is one.
     fn mode(&mut self, mode: Mode, count: u32) -> Option<String> {
         let (spelling, mut suffix) = (mode.row().spelling, "");
@@ -111,6 +129,8 @@ impl Writer<'_> {
             (Mode::EarlyFragmentTests, _) => self.need(&EARLY_TESTS),
             (Mode::PostDepthCoverage, _) => self.need(&DEPTH_COVERAGE),
             (Mode::FullQuads | Mode::QuadDerivatives, _) => self.need(&QUAD_CONTROL),
+            // These are attributes of `main`.
+            (Mode::MaximalReconvergence | Mode::UniformControlFlow, _) => return None,
             (_, "interlock") => self.need(&INTERLOCK),
             (_, "derivative group") => {
                 self.need(&COMPUTE_DERIVATIVES);

@@ -91,7 +91,7 @@ impl Writer<'_> {
             self.span = span;
             self.mode(mode.row().spirv, &[count][..mode.takes_count() as usize]);
             #[cfg(feature = "ir-extensions")]
-            self.require(super::extension::mode_capability(mode));
+            self.enable_mode(mode);
             if mode == Mode::PostDepthCoverage {
                 self.require(Capability::SampleMaskPostDepthCoverage);
                 self.by_default(Mode::EarlyFragmentTests, &[]);

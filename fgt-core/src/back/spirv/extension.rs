@@ -1,16 +1,30 @@
 //! Writes what only languages other than `.fgt` have: clocks, integer dot products, cooperative
-//! matrices, transform feedback and descriptor heaps.
+//! matrices, transform feedback, descriptor heaps, `shared` blocks and Vulkan's rectangle textures.
 
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op as Opcode, Scope, StorageClass};
 
 use super::Writer;
 use super::builtin::kind;
+use super::types::{ANY_16, INT_8};
 use super::words::Section;
 use crate::builtin::{Form, Lowering};
+use crate::config::capability::Extension;
+use crate::config::{Language, Target};
 use crate::ir::{Function, Global, GlobalId, Inst, Mode, Op, Value};
-use crate::types::{Scalar, Space, Type, TypeKind};
+use crate::types::{Dimension, Image, Layout, Number, Scalar, Space, Type, TypeKind};
 
-pub fn mode_capability(mode: Mode) -> Capability {
+const RECONVERGENCE: Extension = Extension {
+    name: "SPV_KHR_maximal_reconvergence",
+    core: None,
+    device: "VK_KHR_shader_maximal_reconvergence",
+};
+const UNIFORM_FLOW: Extension = Extension {
+    name: "SPV_KHR_subgroup_uniform_control_flow",
+    core: None,
+    device: "VK_KHR_shader_subgroup_uniform_control_flow",
+};
+
+fn mode_capability(mode: Mode) -> Capability {
     use Mode::*;
     match mode {
         PixelInterlockOrdered | PixelInterlockUnordered => {
@@ -27,6 +41,64 @@ pub fn mode_capability(mode: Mode) -> Capability {
 }
 
 impl Writer<'_> {
+    /// Declares what an execution mode needs.
+    pub(super) fn enable_mode(&mut self, mode: Mode) {
+        let (extension, feature) = match mode {
+            Mode::MaximalReconvergence => (&RECONVERGENCE, "shaderMaximalReconvergence"),
+            Mode::UniformControlFlow => (&UNIFORM_FLOW, "shaderSubgroupUniformControlFlow"),
+            _ => return self.require(mode_capability(mode)),
+        };
+        // These have no capability of their own, and are for the targets that have subgroups.
+        self.require(Capability::GroupNonUniform);
+        if let target @ (Target::OpenGl45 | Target::Wgpu) = self.options.target {
+            let name = mode.row().spelling;
+            self.fail(crate::error!(
+                UnsupportedByTarget,
+                self.span,
+                "`{target}` does not have `{name}`"
+            ));
+        }
+        self.extension(extension);
+        self.need_feature(feature);
+    }
+
+    /// Declares what a laid-out block in workgroup memory needs.
+    pub(super) fn enable_shared_block(&mut self, ty: Type) {
+        use Capability::*;
+        let types = &self.module.types;
+        self.require(WorkgroupMemoryExplicitLayoutKHR);
+        if types.facts(ty).scalar_set & INT_8 != 0 {
+            self.require(WorkgroupMemoryExplicitLayout8BitAccessKHR);
+        }
+        if types.facts(ty).scalar_set & ANY_16 != 0 {
+            self.require(WorkgroupMemoryExplicitLayout16BitAccessKHR);
+        }
+        if types.as_struct(ty).is_some_and(|block| block.layout == Some(Layout::Scalar)) {
+            self.need_feature("workgroupMemoryExplicitLayoutScalarBlockLayout");
+        }
+    }
+
+    /// Whether it is a rectangle of GLSL's on Vulkan, which has none. It is then a 2D image.
+    pub(super) fn is_plain_rectangle(&self, image: &Image) -> bool {
+        matches!(image.dimension, Dimension::Rect)
+            && self.module.language == Language::Glsl
+            && !matches!(self.options.target, Target::OpenGl45 | Target::Wgpu)
+    }
+
+    /// A coordinate or gradient of type `ty` that counts in texels, as a share of the size of `texture`.
+    pub(super) fn normalized(&mut self, texels: u32, ty: Type, texture: Value) -> u32 {
+        let operands = [self.image(texture), self.filled(Type::I32, Number::Int(0))];
+        self.require(Capability::ImageQuery);
+        let size = self.op(Opcode::ImageQuerySizeLod, Type::I32.with_rows(2), &operands);
+        let mut divisor = self.op(Opcode::ConvertSToF, Type::VEC2, &[size]);
+        if ty != Type::VEC2 {
+            let one = self.filled(Type::F32, Number::Int(1));
+            let parts = &[divisor, one, one][..ty.rows() as usize - 1];
+            divisor = self.op(Opcode::CompositeConstruct, ty, parts);
+        }
+        self.op(Opcode::FDiv, ty, &[texels, divisor])
+    }
+
     /// A row with `Lowering::Extension`. `ids` are its operands.
     pub(super) fn extension_call(
         &mut self,

@@ -42,6 +42,10 @@ impl Writer<'_> {
         let pointee = self.type_in(global, global.ty);
         let (ty, class) = (self.pointer_type(global.space, pointee), self.class(global.space));
         self.store_narrow(global.ty, global.space);
+        #[cfg(feature = "ir-extensions")]
+        if global.is_shared_block() {
+            self.enable_shared_block(global.ty);
+        }
         let id = self.words.id();
         let operands: &[u32] = match global.initializer {
             Some(_) if matches!(global.space, Space::Uniform) => &[class],

@@ -42,6 +42,14 @@ impl Writer<'_> {
             return 0;
         };
         let mut parts = self.parts(form, inst, image);
+        #[cfg(feature = "ir-extensions")]
+        let opcode = match opcode {
+            ImageFetch | ImageQuerySize if !image.storage && self.is_plain_rectangle(image) => {
+                parts.optional[LOD] = self.filled(Type::I32, Number::Int(0));
+                if opcode == ImageFetch { opcode } else { ImageQuerySizeLod }
+            }
+            _ => opcode,
+        };
         let handle = match opcode {
             ImageSampleImplicitLod | ImageGather | ImageQueryLod => self.value(source),
             _ => self.image(source),
@@ -116,6 +124,15 @@ impl Writer<'_> {
             let (slot, value) =
                 (form.operand_slot(position as usize), self.function.operand(inst, position));
             let id = self.value(value);
+            #[cfg(feature = "ir-extensions")]
+            let id = match slot {
+                Slot::Coordinate | Slot::Projected | Slot::Position | Slot::Gradient
+                    if self.is_plain_rectangle(image) =>
+                {
+                    self.normalized(id, self.type_of(value), self.function.operand(inst, 0))
+                }
+                _ => id,
+            };
             position += 1;
             let place = match slot {
                 Slot::Coordinate | Slot::Projected => {

@@ -316,6 +316,8 @@ impl Writer<'_> {
             Dimension::D3 => (Dim::Dim3D, Shader, Shader),
             Dimension::Cube if arrayed => (Dim::DimCube, SampledCubeArray, ImageCubeArray),
             Dimension::Cube => (Dim::DimCube, Shader, Shader),
+            #[cfg(feature = "ir-extensions")]
+            Dimension::Rect if self.is_plain_rectangle(image) => (Dim::Dim2D, Shader, Shader),
             Dimension::Rect => (Dim::DimRect, SampledRect, ImageRect),
             Dimension::Buffer => (Dim::DimBuffer, SampledBuffer, ImageBuffer),
             Dimension::Subpass => (Dim::DimSubpassData, InputAttachment, InputAttachment),

@@ -54,20 +54,45 @@ fn float(text: &str) -> Option<(Scalar, Number)> {
     Some((scalar, Number::Float(text[..text.len() - suffix].parse().ok()?)))
 }
 
-/// The text between the quotes, with escapes resolved.
-pub fn string(quoted: &str) -> String {
-    let joined = quoted[1..quoted.len() - 1].replace("\\\r\n", "").replace("\\\n", "");
-    let (mut text, mut characters) = (String::new(), joined.chars());
-    while let Some(character) = characters.next() {
-        text.extend(match character {
-            '\\' => match characters.next() {
-                Some('n') => Some('\n'),
-                Some('t') => Some('\t'),
-                Some('r') => Some('\r'),
-                other => other,
-            },
-            plain => Some(plain),
-        });
+/// GLSL, unlike HLSL, has no `1f`.
+pub fn check_point(float: &str, span: Span) -> Fallible<()> {
+    if !matches!(float.as_bytes(), [.., b'f' | b'F']) || float.contains(['.', 'e', 'E']) {
+        return Ok(());
     }
-    text
+    let (digits, suffix) = float.split_at(float.trim_end_matches(char::is_alphabetic).len());
+    Err(error!(InvalidToken, span, "a float needs a point or an exponent")
+        .help(&format!("write `{digits}.0{suffix}`")))
+}
+
+/// The text between the quotes, with C's escapes resolved.
+pub fn string(quoted: &str, span: Span) -> Fallible<String> {
+    let joined = quoted[1..quoted.len() - 1].replace("\\\r\n", "").replace("\\\n", "");
+    let (mut text, mut rest) = (String::new(), joined.as_str());
+    while let Some((before, escape)) = rest.split_once('\\') {
+        let Some((character, length)) = escaped(escape) else {
+            let shown = escape.chars().next().unwrap_or(' ');
+            return Err(error!(
+                InvalidToken,
+                span, "this string has an invalid escape, `\\{shown}`"
+            ));
+        };
+        text += before;
+        text.push(character);
+        rest = &escape[length..];
+    }
+    Ok(text + rest)
+}
+
+/// What the start of `text` stands for after a backslash, and its length.
+fn escaped(text: &str) -> Option<(char, usize)> {
+    let (radix, first, most) = match text.chars().next()? {
+        'x' => (16, 1, usize::MAX),
+        '0'..='7' => (8, 0, 3),
+        letter => {
+            let position = "abfnrtv\\'\"?".find(letter)?;
+            return Some((b"\x07\x08\x0C\n\r\t\x0B\\'\"?"[position].into(), 1));
+        }
+    };
+    let end = first + text[first..].chars().take(most).take_while(|it| it.is_digit(radix)).count();
+    Some((u8::from_str_radix(&text[first..end], radix).ok()?.into(), end))
 }

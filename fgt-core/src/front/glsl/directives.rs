@@ -32,7 +32,8 @@ const EXTENSIONS: [(&str, &str); 8] = [
         geometry_shader geometry_point_size tessellation_shader tessellation_point_size \
         texture_buffer texture_cube_map_array integer_dot_product shader_realtime_clock \
          shader_quad_control descriptor_heap spec_constant_composites draw_buffers \
-        optional_input_attachment_index",
+        optional_input_attachment_index shared_memory_block maximal_reconvergence \
+        subgroup_uniform_control_flow texture_array",
     ),
     (
         "GL_KHR_",
@@ -52,7 +53,8 @@ const EXTENSIONS: [(&str, &str); 8] = [
         shader_stencil_export post_depth_coverage shader_image_load_store shader_image_size \
         shader_texture_image_samples shader_texture_lod texture_cube_map_array texture_gather \
         texture_multisample texture_query_levels texture_query_lod texture_rectangle \
-        sparse_texture2 sparse_texture_clamp shader_clock fragment_shader_interlock fragment_layer_viewport",
+        sparse_texture2 sparse_texture_clamp shader_clock fragment_shader_interlock fragment_layer_viewport \
+        fragment_coord_conventions draw_buffers shader_atomic_counters shader_atomic_counter_ops",
     ),
     (
         "GL_OES_",
@@ -74,6 +76,17 @@ fn has_extension(name: &str) -> bool {
     EXTENSIONS.iter().any(|(vendor, names)| {
         name.strip_prefix(vendor).is_some_and(|name| names.split(' ').any(|known| known == name))
     }) || definition(name).is_some()
+}
+
+/// What an extension changes in the meaning of a shader, if it does more than add to the language.
+fn pragma_of(extension: &str) -> Option<Pragma> {
+    Some(match extension {
+        "GL_EXT_optional_input_attachment_index" => Pragma::OptionalAttachmentIndex,
+        "GL_EXT_descriptor_heap" => Pragma::DescriptorHeaps,
+        "GL_ARB_post_depth_coverage" => Pragma::CoverageImpliesEarlyTests,
+        "GL_EXT_post_depth_coverage" => Pragma::CoverageNeedsEarlyTests,
+        _ => return None,
+    })
 }
 
 /// The text that defines an extension in terms of the others, if that is how fgt has it.
@@ -170,8 +183,8 @@ impl Directives {
             {
                 Err(unsupported().help("use `GL_EXT_mesh_shader`"))
             }
-            "require" | "enable" if text == "GL_EXT_optional_input_attachment_index" => {
-                self.pragmas.push(Pragma::OptionalAttachmentIndex);
+            "require" | "enable" if let Some(pragma) = pragma_of(text) => {
+                self.pragmas.push(pragma);
                 Ok(())
             }
             "enable" if !has_extension(text) => {
@@ -246,6 +259,10 @@ impl Dialect for Directives {
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    fn is_like_cpp(&self) -> bool {
+        false
     }
 
     fn take_prelude(&mut self) -> Option<(String, &'static str)> {

@@ -52,6 +52,9 @@
 #define expectEXT(value, expected) (value)
 #define assumeEXT(condition) bool(condition)
 
+//: GL_EXT_nontemporal_keyword
+#define nontemporal
+
 //: GL_ARB_shader_group_vote
 #define anyInvocationARB anyInvocation
 #define allInvocationsARB allInvocations

@@ -333,6 +333,11 @@ impl Reader<'_> {
             results.splice(..0, form.has_result().then_some(ty));
             ty = self.module.types.tuple(&results)?;
         }
+        for (position, operand) in operands.iter_mut().enumerate() {
+            if Op::Builtin(form).keeps_constant(position) {
+                *operand = self.module.as_constant(&self.body.function, *operand);
+            }
+        }
         self.emit(Op::Builtin(form), ty, &operands).map(Some)
     }
 

@@ -64,6 +64,9 @@ impl Reader<'_> {
             }
             given.qualifiers.flags = given.qualifiers.flags.with(self.member_flags(inner));
         }
+        if space == Space::Workgroup && self.decorations.of(declared).is_block {
+            (global.ty, global.qualifiers.flags) = (self.block(declared, space)?, Flags::ALIASED);
+        }
         if let Space::Handle | Space::Uniform | Space::Storage = space {
             global.qualifiers = self.resource_qualifiers(&global, inner, given.qualifiers)?;
         }

@@ -117,6 +117,16 @@ impl Builder {
     ) -> Fallible<Option<Rvalue>> {
         let name = builtin.name();
         match argument {
+            #[cfg(feature = "c-family")]
+            &Argument::Value(value)
+                if slot.may_be_specialized()
+                    && self.module.language != crate::config::Language::Fgt =>
+            {
+                Ok(Some(Rvalue {
+                    value: self.module.as_constant(&self.function, value.value),
+                    ..value
+                }))
+            }
             _ if !slot.takes_place() => self.value_of(*argument, at).map(Some),
             Argument::Place(place) if slot.is_out() => {
                 self.check_writable(place, at).map(|()| None)

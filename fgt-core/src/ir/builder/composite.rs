@@ -84,6 +84,10 @@ impl Builder {
             && holds_address(ty)
             && holds_address(value.ty)
         {
+            #[cfg(feature = "c-family")]
+            if let Some(bits) = self.known_address(value) {
+                return self.cast_known_address(bits, ty, at);
+            }
             return self.perform(Op::Bitcast, ty, &[value], at);
         }
         let size = |ty: Type| {
@@ -96,6 +100,33 @@ impl Builder {
             return Err(self.cannot_construct(ty, &[value], at));
         }
         self.compute(Op::Bitcast, ty, &[value], at)
+    }
+
+    /// The bits of an address, or of what holds one, if GLSL knows them. Its `sizeof` idiom needs that.
+    #[cfg(feature = "c-family")]
+    fn known_address(&self, value: Rvalue) -> Option<Rvalue> {
+        let (Value::Const(id), crate::config::Language::Glsl) = (value.value, self.module.language)
+        else {
+            return None;
+        };
+        let bits = match &self.module.constants.get(id).kind {
+            crate::ir::ConstantKind::Derived(Op::Bitcast, parts) if self.is_address(value.ty) => {
+                parts[0]
+            }
+            _ => id,
+        };
+        let bits = self.rvalue(Value::Const(bits), self.module.constants.get(bits).ty);
+        self.known(bits).filter(|_| bits.ty.is_numeric()).map(|_| bits)
+    }
+
+    #[cfg(feature = "c-family")]
+    fn cast_known_address(&mut self, bits: Rvalue, ty: Type, at: Span) -> Fallible<Rvalue> {
+        let (Some(id), true) = (self.known(bits), self.is_address(ty)) else {
+            return self.bitcast(bits, ty, at);
+        };
+        let address = crate::ir::ConstantKind::Derived(Op::Bitcast, [id].into());
+        let address = self.module.constants.intern(ty, address);
+        Ok(self.rvalue(Value::Const(address), ty))
     }
 
     /// A vector with a scalar in each of its `rows`; any other value as it is.

@@ -191,7 +191,9 @@ impl Builder {
                 _ => error,
             });
         }
-        if !space.is_laid_out() {
+        let is_shared_block =
+            space == Space::Workgroup && declaration.qualifiers.flags.has(Flags::ALIASED);
+        if !space.is_laid_out() && !is_shared_block {
             return Ok((space, facts.logical));
         }
         let layout =
@@ -250,7 +252,7 @@ impl Builder {
     }
 
     /// The variable and the declared length, or 0, of a built-in array that the shader sizes.
-    pub(super) fn implicit_array(&self, place: &Lvalue) -> Option<(GlobalId, u32)> {
+    pub(crate) fn implicit_array(&self, place: &Lvalue) -> Option<(GlobalId, u32)> {
         let Value::Global(id) = place.root else { return None };
         let is_per_vertex =
             self.module.global(id).builtin?.is_per_vertex() && place.pointer.value == place.root;

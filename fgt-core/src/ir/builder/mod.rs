@@ -321,6 +321,13 @@ impl Builder {
             {
                 return Ok(Some(parts[position as usize]));
             }
+            #[cfg(feature = "c-family")]
+            if self.constants_only
+                && self.module.language != crate::config::Language::Fgt
+                && let Some(by_lanes) = self.module.derive_by_lanes(op, ty, &ids)
+            {
+                return Ok(Some(by_lanes));
+            }
             let derived = ConstantKind::Derived(op, ids.into());
             return Ok(self.constants_only.then(|| self.module.constants.intern(ty, derived)));
         }
@@ -355,8 +362,12 @@ impl Builder {
             }
             rest = after;
         }
-        let id = self.function.append(self.cursor.region, op, ty, &[], at);
-        rest = operands;
+        Ok(self.append(op, ty, operands, at))
+    }
+
+    #[inline(always)]
+    fn append(&mut self, op: Op, ty: Type, operands: &[Rvalue], at: Span) -> Rvalue {
+        let (id, mut rest) = (self.function.append(self.cursor.region, op, ty, &[], at), operands);
         while let [operand, after @ ..] = rest {
             self.function.operands.push(operand.value);
             rest = after;
@@ -364,7 +375,7 @@ impl Builder {
         let inst = self.function.inst_mut(id);
         inst.operand_count = operands.len() as u32;
         inst.flags = self.flags;
-        Ok(self.rvalue(Value::Inst(id), ty))
+        self.rvalue(Value::Inst(id), ty)
     }
 
     fn perform_on_derived(
@@ -375,13 +386,13 @@ impl Builder {
         at: Span,
     ) -> Fallible<Rvalue> {
         let mut operands = operands.to_vec();
-        for operand in &mut operands {
+        for (position, operand) in operands.iter_mut().enumerate() {
             self.check_scope(operand.scope, at)?;
-            if let Value::Const(id) = operand.value {
+            if let (Value::Const(id), false) = (operand.value, op.keeps_constant(position)) {
                 operand.value = self.compute_derived(id, at);
             }
         }
-        self.perform(op, ty, &operands, at)
+        Ok(self.append(op, ty, &operands, at))
     }
 
     /// SPIR-V can derive only integers from specialization constants, and wgpu nothing at all. So

@@ -189,7 +189,7 @@ impl Builder {
     }
 
     /// `position` says which part's type the result has.
-    fn access(
+    pub(crate) fn access(
         &mut self,
         place: &Lvalue,
         position: u32,

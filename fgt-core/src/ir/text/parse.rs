@@ -286,7 +286,12 @@ impl<'a> Parser<'a> {
         } else {
             let (op, parts) = (self.operation()?, self.constant_list()?);
             let constants = &self.module.constants;
-            if !constants.can_derive_size(op, ty, &parts) {
+            // A texel offset is a vector of such scalars.
+            let is_offset = op == crate::ir::Op::Construct
+                && ty.is_vector()
+                && ty.is_integer()
+                && parts.len() as u32 == ty.rows();
+            if !is_offset && !constants.can_derive_size(op, ty, &parts) {
                 return Err(error!(
                     NotConstant,
                     first.span, "a constant cannot be derived by this"

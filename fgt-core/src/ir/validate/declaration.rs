@@ -6,7 +6,7 @@ use crate::base::diagnostic::Fallible;
 use crate::base::limit;
 use crate::base::source::Span;
 use crate::error;
-use crate::ir::{ConstId, Constant, ConstantKind, Global, Module, Op};
+use crate::ir::{ConstId, Constant, ConstantKind, Flags, Global, Module, Op};
 use crate::types::{Array, Length, Role, Scalar, Space, Type, TypeKind, Types};
 
 pub fn check(module: &Module) -> Fallible<()> {
@@ -101,7 +101,7 @@ pub fn check_constant(module: &Module, constant: &Constant, span: Span) -> Falli
             if *op == Op::Dereference || !typing::fits(types, *op, ty, &operands) {
                 return Err(typing::misfit(module, *op, ty, &operands, span));
             }
-            if all_known {
+            if all_known && !types.facts(ty).has_address {
                 return Err(broken(span, "a derived constant needs an operand that is not known"));
             }
             true
@@ -128,6 +128,9 @@ fn check_global(module: &Module, global: &Global) -> Fallible<()> {
         ),
         Space::PushConstant | Space::ShaderRecord => {
             (is_block(types, ty), "it is a laid-out block")
+        }
+        Space::Workgroup if global.qualifiers.flags.has(Flags::ALIASED) => {
+            (is_block(types, ty), "shared memory that is `aliased` is a laid-out block")
         }
         Space::Private => (
             is_logical && (types.is_data(ty) || types.holds_queries(ty)),

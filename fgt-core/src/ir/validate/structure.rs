@@ -274,7 +274,8 @@ impl<'a> Walk<'a> {
                     return Err(self.out_of_scope(inst, id));
                 }
                 Value::Const(id)
-                    if matches!(module.constants.get(id).kind, ConstantKind::Derived(..)) =>
+                    if matches!(module.constants.get(id).kind, ConstantKind::Derived(..))
+                        && !inst.op.keeps_constant(at) =>
                 {
                     return Err(broken(inst.span, "a derived constant cannot be an operand"));
                 }

@@ -48,8 +48,9 @@ impl Tables {
                 space if space.is_read_only() => Class::Fixed,
                 _ => Class::Global,
             };
-            let is_shared =
-                global.space == Space::Storage && !global.qualifiers.flags.has(Flags::RESTRICT);
+            let is_shared = global.space == Space::Storage
+                && !global.qualifiers.flags.has(Flags::RESTRICT)
+                || global.is_shared_block();
             let root = if is_shared { buffers } else { id as u32 };
             cells.push(Cell { class, root, ..Cell::LOCAL });
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::ir::Hint;
+use crate::ir::{Hint, Mode};
 use crate::sema::ast::{Arguments, Block, ExprId, Modifier, Name, Operator, Statement};
 use crate::types::{Number, Scalar};
 
@@ -31,13 +31,20 @@ pub enum External {
     Pragma(Pragma),
 }
 
-/// What a `#pragma` or an `#extension` asks of the whole unit.
+/// What a `#pragma`, an `#extension` or an attribute asks of the whole unit.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "glsl"), allow(dead_code, reason = "only GLSL has this"))]
 pub enum Pragma {
     VulkanMemoryModel,
     InvariantOutputs,
     OptionalAttachmentIndex,
+    /// An array of descriptors with no length and no binding is then a view of a heap.
+    DescriptorHeaps,
+    /// What ARB's and EXT's extensions make of `post_depth_coverage`.
+    CoverageImpliesEarlyTests,
+    CoverageNeedsEarlyTests,
+    /// From an attribute of a function.
+    Mode(Mode, Span),
 }
 
 pub struct Declaration {
@@ -123,6 +130,7 @@ pub enum Word {
     Centroid,
     Sample,
     Patch,
+    Smooth,
     Flat,
     NoPerspective,
     PerPrimitive,
@@ -138,9 +146,28 @@ pub enum Word {
     LowPrecision,
     MediumPrecision,
     HighPrecision,
-    /// One that says what holds anyway, such as `smooth`, or what the compiler works out itself,
-    /// such as `nonuniformEXT`.
+    /// One that says what the compiler works out itself, such as `nonuniformEXT`.
     Moot,
+}
+
+impl Word {
+    /// The bits of the words from this one to `last`.
+    #[inline(always)]
+    const fn through(self, last: Word) -> u64 {
+        (2 << last as u8) - (1 << self as u8)
+    }
+
+    /// The bits of the words that cannot stand with it.
+    #[inline(always)]
+    pub fn rivals(self) -> u64 {
+        use Word::*;
+        match self {
+            Smooth | Flat | NoPerspective => Smooth.through(NoPerspective),
+            LowPrecision | MediumPrecision | HighPrecision => LowPrecision.through(HighPrecision),
+            Coherent | DeviceCoherent | Volatile | Restrict | ReadOnly | WriteOnly | Moot => 0,
+            _ => self.through(self),
+        }
+    }
 }
 
 impl Qualifiers {
@@ -151,16 +178,30 @@ impl Qualifiers {
         self.words >> word as u8 & 1 != 0
     }
 
+    /// Whether it has any of the words from `first` to `last`.
+    #[inline(always)]
+    pub fn has_any(&self, first: Word, last: Word) -> bool {
+        self.words & first.through(last) != 0
+    }
+
+    /// Whether it has a qualifier that only a global variable can.
+    #[inline(always)]
+    pub fn is_global(&self) -> bool {
+        self.storage() != 0
+            || self.has_any(Word::Centroid, Word::Invariant)
+            || !self.layout.is_empty()
+    }
+
     /// Whether 16 bits are enough. The parser has added the default precision of the type.
     #[inline(always)]
     pub fn is_relaxed(&self) -> bool {
-        self.words >> Word::LowPrecision as u8 & 0b11 != 0
+        self.has_any(Word::LowPrecision, Word::MediumPrecision)
     }
 
     /// The bits of the words that say where a variable lives.
     #[inline(always)]
     pub fn storage(&self) -> u64 {
-        self.words & ((2 << Word::TaskPayload as u8) - 1)
+        self.words & Word::In.through(Word::TaskPayload)
     }
 }
 
@@ -188,6 +229,8 @@ pub struct Loop {
     /// False for a `do`.
     pub tests_first: bool,
     pub has_continue: bool,
+    /// Whether the body is in the scope of what its head declares.
+    pub shares_scope: bool,
     pub hint: Option<Hint>,
 }
 
@@ -210,6 +253,8 @@ pub enum CExpr {
     Plus(ExprId),
     /// `!x`
     Not(ExprId),
+    /// `a ^^ b`
+    Xor(ExprId, ExprId),
     /// `~x`
     Complement(ExprId),
     /// `{ a, b }`, which only an initialiser can be.

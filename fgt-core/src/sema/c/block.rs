@@ -1,8 +1,9 @@
-//! Interface blocks: buffers, buffer references, and groups of inputs or outputs.
+//! Interface blocks: their members, and those that are memory: buffers, buffer references and `shared` blocks.
 
 use super::Special;
-use super::ast::{Dimension, Interface, Word};
+use super::ast::{Interface, Word};
 use super::layout::Settings;
+use super::placement::Subject;
 use crate::error;
 use crate::ir::{Flags, Lvalue};
 use crate::sema::ast::Name;
@@ -12,13 +13,13 @@ use crate::types::{Layout, Member, Space, Struct, Type, TypeKind};
 
 /// A block's members, and what the qualifiers say of each.
 #[derive(Default)]
-struct Members {
-    list: Vec<Member>,
-    settings: Vec<Settings>,
+pub struct Members {
+    pub list: Vec<Member>,
+    pub settings: Vec<Settings>,
 }
 
 /// What each member of a block stands for.
-enum Made {
+pub enum Made {
     /// A part of this place.
     Whole(Lvalue),
     /// A variable of its own.
@@ -33,7 +34,7 @@ impl Checker<'_> {
     pub(super) fn interface(&mut self, block: &Interface) -> Outcome<()> {
         let made = self.make_interface(block);
         let made = self.recover(made);
-        if let Some(Made::Nothing) = made {
+        if matches!(made, Some(Made::Nothing)) || self.is_builtin(block.name) {
             return Ok(());
         }
         if let Some(instance) = &block.instance {
@@ -41,7 +42,7 @@ impl Checker<'_> {
                 Some(Made::Whole(place)) => Meaning::Operand(Operand::Place(place)),
                 Some(Made::Array(meaning)) => meaning,
                 Some(Made::Apart(parts)) => {
-                    Meaning::Special(self.add_special(Special::Group(parts, None)))
+                    Meaning::Special(self.add_special(Special::Group(parts)))
                 }
                 _ => Meaning::Poisoned,
             };
@@ -71,7 +72,7 @@ impl Checker<'_> {
 
     fn make_interface(&mut self, block: &Interface) -> Outcome<Made> {
         let (mut settings, name) =
-            (self.settings(&block.qualifiers, Settings::default())?, block.name);
+            (self.settings(&block.qualifiers, Subject::Block, Settings::default())?, block.name);
         let reference = match settings.reference {
             Some(_) => Some(self.reference_type(name)?),
             None => None,
@@ -82,40 +83,33 @@ impl Checker<'_> {
             .as_ref()
             .map_or((name, &[][..]), |instance| (instance.name, &instance.dimensions));
         match settings.space {
-            Some(Space::Input | Space::Output) if self.text(name.symbol).starts_with("gl_") => {
-                for (member, settings) in members.list.iter().zip(members.settings) {
-                    // The members of the mesh stage's blocks have nothing to redeclare but their lengths.
-                    if let Some(symbol) = member
-                        .name
-                        .filter(|&symbol| self.variable_named(self.text(symbol)).is_some())
-                    {
-                        self.redeclare_builtin(
-                            Name { symbol, span: member.span },
-                            member.ty,
-                            settings,
-                        )?;
-                    }
-                }
-                Ok(Made::Nothing)
+            _ if self.is_builtin(name) => {
+                self.redeclare_block(block, members).map(|()| Made::Nothing)
             }
             Some(Space::Input | Space::Output) => {
                 self.varying_block(name, instance, dimensions, members, settings)
             }
-            Some(space) if space.is_laid_out() => {
+            Some(space) if space.is_laid_out() || space == Space::Workgroup => {
                 let layout = *settings.layout.get_or_insert(if space == Space::Uniform {
                     Layout::Std140
                 } else {
                     Layout::Std430
                 });
+                let guards = guards(&members);
                 self.place_members(&mut members, space, layout)?;
-                let heap = if settings.qualifiers.flags.has(Flags::HEAP) {
-                    Flags::HEAP
-                } else {
-                    Flags::NONE
+                let kept = match space {
+                    Space::Workgroup => Flags::ALIASED,
+                    _ => settings.qualifiers.flags.without(Flags::ALL.without(Flags::HEAP)),
                 };
-                settings.qualifiers.flags = memory_flags(&members.settings, space).with(heap);
+                settings.qualifiers.flags = memory_flags(&members.settings, space).with(kept);
                 settings.row_major = None;
                 let ty = self.block_struct(name, members.list)?;
+                let guards = guards
+                    .into_iter()
+                    .filter(|guard| guard.1.without(settings.qualifiers.flags) != Flags::NONE);
+                self.c
+                    .guarded_members
+                    .extend(guards.map(|(name, flags)| ((ty.index(), name), flags)));
                 if let Some(address) = reference {
                     self.define_reference(address, ty, name, settings)?;
                     // With the name of an instance, it declares a buffer too.
@@ -150,8 +144,37 @@ impl Checker<'_> {
             }
             _ => fail(error!(
                 InvalidModifier,
-                block.qualifiers.span, "a block must be `uniform`, `buffer`, `in` or `out`"
+                block.qualifiers.span,
+                "a block must be `uniform`, `buffer`, `shared`, `in` or `out`"
             )),
+        }
+    }
+
+    /// `place`, the member `name` of a `block`, with the access that its own qualifiers allow.
+    #[inline(always)]
+    pub(in crate::sema) fn guarded(&self, mut place: Lvalue, block: Type, name: Name) -> Lvalue {
+        let guarded = &self.c.guarded_members;
+        if !guarded.is_empty()
+            && let Ok(at) = guarded.binary_search_by_key(&(block.index(), name.symbol.0), |it| it.0)
+        {
+            place.writable &= !guarded[at].1.has(Flags::READONLY);
+            place.readable &= !guarded[at].1.has(Flags::WRITEONLY);
+        }
+        place
+    }
+
+    /// Blocks lie over all of workgroup memory, so no other variable can be in it.
+    pub(super) fn check_shared_blocks(&self) -> Outcome<()> {
+        let globals = &self.builder.module.globals;
+        let Some(block) = globals.iter().find(|global| global.is_shared_block()) else {
+            return Ok(());
+        };
+        match globals.iter().find(|it| it.space == Space::Workgroup && !it.is_shared_block()) {
+            Some(plain) => fail(
+                error!(InvalidModifier, plain.span, "this `shared` variable must stand in a block")
+                    .related(block.span, "since the shader has this one"),
+            ),
+            None => Ok(()),
         }
     }
 
@@ -160,30 +183,23 @@ impl Checker<'_> {
         (inherited.qualifiers.location, inherited.offset) = (None, None);
         let first_captured = inherited.qualifiers.xfb_offset.take();
         for field in &block.members {
-            let settings = self.settings(&field.qualifiers, inherited).and_then(|settings| {
-                if settings.space != inherited.space
-                    && field.qualifiers.storage() != 0
-                    && matches!(
-                        inherited.space,
-                        Some(Space::Input | Space::Output | Space::Uniform | Space::Storage)
-                    )
-                    || field.qualifiers.has(Word::Const)
-                {
-                    return fail(error!(
-                        InvalidModifier,
-                        field.qualifiers.span, "a member lives where its block does"
-                    ));
-                }
-                if settings.qualifiers.binding != inherited.qualifiers.binding
-                    || settings.qualifiers.set != inherited.qualifiers.set
-                {
-                    return fail(error!(
-                        InvalidModifier,
-                        field.qualifiers.span, "only the whole block can have a set or a binding"
-                    ));
-                }
-                self.add_members(field, &mut members.list).map(|()| settings)
-            });
+            let settings =
+                self.settings(&field.qualifiers, Subject::Member, inherited).and_then(|settings| {
+                    if settings.space != inherited.space
+                        && field.qualifiers.storage() != 0
+                        && matches!(
+                            inherited.space,
+                            Some(Space::Input | Space::Output | Space::Uniform | Space::Storage)
+                        )
+                        || field.qualifiers.has(Word::Const)
+                    {
+                        return fail(error!(
+                            InvalidModifier,
+                            field.qualifiers.span, "a member lives where its block does"
+                        ));
+                    }
+                    self.add_members(field, &mut members.list).map(|()| settings)
+                });
             match self.recover(settings) {
                 Some(settings) => members.settings.resize(members.list.len(), settings),
                 None => is_sound = false,
@@ -210,7 +226,7 @@ impl Checker<'_> {
         Ok(members)
     }
 
-    fn block_struct(&mut self, name: Name, members: Vec<Member>) -> Outcome<Type> {
+    pub(super) fn block_struct(&mut self, name: Name, members: Vec<Member>) -> Outcome<Type> {
         let ty = self.builder.add_struct(Struct::new(Some(name.symbol), members, name.span))?;
         self.index_fields(ty);
         Ok(ty)
@@ -257,62 +273,6 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Each member of an input or output block becomes a variable, which Vulkan matches just the same.
-    fn varying_block(
-        &mut self,
-        name: Name,
-        instance: Name,
-        dimensions: &[Dimension],
-        members: Members,
-        settings: Settings,
-    ) -> Outcome<Made> {
-        let is_per_vertex = members.settings.iter().all(|&settings| self.is_per_vertex(settings));
-        if dimensions.len() > usize::from(is_per_vertex) {
-            // The elements of an array of blocks take their locations in turn, as those of structs do.
-            let first = members.settings.first().copied().unwrap_or(settings);
-            if let Some(odd) = members.settings.iter().position(|other| {
-                other.qualifiers.flags != first.qualifiers.flags
-                    || other.qualifiers.location.is_some()
-            }) {
-                return fail(error!(
-                    InvalidModifier,
-                    members.list[odd].span,
-                    "the members of an array of blocks cannot have qualifiers of their own"
-                ));
-            }
-            let mut settings = settings;
-            (settings.qualifiers.flags, settings.qualifiers.xfb_offset) =
-                (first.qualifiers.flags, first.qualifiers.xfb_offset);
-            let element = self.block_struct(name, members.list)?;
-            let ty = self.interface_type(element, dimensions, instance, settings)?;
-            return self
-                .add_global(name.symbol, instance.span, ty, settings, None)
-                .map(Made::Whole);
-        }
-        let (mut parts, mut next) = (Vec::new(), settings.qualifiers.location);
-        for (member, mut settings) in members.list.into_iter().zip(members.settings) {
-            let field = Name { symbol: member.name.unwrap_or(name.symbol), span: member.span };
-            let ty = self.implicitly_sized(member.ty, field)?;
-            settings.qualifiers.location = settings.qualifiers.location.or(next);
-            next = settings
-                .qualifiers
-                .location
-                .map(|first| first.saturating_add(self.builder.module.types.locations(ty)));
-            let (whole, ty) = (
-                self.joined(name.symbol, field.symbol),
-                self.interface_type(ty, dimensions, field, settings)?,
-            );
-            if member.relaxed {
-                settings.qualifiers.flags = settings.qualifiers.flags.with(Flags::RELAXED);
-            }
-            parts.push((
-                field.symbol,
-                Operand::Place(self.add_global(whole, field.span, ty, settings, None)?),
-            ));
-        }
-        Ok(Made::Apart(parts))
-    }
-
     /// The address type of this name, which is declared now if it was not before.
     pub(super) fn reference_type(&mut self, name: Name) -> Outcome<Type> {
         if let Some(binding) = self.find_item(name.symbol)
@@ -357,6 +317,18 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+/// The names, in order, of the members that are `readonly` or `writeonly`, with those flags.
+fn guards(members: &Members) -> Vec<(u32, Flags)> {
+    const OTHERS: Flags = Flags::ALL.without(Flags::READONLY.with(Flags::WRITEONLY));
+    let mut guards = Vec::new();
+    for (member, settings) in members.list.iter().zip(&members.settings) {
+        let flags = settings.qualifiers.flags.without(OTHERS);
+        guards.extend(member.name.filter(|_| flags != Flags::NONE).map(|name| (name.0, flags)));
+    }
+    guards.sort_unstable_by_key(|guard| guard.0);
+    guards
 }
 
 /// The IR has memory qualifiers for a whole buffer: those that every member has, and those that

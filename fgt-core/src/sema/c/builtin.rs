@@ -1,12 +1,12 @@
 //! Built-in functions, variables and constants under GLSL's names.
 
 use super::convert::scalar_distance;
-use super::layout::Settings;
+
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::builtin::{self, Builtin, Form, Misfit, Slot, Variable};
 use crate::error;
-use crate::ir::{Argument, Flags, Lvalue, Value};
+use crate::ir::{Argument, ConstantKind, Flags, Lvalue, Rvalue, Value, printf};
 use crate::sema::ast::{ExprId, Name};
 use crate::sema::call::Arguments;
 use crate::sema::scope::Predefined;
@@ -42,8 +42,7 @@ impl Checker<'_> {
         let name = module.names.text(symbol);
         match super::types::named(&mut module.types, name) {
             Some(ty) => Predefined::Type(ty),
-            None => Builtin::find_glsl(super::extension::modern_name(name))
-                .map_or(Predefined::Nothing, Predefined::Function),
+            None => Builtin::find_glsl(name).map_or(Predefined::Nothing, Predefined::Function),
         }
     }
 
@@ -54,7 +53,12 @@ impl Checker<'_> {
             LIMITS.split(' ').skip_while(|&word| word != rest).nth(1)?.parse().ok()
         });
         let value = match (text, limit) {
-            (_, Some(limit)) => self.builder.i32(limit),
+            (_, Some(limit)) => {
+                match self.c.specialized_limits.iter().find(|it| it.0 == name.symbol) {
+                    Some(specialized) => specialized.1,
+                    None => self.builder.i32(limit),
+                }
+            }
             ("gl_FragColor" | "gl_FragData", _) if self.unit_stage() == Stage::Fragment => {
                 return self.legacy_output(name).map(Operand::Place);
             }
@@ -87,33 +91,6 @@ impl Checker<'_> {
         Ok(Operand::Value(value))
     }
 
-    /// The output of a fragment shader that declares none.
-    fn legacy_output(&mut self, name: Name) -> Outcome<Lvalue> {
-        match self.c.legacy_output {
-            Some((symbol, place)) if symbol == name.symbol => return Ok(place),
-            Some(_) => {
-                return fail(error!(
-                    LocationConflict,
-                    name.span, "a shader cannot use both `gl_FragColor` and `gl_FragData`"
-                ));
-            }
-            None => {}
-        }
-        let ty = match (self.text(name.symbol) == "gl_FragData", self.indexing(name)) {
-            (true, indexing) => self.builder.array_type(
-                Type::VEC4,
-                if indexing.is_computed { 8 } else { indexing.length.max(1) },
-                name.span,
-            )?,
-            _ => Type::VEC4,
-        };
-        let mut settings = Settings { space: Some(Space::Output), ..Settings::default() };
-        settings.qualifiers.location = Some(0);
-        let place = self.add_global(name.symbol, name.span, ty, settings, None)?;
-        self.c.legacy_output = Some((name.symbol, place));
-        Ok(place)
-    }
-
     /// glslang lets a built-in function, or `+=` and its like, read a `writeonly` buffer. The module must then not say so.
     pub(in crate::sema) fn read_write_only(
         &mut self,
@@ -131,12 +108,12 @@ impl Checker<'_> {
         self.value_of(Operand::Place(place), span).map(Operand::Value)
     }
 
-    /// The types that the arguments must be converted to, for the nearest form that takes them.
-    pub(in crate::sema) fn converted_types(
+    /// The nearest form that takes the arguments, and the types that they must be converted to or from.
+    pub(in crate::sema) fn converted_form(
         &self,
         builtin: Builtin,
         operands: &[Operand],
-    ) -> Option<Vec<Type>> {
+    ) -> Option<(Form, Vec<Type>)> {
         use Scalar::*;
         let given: Vec<Type> =
             operands.iter().map(|operand| operand.ty().unwrap_or(Type::VOID)).collect();
@@ -146,7 +123,7 @@ impl Checker<'_> {
         {
             for form in builtin.forms() {
                 if let Some(types) = self.fit_by_converting(form, &given, promoted) {
-                    return Some(types);
+                    return Some((form, types));
                 }
             }
         }
@@ -162,11 +139,13 @@ impl Checker<'_> {
     ) -> Option<Vec<Type>> {
         let (slots, mut types) = (form.slots(), given.to_vec());
         let convert = |position: usize, to: Scalar| {
-            let can_convert = slots.get(position).is_none_or(|slot| !slot.takes_place())
-                || given[position].scalar() == Some(to);
-            scalar_distance(given[position].scalar()?, to)
-                .filter(|_| can_convert)
-                .map(|_| given[position].with_scalar(to))
+            let from = given[position].scalar()?;
+            let distance = match slots.get(position) {
+                Some(slot) if slot.is_out() => scalar_distance(to, from),
+                Some(slot) if slot.takes_place() && from != to => None,
+                _ => scalar_distance(from, to),
+            };
+            distance.map(|_| given[position].with_scalar(to))
         };
         for (position, slot) in slots.iter().enumerate().take(given.len()) {
             if let (Slot::T | Slot::Splat | Slot::Part | Slot::RowVector, Some(to)) =
@@ -212,9 +191,11 @@ impl Checker<'_> {
         let converted = if self.resolve(builtin, &operands).is_some() {
             None
         } else {
-            self.converted_types(builtin, &operands)
+            self.converted_form(builtin, &operands)
         };
         let (mut spans, mut passed) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        // Each argument that is written as another type, with the variable that stands in for it.
+        let mut stand_ins = Vec::new();
         while passed.len() < count {
             let (operand, at) = (
                 operands.as_slice()[passed.len()],
@@ -222,9 +203,19 @@ impl Checker<'_> {
             );
             spans.push(at);
             passed.push(match (operand, &converted) {
-                (Operand::Place(place), _) => Argument::Place(place),
                 (Operand::Value(value), None) => Argument::Value(value),
-                (_, Some(types)) => {
+                (Operand::Place(place), None) => Argument::Place(place),
+                (Operand::Place(place), Some((_, types))) if place.ty == types[passed.len()] => {
+                    Argument::Place(place)
+                }
+                (Operand::Place(place), Some((form, types)))
+                    if form.slots().get(passed.len()).is_some_and(|slot| slot.is_out()) =>
+                {
+                    let stand_in = self.builder.variable(types[passed.len()], at)?;
+                    stand_ins.push((place, stand_in, at));
+                    Argument::Place(stand_in)
+                }
+                (_, Some((_, types))) => {
                     let (expr, ty) = (arguments.written[passed.len()].value, types[passed.len()]);
                     let operand = self.widened(operand, expr, Some(ty));
                     Argument::Value(self.coerce(operand, ty, at)?)
@@ -233,6 +224,13 @@ impl Checker<'_> {
             });
         }
         let result = self.builder.call_builtin(builtin, &passed, &spans, span)?;
+        for (place, stand_in, at) in stand_ins {
+            let value = self.coerce(Operand::Place(stand_in), place.ty, at)?;
+            self.builder.store(place, value, at)?;
+        }
+        if result.is_none() {
+            self.check_statement(builtin, &passed, &spans, span)?;
+        }
         // A count of the bits of a small integer is as small.
         if let (Some(count), [only]) = (result, &passed[..])
             && count.ty.is_integer()
@@ -243,6 +241,42 @@ impl Checker<'_> {
             return Ok(Some(Operand::Value(self.builder.convert(count, ty, span)?)));
         }
         Ok(result.map(Operand::Value))
+    }
+
+    /// What GLSL asks of the calls of `barrier` and `debugPrintfEXT`.
+    fn check_statement(
+        &mut self,
+        builtin: Builtin,
+        passed: &[Argument],
+        spans: &[Span],
+        span: Span,
+    ) -> Outcome<()> {
+        let module = &self.builder.module;
+        match (builtin.name(), passed) {
+            ("barrier", _)
+                if self.unit_stage() == Stage::TessControl
+                    && (!self.c.is_in_main || self.builder.depth() > 0) =>
+            {
+                let error = error!(InvalidArgument, span, "`barrier` cannot stand here");
+                return fail(
+                    error.note("in this stage it must be in `main`, outside any branch or loop"),
+                );
+            }
+            (
+                "debug_printf",
+                [Argument::Value(Rvalue { value: Value::Const(format), .. }), values @ ..],
+            ) if let ConstantKind::Text(format) = module.constants.get(*format).kind => {
+                let types: Vec<_> = values.iter().map(|value| value.ty()).collect();
+                // glslang takes any format.
+                if let Err(error) =
+                    printf::check(module, self.text(format), &types, spans[0], &spans[1..])
+                {
+                    self.report.add(error.warning());
+                }
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// `nonuniformEXT(expr)`. It marks only an index: the compiler works out itself which

@@ -71,6 +71,9 @@ impl Checker<'_> {
             right = self.builder.convert(right, right.ty.with_scalar(scalar), span)?;
         }
         let help = match operator {
+            ShiftLeft | ShiftRight if left.ty.is_scalar() && right.ty.is_vector() => {
+                "a scalar can only be shifted by a scalar"
+            }
             Add | Subtract | Multiply | Divide | ShiftLeft | ShiftRight | And | Or => "",
             Equal | NotEqual if left.ty != right.ty => "both sides need the same shape",
             Equal | NotEqual if left.ty.is_vector() => {

@@ -169,14 +169,18 @@ impl Checker<'_> {
             }
         };
         let first = self.typed(first, Type::U32)?;
-        let first = self.builder.element(memory, first, span)?;
+        // GLSL does not hold this index to a length, which may follow from the other indices alone.
+        let first = self.builder.access(&memory, 0, first, span)?;
         let (pointer, stride) =
             (self.builder.pointer(&first, span)?, self.typed(stride, Type::U32)?);
-        let layout = self.choice(
-            layout,
-            [0, 1],
-            "`gl_CooperativeMatrixLayoutRowMajor` or `gl_CooperativeMatrixLayoutColumnMajor`",
-        )?;
+        let layout = match self.constant(layout, Some(Type::I32))? {
+            Operand::Value(value) if self.builder.known(value).is_none() => value,
+            _ => self.choice(
+                layout,
+                [0, 1],
+                "`gl_CooperativeMatrixLayoutRowMajor` or `gl_CooperativeMatrixLayoutColumnMajor`",
+            )?,
+        };
         if let Operand::Place(target) = matrix {
             let loaded =
                 self.extension(builtin.name(), target.ty, &[pointer, layout, stride], span)?;

@@ -2,17 +2,15 @@
 
 use super::Special;
 use super::ast::{CExpr, Dimension};
+use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::builder::mismatch;
 use crate::ir::{ConstId, Lvalue, Operator, Rvalue, Value};
 use crate::sema::ast::{ExprId, ExprKind, Name};
-use crate::sema::scope::Meaning;
+
 use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
 use crate::types::{Array, Length, Number, Type};
-
-/// The name of a `Special::Group`, and what that holds.
-type Group<'a> = (Name, &'a [(crate::base::intern::Symbol, Operand)], Option<u32>);
 
 impl Checker<'_> {
     pub(in crate::sema) fn c_expression(&mut self, expr: &CExpr, span: Span) -> Outcome<Operand> {
@@ -35,6 +33,11 @@ impl Checker<'_> {
             &CExpr::Not(operand) => {
                 let value = self.operand_of(operand, "!", |ty| ty == Type::BOOL)?;
                 self.builder.not(value, span)?
+            }
+            &CExpr::Xor(left, right) => {
+                let left = self.operand_of(left, "^^", |ty| ty == Type::BOOL)?;
+                let right = self.operand_of(right, "^^", |ty| ty == Type::BOOL)?;
+                self.builder.binary(Operator::NotEqual, left, right, span)?
             }
             &CExpr::Complement(operand) => {
                 let value = self.operand_of(operand, "~", Type::is_integer)?;
@@ -182,6 +185,24 @@ impl Checker<'_> {
         self.check_part_count(ty, parts.len(), span)?;
         let mut values = Vec::with_capacity(parts.len());
         for &part in parts {
+            if matches!(&self.expr(part).kind, ExprKind::C(CExpr::List(inner)) if inner.is_empty())
+                && self
+                    .builder
+                    .module
+                    .types
+                    .part(ty, 0)
+                    .is_some_and(|it| self.builder.module.types.as_array(it).is_some())
+                && self.builder.module.types.as_array(ty).is_some()
+            {
+                return fail(
+                    error!(
+                        InvalidConstructor,
+                        self.span(part),
+                        "a row of an array cannot be `{{}}`"
+                    )
+                    .help("write `{}` for the whole array"),
+                );
+            }
             let part_type = self.builder.module.types.part(ty, values.len() as u32).unwrap_or(ty);
             values.push(self.initializer(part, part_type)?);
         }
@@ -189,9 +210,15 @@ impl Checker<'_> {
     }
 
     fn check_part_count(&self, ty: Type, given: usize, span: Span) -> Outcome<()> {
-        match self.builder.module.types.part_count(ty).unwrap_or(1) {
-            count if count as usize == given => Ok(()),
-            count => fail(error!(
+        match self.builder.module.types.part_count(ty) {
+            Some(count) if count as usize == given => Ok(()),
+            None => fail(error!(
+                InvalidConstructor,
+                span,
+                "{} cannot be made from a list",
+                self.builder.quote(ty)
+            )),
+            Some(count) => fail(error!(
                 InvalidConstructor,
                 span,
                 "{} has {count} parts, but {given} are given",
@@ -200,56 +227,78 @@ impl Checker<'_> {
         }
     }
 
-    /// `group.member` or `group[index].member`, if `base` is a group and that member a variable.
-    pub(in crate::sema) fn group_member(
+    /// `base.member`, if that is a variable of its own: one of a group, or a descriptor in a struct.
+    #[inline(always)]
+    pub(in crate::sema) fn separate_member(
         &mut self,
         base: ExprId,
         member: Name,
         span: Span,
     ) -> Option<Outcome<Operand>> {
+        if self.c.specials.is_empty() {
+            return None;
+        }
         let (group, index) = match self.expr(base).kind {
             ExprKind::Index(array, index) => (array, Some(index)),
             _ => (base, None),
         };
-        let (name, parts, rest) = self.group(group)?;
-        let Some(&(_, part)) = parts.iter().find(|part| part.0 == member.symbol) else {
-            let (group, member_text) = (self.text(name.symbol), self.text(member.symbol));
-            return rest.is_none().then(|| {
-                fail(error!(UnknownField, member.span, "`{group}` has no member `{member_text}`"))
-            });
+        let Some((name, parts)) = self.group(group) else {
+            return self.held(self.expr(base), &[member.symbol]);
         };
-        Some(match index {
-            Some(index) => self.index(Ok(part), index, span),
-            None => Ok(part),
+        Some(match (parts.iter().find(|part| part.0 == member.symbol), index) {
+            (Some(&(_, part)), Some(index)) => self.index(Ok(part), index, span),
+            (Some(&(_, part)), None) => Ok(part),
+            (None, _) => {
+                let (group, text) = (self.text(name.symbol), self.text(member.symbol));
+                fail(error!(UnknownField, member.span, "`{group}` has no member `{text}`"))
+            }
         })
     }
 
-    pub(super) fn group(&self, expr: ExprId) -> Option<Group<'_>> {
+    fn group(&self, expr: ExprId) -> Option<(Name, &[(Symbol, Operand)])> {
         let ExprKind::Name(name) = self.expr(expr).kind else { return None };
-        let Meaning::Special(special) =
-            self.bindings.as_slice()[self.find(name.symbol)? as usize].meaning
-        else {
-            return None;
-        };
-        let Special::Group(parts, rest) = &self.c.specials[special as usize] else { return None };
-        Some((name, parts, *rest))
+        let Special::Group(parts) = self.special_named(name)? else { return None };
+        Some((name, parts))
     }
 
-    /// The length of a whole input or output that has an element for each vertex, if it is known yet.
-    pub(in crate::sema) fn vertex_count(&self, place: Lvalue) -> Option<u32> {
+    /// The length of an input or output whose type has none, if it is known yet: one with an element for
+    /// each vertex, or the clip or cull distances.
+    pub(in crate::sema) fn interface_length(&self, place: Lvalue) -> Option<u32> {
         let (Value::Global(id), Some((entry, _))) = (place.root, self.c.entry) else { return None };
         let (module, global) = (&self.builder.module, self.builder.module.global(id));
-        module
-            .types
-            .as_array(place.ty)
-            .filter(|array| place.ty == global.ty && array.length == Length::Runtime)?;
-        module.entry_points[entry.position as usize]
-            .vertex_count(global)
-            .filter(|count| (1..=256).contains(count))
+        module.types.as_array(place.ty).filter(|array| array.length == Length::Runtime)?;
+        let length = match self.builder.implicit_array(&place) {
+            Some((_, declared)) => declared,
+            None if place.ty == global.ty => {
+                module.entry_points[entry.position as usize].vertex_count(global)?
+            }
+            None => return None,
+        };
+        (1..=256).contains(&length).then_some(length)
+    }
+
+    /// Assigns all of such a variable, which has `count` elements.
+    pub(in crate::sema) fn assign_elements(
+        &mut self,
+        place: Lvalue,
+        count: u32,
+        value: ExprId,
+        span: Span,
+    ) -> Outcome<Rvalue> {
+        let element = self.builder.module.types.part(place.ty, 0).ok_or(REPORTED)?;
+        let ty = self.builder.array_type(element, count, span)?;
+        let value = self.typed(value, ty)?;
+        for position in 0..count {
+            let (index, part) =
+                (self.builder.u32(position), self.builder.extract(value, position, span)?);
+            let element = self.builder.element(place, index, span)?;
+            self.builder.store(element, part, span)?;
+        }
+        Ok(value)
     }
 
     /// Such a variable as an array of that length.
-    pub(in crate::sema) fn load_vertices(
+    pub(in crate::sema) fn load_elements(
         &mut self,
         place: Lvalue,
         count: u32,
@@ -273,9 +322,7 @@ impl Checker<'_> {
         has_arguments: bool,
         span: Span,
     ) -> Outcome<Operand> {
-        let array = self
-            .group(receiver)
-            .and_then(|group| group.1.first().filter(|_| group.2.is_none()).map(|part| Ok(part.1)));
+        let array = self.group(receiver).and_then(|group| Some(Ok(group.1.first()?.1)));
         // The length of a variable is a constant, though its value is not.
         let before = self.builder.constants_only;
         self.builder.constants_only &= !self.builder.is_in_function();
@@ -290,7 +337,7 @@ impl Checker<'_> {
         let length = match (operand, types.part_count(ty)) {
             (_, Some(count)) if is_length => self.builder.u32(count),
             (Operand::Place(place), _)
-                if is_length && let Some(count) = self.vertex_count(place) =>
+                if is_length && let Some(count) = self.interface_length(place) =>
             {
                 self.builder.u32(count)
             }

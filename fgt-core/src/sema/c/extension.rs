@@ -1,4 +1,4 @@
-//! The calls that no signature of the table describes: those of some extensions, and old GLSL's.
+//! The calls that no signature of the table describes: those of some extensions.
 
 use crate::base::source::Span;
 use crate::builtin::{Builtin, Core, Effect, Form, Lowering, extension};
@@ -8,23 +8,6 @@ use crate::sema::ast::{Argument, Name};
 use crate::sema::scope::Predefined;
 use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
 use crate::types::{Type, TypeKind};
-
-/// Before version 130, a sampling function had the shape of its texture in its name.
-pub fn modern_name(name: &str) -> &str {
-    let shape = |rest: &str| {
-        ["1D", "2D", "3D", "Cube"].iter().find_map(|shape| rest.strip_prefix(shape).map(str::len))
-    };
-    let Some(length) = name.strip_prefix("texture").and_then(shape) else { return name };
-    match name[name.len() - length..].trim_end_matches("EXT").trim_end_matches("ARB") {
-        "" => "texture",
-        "Lod" => "textureLod",
-        "Grad" => "textureGrad",
-        "Proj" => "textureProj",
-        "ProjLod" => "textureProjLod",
-        "ProjGrad" => "textureProjGrad",
-        _ => name,
-    }
-}
 
 impl<'a> Checker<'a> {
     /// `None` if the call is an ordinary one.
@@ -50,6 +33,7 @@ impl<'a> Checker<'a> {
             Predefined::Function(builtin) if builtin.is_extension() => {
                 self.extension_call(builtin, written, span)
             }
+            Predefined::Nothing => self.legacy_call(name, written, span),
             _ => None,
         }
     }
@@ -69,11 +53,7 @@ impl<'a> Checker<'a> {
                 .and_then(|address| self.extension("acceleration_structure", ty, &[address], span));
             return Some(scene.map(|scene| Some(Operand::Value(scene))));
         }
-        let builtin = Builtin::find_glsl(modern_name(self.text(name.symbol)))?;
-        Some(
-            self.arguments(None, written, false)
-                .and_then(|arguments| self.c_call_builtin(builtin, &arguments, span)),
-        )
+        self.legacy_call(name, written, span)
     }
 
     fn extension_call(

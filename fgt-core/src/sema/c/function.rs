@@ -2,6 +2,8 @@
 
 use super::Special;
 use super::ast::{Declaration, Function, Unit, Word};
+use super::layout::Settings;
+use super::placement::{self, Subject};
 use super::statement::protected;
 use super::types::dimensions;
 use crate::base::source::Span;
@@ -97,12 +99,7 @@ impl<'a> Checker<'a> {
         if parameters.len() < function.parameters.len() {
             return Err(REPORTED);
         }
-        if function.qualifiers.words
-            & ((2 << Word::Invariant as u8) - 1)
-            & !(1 << Word::Const as u8)
-            != 0
-            || !function.qualifiers.layout.is_empty()
-        {
+        if function.qualifiers.is_global() {
             return fail(error!(
                 InvalidModifier,
                 function.qualifiers.span, "the result of a function can only have a precision"
@@ -111,10 +108,11 @@ impl<'a> Checker<'a> {
         // The textures and samplers in a struct follow as parameters of their own.
         for position in 0..parameters.len() {
             for handle in self.handles_of(parameters[position].ty()) {
-                parameters.push(if self.builder.module.types.is_handle(handle.ty) {
-                    Parameter::Value(handle.ty)
+                let ty = self.handle_type(&handle)?;
+                parameters.push(if self.builder.module.types.is_handle(ty) {
+                    Parameter::Value(ty)
                 } else {
-                    Parameter::Inout(handle.ty)
+                    Parameter::Inout(ty)
                 });
             }
         }
@@ -131,22 +129,27 @@ impl<'a> Checker<'a> {
                 "a parameter cannot have a default value"
             ));
         }
-        let (is_out, for_stages) = (
-            qualifiers.has(Word::Out) || qualifiers.has(Word::Inout),
-            0xFF << Word::Centroid as u8,
-        );
+        let is_out = qualifiers.has_any(Word::Out, Word::Inout);
         if is_out && qualifiers.has(Word::Const) {
             return fail(error!(
                 InvalidModifier,
                 qualifiers.span, "an `out` parameter cannot be `const`"
             ));
         }
-        if qualifiers.storage() >> Word::Attribute as u8 != 0 || qualifiers.words & for_stages != 0
+        if qualifiers.has_any(Word::Attribute, Word::TaskPayload)
+            || qualifiers.has_any(Word::Centroid, Word::Invariant)
         {
             return fail(error!(
                 InvalidModifier,
                 qualifiers.span, "a parameter can only be `in`, `out` or `inout`"
             ));
+        }
+        for entry in &qualifiers.layout {
+            self.layout_entry(
+                entry,
+                placement::site(Subject::Parameter, None),
+                &mut Settings::default(),
+            )?;
         }
         let base = self.base_type(&parameter.ty)?;
         let ty = self.array_of_dimensions(
@@ -156,15 +159,6 @@ impl<'a> Checker<'a> {
         let passing = match self.builder.module.types.kind(ty) {
             // It cannot be copied, so GLSL passes it by reference without being told.
             TypeKind::RayQuery => Parameter::Inout(ty),
-            TypeKind::Array(_) if !self.handles_of(base).is_empty() => {
-                return fail(
-                    error!(
-                        InvalidType,
-                        span, "a parameter cannot be an array of structs that hold samplers"
-                    )
-                    .help("pass one element"),
-                );
-            }
             _ if !is_out && self.builder.module.types.is_handle_array(ty) => Parameter::Inout(ty),
             _ if qualifiers.has(Word::Inout)
                 || qualifiers.has(Word::In) && qualifiers.has(Word::Out) =>
@@ -191,6 +185,7 @@ impl<'a> Checker<'a> {
             match (self.overloads[position].callee, self.c.functions[position].definition) {
                 (Some(callee), Some((external, function))) => {
                     (self.file, has_main) = (external, has_main || callee.id == main.id);
+                    self.c.is_in_main = callee.id == main.id;
                     self.define_function(callee, function);
                 }
                 (Some(callee), None) => undefined.push(callee),
@@ -286,9 +281,8 @@ impl<'a> Checker<'a> {
             Argument::Value(value) => Operand::Value(value),
             Argument::Place(place) => Operand::Place(place),
         };
-        let fields = self.handles_of(argument.ty()).iter().zip(handles);
-        let parts: Vec<_> =
-            fields.filter_map(|(field, &handle)| Some((field.name?, as_operand(handle)))).collect();
+        let fields = self.handles_of(argument.ty()).into_iter().zip(handles);
+        let parts: Vec<_> = fields.map(|(field, &handle)| (field, as_operand(handle))).collect();
         let ([declarator], is_const) =
             (&parameter.declarators[..], parameter.qualifiers.has(Word::Const))
         else {
@@ -312,7 +306,7 @@ impl<'a> Checker<'a> {
         let mut meaning = Meaning::Operand(protected(operand, is_const));
         if !parts.is_empty() {
             let rest = self.add_special(Special::Rest(protected(operand, is_const)));
-            meaning = Meaning::Special(self.add_special(Special::Group(parts, Some(rest))));
+            meaning = self.holder(Some(rest), parts);
         }
         self.check_not_a_type(declarator.name)?;
         self.bind_unique(declarator.name, meaning, Origin::Parameter, self.body.scope).map(drop)

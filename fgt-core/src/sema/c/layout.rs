@@ -1,13 +1,13 @@
-//! GLSL's qualifiers: the words, the `layout(...)` entries and the execution modes among them.
+//! GLSL's qualifiers: what the words and the `layout(...)` entries say.
 
 use super::ast::{Qualifiers, Word};
-use crate::base::source::Span;
+use super::placement::{self, *};
 use crate::base::stage::Stage;
 use crate::error;
-use crate::ir::{self, Flags, Mode, Rvalue};
+use crate::ir::{self, Flags};
 use crate::sema::ast::{Modifier, Name};
 use crate::sema::{Checker, Outcome, fail};
-use crate::types::{Format, Layout, Space, Type};
+use crate::types::{Format, Layout, Space};
 
 /// What a declaration's qualifiers say.
 #[derive(Clone, Copy, Default)]
@@ -28,6 +28,7 @@ pub struct Settings {
 pub struct Defaults {
     uniform: Settings,
     buffer: Settings,
+    shared: Settings,
     output: Settings,
 }
 
@@ -36,6 +37,7 @@ impl Defaults {
         match space? {
             Space::Uniform => Some(&mut self.uniform),
             Space::Storage => Some(&mut self.buffer),
+            Space::Workgroup => Some(&mut self.shared),
             Space::Output => Some(&mut self.output),
             _ => None,
         }
@@ -59,31 +61,12 @@ const FLAGS: [(Word, Flags); 14] = [
     (Word::WriteOnly, Flags::WRITEONLY),
 ];
 
-const ENTRIES: [&str; 17] = [
-    "location",
-    "component",
-    "index",
-    "set",
-    "binding",
-    "offset",
-    "align",
-    "std140",
-    "std430",
-    "scalar",
-    "row_major",
-    "push_constant",
-    "constant_id",
-    "input_attachment_index",
-    "buffer_reference",
-    "local_size_x",
-    "max_vertices",
-];
-
 impl Checker<'_> {
     /// What `qualifiers` say on top of `inherited`. Any execution modes among them take effect.
     pub(super) fn settings(
         &mut self,
         qualifiers: &Qualifiers,
+        subject: Subject,
         inherited: Settings,
     ) -> Outcome<Settings> {
         let mut settings = inherited;
@@ -91,7 +74,9 @@ impl Checker<'_> {
             return Ok(settings);
         }
         settings.space = self.storage(qualifiers)?.or(inherited.space);
-        if qualifiers.words >> Word::Centroid as u8 != 0 {
+        let site = placement::site(subject, settings.space);
+        self.check_words(qualifiers, site)?;
+        if qualifiers.has_any(Word::Centroid, Word::WriteOnly) {
             for (word, flag) in FLAGS {
                 if qualifiers.has(word) {
                     settings.qualifiers.flags = settings.qualifiers.flags.with(flag);
@@ -100,7 +85,7 @@ impl Checker<'_> {
             self.c.has_precise_global |= qualifiers.has(Word::Precise);
         }
         for entry in &qualifiers.layout {
-            self.layout_entry(entry, &mut settings)?;
+            self.layout_entry(entry, site, &mut settings)?;
         }
         if let Some(&mut defaults) = self.c.defaults.of(settings.space) {
             settings.layout = settings.layout.or(defaults.layout);
@@ -157,62 +142,57 @@ impl Checker<'_> {
         }
     }
 
-    fn layout_entry(&mut self, entry: &Modifier, settings: &mut Settings) -> Outcome<()> {
-        let text = self.text(entry.name.symbol).to_ascii_lowercase();
-        let qualifiers = &mut settings.qualifiers;
-        let number = match text.as_bytes() {
-            b"location" => &mut qualifiers.location,
-            b"binding" => &mut qualifiers.binding,
-            b"set" => return self.layout_number(entry).map(|set| qualifiers.set = set),
-            b"component" => &mut qualifiers.component,
-            b"index" => &mut qualifiers.index,
-            b"stream" => &mut qualifiers.stream,
-            b"input_attachment_index" => &mut qualifiers.input_attachment_index,
-            b"xfb_buffer" => &mut qualifiers.xfb_buffer,
-            b"xfb_offset" => &mut qualifiers.xfb_offset,
-            b"xfb_stride" => &mut qualifiers.xfb_stride,
-            b"offset" => &mut settings.offset,
-            b"constant_id" => &mut settings.constant_id,
-            b"align" => return self.alignment(entry).map(|align| settings.align = Some(align)),
-            b"buffer_reference_align" => {
-                return self.alignment(entry).map(|align| settings.reference = Some(align));
+    pub(super) fn layout_entry(
+        &mut self,
+        entry: &Modifier,
+        site: Sites,
+        settings: &mut Settings,
+    ) -> Outcome<()> {
+        const BOUND: Sites = UNIFORM | BUFFER_BLOCK;
+        const VARYINGS: Sites = VARYING | VARYING_BLOCK | VARYING_MEMBER | BUILTIN;
+        // No qualifier is as long as this, and capitals make no difference.
+        let (written, mut buffer) = (self.text(entry.name.symbol).as_bytes(), [0; 40]);
+        let text = &mut buffer[..written.len().min(40)];
+        text.copy_from_slice(&written[..text.len()]);
+        text.make_ascii_lowercase();
+        let (qualifiers, mut set) = (&mut settings.qualifiers, None);
+        let (number, allowed) = match &*text {
+            b"location" => (&mut qualifiers.location, VARYINGS | UNIFORM | PAYLOAD),
+            b"binding" => (&mut qualifiers.binding, BOUND),
+            b"set" => (&mut set, BOUND | BUFFERS),
+            b"component" => (&mut qualifiers.component, VARYING | VARYING_MEMBER),
+            b"index" => (&mut qualifiers.index, VARYING),
+            b"stream" => (&mut qualifiers.stream, VARYINGS | OUTPUTS),
+            b"input_attachment_index" => (&mut qualifiers.input_attachment_index, UNIFORM),
+            b"xfb_buffer" => (&mut qualifiers.xfb_buffer, VARYINGS | OUTPUTS),
+            b"xfb_offset" => (&mut qualifiers.xfb_offset, VARYINGS),
+            b"xfb_stride" => (&mut qualifiers.xfb_stride, VARYINGS | OUTPUTS),
+            b"offset" => (&mut settings.offset, BUFFER_MEMBER | UNIFORM),
+            b"constant_id" => (&mut settings.constant_id, CONSTANT),
+            b"align" => (&mut settings.align, BUFFER_BLOCK | BUFFER_MEMBER),
+            b"buffer_reference_align" => (&mut settings.reference, BUFFER_BLOCK),
+            text => {
+                let text = str::from_utf8(text).unwrap_or("");
+                return match layout_word(text, settings).filter(|_| entry.arguments.is_empty()) {
+                    Some(allowed) if allowed & site == 0 => self.misplaced(entry, site, allowed),
+                    Some(_) => Ok(()),
+                    None => self.mode_entry(text, entry, site, settings.space),
+                };
             }
-            _ if self.layout_word(&text, settings) && entry.arguments.is_empty() => return Ok(()),
-            _ => return self.mode_entry(&text, entry, settings.space),
         };
-        *number = Some(self.layout_number(entry)?);
+        if allowed & site == 0 {
+            return self.misplaced(entry, site, allowed);
+        }
+        *number = Some(if text.ends_with(b"align") {
+            self.alignment(entry)?
+        } else {
+            self.layout_number(entry)?
+        });
+        settings.qualifiers.set = set.unwrap_or(settings.qualifiers.set);
         Ok(())
     }
 
-    /// Takes an entry that has no value and is no mode, and says whether it is one.
-    fn layout_word(&self, text: &str, settings: &mut Settings) -> bool {
-        match (text, settings.space) {
-            ("std140", _) => settings.layout = Some(Layout::Std140),
-            ("std430", _) => settings.layout = Some(Layout::Std430),
-            ("scalar", _) => settings.layout = Some(Layout::Scalar),
-            // SPIR-V has every offset fixed, so these get the usual layout.
-            ("shared" | "packed", _) => settings.layout = None,
-            ("row_major", _) => settings.row_major = Some(true),
-            ("column_major", _) => settings.row_major = Some(false),
-            ("push_constant", Some(Space::Uniform)) => settings.space = Some(Space::PushConstant),
-            ("shaderrecordext", Some(Space::Storage)) => settings.space = Some(Space::ShaderRecord),
-            ("buffer_reference", Some(Space::Storage)) => {
-                settings.reference = settings.reference.or(Some(16))
-            }
-            ("descriptor_heap", _) => {
-                settings.qualifiers.flags = settings.qualifiers.flags.with(Flags::HEAP)
-            }
-            // The ray flags that need it show that themselves.
-            ("primitive_culling", None) => {}
-            _ if let Some(format) = Format::from_name(text) => {
-                settings.qualifiers.format = Some(format)
-            }
-            _ => return false,
-        }
-        true
-    }
-
-    fn layout_number(&mut self, entry: &Modifier) -> Outcome<u32> {
+    pub(super) fn layout_number(&mut self, entry: &Modifier) -> Outcome<u32> {
         match entry.arguments[..] {
             [value] => self.known_size(value),
             _ => fail(error!(
@@ -234,145 +214,87 @@ impl Checker<'_> {
         }
     }
 
-    fn mode_entry(&mut self, text: &str, entry: &Modifier, space: Option<Space>) -> Outcome<()> {
-        if let Some([axis @ b'x'..=b'z', rest @ ..]) =
-            text.strip_prefix("local_size_").map(str::as_bytes)
-            && let b"" | b"_id" = rest
-        {
-            return self.local_size((axis - b'x') as usize, !rest.is_empty(), entry);
-        }
-        let direction = if space == Some(Space::Input) { "input" } else { "output" };
-        let spellings = [text.to_owned(), format!("{text}(N)"), format!("{direction}({text})")];
-        let Some(row) =
-            Mode::ROWS.iter().find(|row| spellings.iter().any(|spelling| spelling == row.spelling))
-        else {
-            // Each says what the target does anyway.
-            if let ("origin_upper_left", false) | ("depth_any", _) = (text, self.c.is_for_opengl) {
-                return Ok(());
-            }
-            let error = error!(
-                InvalidModifier,
-                entry.span,
-                "the layout qualifier `{}` does not apply here",
-                self.text(entry.name.symbol)
-            );
-            return fail(
-                match crate::base::spelling::nearest(
-                    text,
-                    &mut ENTRIES.into_iter().chain(Format::names().iter().copied()),
-                ) {
-                    Some(meant) => error.suggest("a similar one exists", entry.name.span, meant),
-                    None => error,
-                },
-            );
-        };
-        let count = if row.mode.takes_count() { Some(self.layout_number(entry)?) } else { None };
-        let Some((stage, _)) = self.c.entry else { return Ok(()) };
-        if self.builder.entry_mut(stage, entry.span)?.mode(row.mode) == Some(count.unwrap_or(0)) {
-            return Ok(());
-        }
-        Ok(self.builder.add_mode(stage, row.mode, count, entry.span)?)
-    }
-
-    fn local_size(&mut self, axis: usize, is_id: bool, entry: &Modifier) -> Outcome<()> {
-        let number = self.layout_number(entry)?;
-        if self.c.entry.is_none() {
-            return Ok(());
-        }
-        self.c.workgroup_size_span.get_or_insert(entry.span);
-        let (earlier, one) = (self.c.workgroup_size[axis], self.builder.u32(1));
-        let value = self.builder.u32(number);
-        self.c.workgroup_size[axis] =
-            Some(match earlier.map(|earlier| (earlier.value, self.builder.known(earlier))) {
-                None | Some((_, Some(_))) if is_id => {
-                    let name = ["workgroup_size_x", "workgroup_size_y", "workgroup_size_z"][axis];
-                    self.builder.specialization_constant(
-                        name,
-                        number,
-                        earlier.unwrap_or(one),
-                        entry.span,
-                    )?
-                }
-                // A size after an id is that constant's default.
-                Some((ir::Value::Const(id), None)) if !is_id => {
-                    let default = self.builder.module.constants.u32(number);
-                    let constants = &mut self.builder.module.constants;
-                    if let ir::ConstantKind::Specialized(position) = constants.get(id).kind {
-                        constants.specialized[position as usize].default = default;
-                    }
-                    return Ok(());
-                }
-                Some((_, None)) => return Ok(()),
-                Some((known, _)) if known != value.value => {
-                    return fail(error!(
-                        InvalidModifier,
-                        entry.span, "the workgroup size is given again, differently"
-                    ));
-                }
-                _ => value,
-            });
-        Ok(())
-    }
-
-    /// The size as it has been declared so far; an axis that has none is 1.
-    fn workgroup_extents(&mut self) -> [Rvalue; 3] {
-        let one = self.builder.u32(1);
-        self.c.workgroup_size.map(|extent| extent.unwrap_or(one))
-    }
-
-    pub(super) fn workgroup_size_constant(&mut self, span: Span) -> Outcome<Rvalue> {
-        let (extents, before) =
-            (self.workgroup_extents(), std::mem::replace(&mut self.builder.constants_only, true));
-        let size = self.builder.construct(Type::U32.with_rows(3), &extents, span);
-        self.builder.constants_only = before;
-        Ok(size?)
-    }
-
-    pub(super) fn finish_workgroup_size(&mut self) -> Outcome<()> {
-        let has_workgroup = matches!(self.unit_stage(), Stage::Compute | Stage::Task | Stage::Mesh);
-        let span = self.c.workgroup_size_span.or(self
-            .c
-            .unit
-            .filter(|_| has_workgroup)
-            .map(|unit| unit.span));
-        let (Some((entry, _)), Some(span)) = (self.c.entry, span) else { return Ok(()) };
-        let extents = self.workgroup_extents();
-        let [x, y, z] =
-            extents.map(|extent| self.builder.number(extent).map_or(4, |extent| extent.as_int()));
-        let declared = self.builder.entry_mut(entry, span)?;
-        if declared.mode(Mode::DerivativeQuads).is_some() && (x | y) & 1 != 0
-            || declared.mode(Mode::DerivativeLinear).is_some() && x * y * z % 4 != 0
-        {
-            return fail(error!(
-                InvalidModifier,
-                span, "this workgroup does not divide into quads"
-            ));
-        }
-        Ok(self.builder.set_workgroup_size(entry, extents, span)?)
-    }
-
-    /// `layout(std430) buffer;` or `invariant gl_Position;`
+    /// `layout(std430) buffer;`, `invariant gl_Position;`, or any other qualifiers that have no type.
     pub(super) fn qualify(&mut self, qualifiers: &Qualifiers, names: &[Name]) -> Outcome<()> {
-        let settings = self.settings(qualifiers, Settings::default())?;
+        let subject = match names {
+            [] => Subject::Default,
+            _ if qualifiers.has(Word::Buffer) => Subject::Block,
+            _ if qualifiers.words == 0 => Subject::Constant,
+            _ => Subject::Variable,
+        };
+        let settings = self.settings(qualifiers, subject, Settings::default())?;
         if let (Some(defaults), []) = (self.c.defaults.of(settings.space), names) {
             *defaults = settings;
         }
-        for &name in names {
-            // `layout(buffer_reference) buffer Node;` lets a block point to one that comes later.
-            if settings.reference.is_some() {
-                self.reference_type(name)?;
-            } else if qualifiers.words & !(1 << Word::Invariant as u8 | 1 << Word::Precise as u8)
-                != 0
-                || !qualifiers.layout.is_empty()
-            {
-                return fail(
-                    error!(InvalidModifier, name.span, "`{}` needs a type", self.text(name.symbol))
-                        .note("only `invariant` and `precise` can be added to a variable later"),
-                );
-            } else if qualifiers.has(Word::Invariant) && self.c.entry.is_some() {
-                self.make_invariant(name)?;
-            }
-        }
-        Ok(())
+        names.iter().try_for_each(|&name| self.qualify_name(qualifiers, settings, name))
     }
+
+    fn qualify_name(
+        &mut self,
+        qualifiers: &Qualifiers,
+        settings: Settings,
+        name: Name,
+    ) -> Outcome<()> {
+        let text = self.text(name.symbol);
+        let others = qualifiers.words & !(1 << Word::Invariant as u8 | 1 << Word::Precise as u8);
+        match settings {
+            // `layout(buffer_reference) buffer Node;` lets a block point to one that comes later.
+            Settings { reference: Some(_), .. } => self.reference_type(name).map(drop),
+            _ if text == "atomic_uint" => self.counters(settings, name.span).map(drop),
+            Settings { constant_id: Some(id), .. } if text.starts_with("gl_Max") => {
+                let default = self.name(name).and_then(|limit| self.value_of(limit, name.span))?;
+                let limit = self.specialized(name, id, default)?;
+                self.c.specialized_limits.push((name.symbol, limit));
+                Ok(())
+            }
+            _ if others != 0 || !qualifiers.layout.is_empty() => fail(
+                error!(InvalidModifier, name.span, "`{text}` needs a type")
+                    .note("only `invariant` and `precise` can be added to a variable later"),
+            ),
+            _ if self.c.entry.is_none() => Ok(()),
+            _ if qualifiers.has(Word::Invariant) => self.make_invariant(name),
+            _ if self.find(name.symbol).is_some() || self.is_builtin(name) => Ok(()),
+            _ => Err(self.unknown_value(name)),
+        }
+    }
+}
+
+/// Takes an entry that has no value and is no mode. Returns where it may stand, if it is one.
+fn layout_word(text: &str, settings: &mut Settings) -> Option<Sites> {
+    const PACKED: Sites = BUFFER_BLOCK | BUFFERS | UNIFORM;
+    let qualifiers = &mut settings.qualifiers;
+    match (text, settings.space) {
+        ("std140", _) => settings.layout = Some(Layout::Std140),
+        ("std430", _) => settings.layout = Some(Layout::Std430),
+        ("scalar", _) => settings.layout = Some(Layout::Scalar),
+        // SPIR-V has every offset fixed, so these get the usual layout.
+        ("shared" | "packed", _) => settings.layout = None,
+        ("row_major" | "column_major", _) => {
+            settings.row_major = Some(text == "row_major");
+            return Some(PACKED | BUFFER_MEMBER);
+        }
+        ("push_constant", Some(Space::Uniform)) | ("shaderrecordext", Some(Space::Storage)) => {
+            settings.space = Some(if text == "push_constant" {
+                Space::PushConstant
+            } else {
+                Space::ShaderRecord
+            });
+            return Some(BUFFER_BLOCK);
+        }
+        ("buffer_reference", Some(Space::Storage)) => {
+            settings.reference = settings.reference.or(Some(16));
+            return Some(BUFFER_BLOCK);
+        }
+        ("descriptor_heap", _) => {
+            qualifiers.flags = qualifiers.flags.with(Flags::HEAP);
+            return Some(BUFFER_BLOCK | UNIFORM);
+        }
+        // The ray flags that need it show that themselves.
+        ("primitive_culling", None) => return Some(STANDALONE),
+        _ => {
+            qualifiers.format = Some(Format::from_name(text)?);
+            return Some(UNIFORM | PARAMETER);
+        }
+    }
+    Some(PACKED)
 }

@@ -18,27 +18,34 @@ mod function;
 mod global;
 #[cfg(feature = "hlsl")]
 pub mod hlsl;
+mod holder;
 mod layout;
+mod legacy;
+mod length;
 mod link;
+mod mode;
+mod placement;
 mod precision;
 mod resource;
 mod statement;
 mod switch;
 mod types;
+mod varying;
 
 pub(super) use convert::{common_scalar, distance};
 
 use ast::{Declarator, External, Pragma, Unit};
 
 use super::ast::Name;
+use super::scope::Meaning;
 use super::{Checker, Operand, Outcome, REPORTED, fail};
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::config::Target;
 use crate::error;
-use crate::ir::{Callee, Entry, Global, Lvalue, Rvalue};
-use crate::types::{Member, Space, Type};
+use crate::ir::{Callee, Entry, Flags, Global, Lvalue, Rvalue};
+use crate::types::{Space, Type};
 
 #[derive(Default)]
 pub struct State<'a> {
@@ -53,12 +60,27 @@ pub struct State<'a> {
     loose_block: Option<Lvalue>,
     defaults: layout::Defaults,
     workgroup_size: [Option<Rvalue>; 3],
-    workgroup_size_span: Option<Span>,
+    /// Where the size is first declared, and in which external.
+    workgroup_size_from: Option<(Span, usize)>,
+    /// Where it was used while none was declared.
+    early_workgroup_size: Option<Span>,
+    /// The ids of the declared specialization constants, in order.
+    constant_ids: Vec<u32>,
+    /// The limits, such as `gl_MaxImageUnits`, that have been given an id.
+    specialized_limits: Vec<(Symbol, Rvalue)>,
+    /// Inputs and outputs with an element for each vertex, and the lengths that are written for them.
+    vertex_counts: Vec<(Lvalue, u32, Span)>,
+    /// The members that are `readonly` or `writeonly` in a block that is not, by type index and name, in order.
+    guarded_members: Vec<((usize, u32), Flags)>,
+    /// By binding.
+    counters: Vec<legacy::Counters>,
+    has_integer_centres: bool,
+    is_in_main: bool,
     /// Payloads and callable data, by space and location.
     payloads: Vec<(Space, u32, Lvalue)>,
-    /// The fields of each struct that are textures or samplers. The IR's struct has only the rest.
-    handles: Vec<(Type, Vec<Member>)>,
-    has_nested_descriptors: bool,
+    /// The descriptors in each struct that has any. The IR's struct has only the rest.
+    handles: Vec<(Type, Vec<holder::Handle>)>,
+    has_holders: bool,
     /// `gl_FragColor` or `gl_FragData`, once it is used.
     legacy_output: Option<(Symbol, Lvalue)>,
     /// The declared stride of each transform feedback buffer.
@@ -66,10 +88,9 @@ pub struct State<'a> {
     precision: precision::State,
     has_invariant_outputs: bool,
     is_attachment_index_optional: bool,
+    has_heaps: bool,
     /// By `Symbol`, how the unit indexes what has that name. It is filled when first needed.
-    indexing: Vec<types::Indexing>,
-    /// The names and externals, in order, of the declarations that only give an earlier array its length.
-    resized: Vec<(u32, usize)>,
+    indexing: Vec<length::Indexing>,
     functions: Vec<function::Declared<'a>>,
     /// The variables whose initial values are yet to be checked, each with its external.
     initializers: Vec<(usize, &'a Declarator, Lvalue)>,
@@ -91,13 +112,13 @@ enum Special {
     Member(Lvalue, u32),
     /// A position in `State::loose`.
     Loose(u32),
-    /// A block or struct whose members are variables of their own, each an array if the whole is.
-    /// Any that are not are reached through another special.
-    Group(Vec<(Symbol, Operand)>, Option<u32>),
-    /// Those other members, in a parameter.
+    /// A block whose members are variables of their own, each an array if the whole is.
+    Group(Vec<(Symbol, Operand)>),
+    Holder(holder::Holder),
+    /// The data of a holder, where that is one operand.
     Rest(Operand),
-    /// An array of descriptors that was declared with these further dimensions.
-    Nested(Lvalue, Vec<u32>),
+    /// An atomic counter: a member of its buffer, once that is declared.
+    Counter(Option<(Lvalue, u32)>),
 }
 
 impl<'a> Checker<'a> {
@@ -127,10 +148,14 @@ impl<'a> Checker<'a> {
         let entry = self.builder.entry_point(unit.stage, None, unit.span);
         self.c.entry = self.recover(entry.map_err(Into::into));
         self.declarations(unit);
+        let counted = self.gather_counters();
+        self.recover(counted);
         let linked = self.link(&mut stages, position, loose_before..loose_of_others);
         self.recover(linked);
-        let sized = self.finish_workgroup_size();
+        let sized = self.finish_modes(unit).and_then(|()| self.finish_workgroup_size());
         self.recover(sized);
+        let alone = self.check_shared_blocks();
+        self.recover(alone);
         self.complete_references();
         self.code(unit);
         let captured = self.finish_outputs();
@@ -141,7 +166,7 @@ impl<'a> Checker<'a> {
     fn declarations(&mut self, unit: &'a Unit) {
         (self.c.unit, self.c.defaults) = (Some(unit), layout::Defaults::default());
         self.c.indexing.clear();
-        self.c.resized.clear();
+        self.c.counters.clear();
         for (position, external) in unit.externals.iter().enumerate() {
             self.file = position;
             let checked = match external {
@@ -150,21 +175,24 @@ impl<'a> Checker<'a> {
                 External::Function(function) if unit.is_own => self.declare_function(function),
                 External::Function(_) => Ok(()),
                 External::Qualify(qualifiers, names) => self.qualify(qualifiers, names),
-                External::Pragma(pragma) => {
-                    match pragma {
-                        Pragma::VulkanMemoryModel => {
-                            self.builder.module.vulkan_memory_model |= unit.is_own
-                        }
-                        Pragma::OptionalAttachmentIndex => {
-                            self.c.is_attachment_index_optional = true
-                        }
-                        Pragma::InvariantOutputs => self.c.has_invariant_outputs = true,
-                    }
-                    Ok(())
-                }
+                External::Pragma(pragma) => self.pragma(*pragma),
             };
             self.recover(checked);
         }
+    }
+
+    fn pragma(&mut self, pragma: Pragma) -> Outcome<()> {
+        match pragma {
+            Pragma::VulkanMemoryModel => {
+                self.builder.module.vulkan_memory_model |= self.c.entry.is_some()
+            }
+            Pragma::OptionalAttachmentIndex => self.c.is_attachment_index_optional = true,
+            Pragma::DescriptorHeaps => self.c.has_heaps = true,
+            Pragma::InvariantOutputs => self.c.has_invariant_outputs = true,
+            Pragma::Mode(mode, span) => return self.add_mode(mode, None, span),
+            Pragma::CoverageImpliesEarlyTests | Pragma::CoverageNeedsEarlyTests => {}
+        }
+        Ok(())
     }
 
     pub(super) fn unit_stage(&self) -> Stage {
@@ -176,33 +204,43 @@ impl<'a> Checker<'a> {
         self.c.specials.len() as u32 - 1
     }
 
+    #[inline(always)]
+    fn special_named(&self, name: Name) -> Option<&Special> {
+        match self.bindings.as_slice()[self.find(name.symbol)? as usize].meaning {
+            Meaning::Special(position) => Some(&self.c.specials.as_slice()[position as usize]),
+            _ => None,
+        }
+    }
+
     /// A name whose meaning is a `Special`, used as a value.
     pub(super) fn special(&mut self, position: u32, name: Name) -> Outcome<Operand> {
         let (block, member) = match self.c.specials[position as usize] {
             Special::Member(block, member) => (block, member),
-            Special::Loose(_) if self.builder.constants_only => {
+            Special::Loose(_) | Special::Counter(_) if self.builder.constants_only => {
                 return fail(crate::ir::builder::not_constant(name.span));
             }
             Special::Loose(member) => (self.c.loose_block.ok_or(REPORTED)?, member),
-            Special::Group(_, Some(rest)) => return self.special(rest, name),
-            Special::Rest(operand) => return Ok(operand),
-            Special::Nested(..) => {
-                return fail(error!(
-                    WrongKindOfName,
-                    name.span,
-                    "`{}` needs an index for each of its dimensions",
-                    self.text(name.symbol)
-                ));
+            Special::Counter(member) => {
+                let (mut block, member) = member.ok_or(REPORTED)?;
+                block.writable = false;
+                (block, member)
             }
-            Special::Group(..) => {
+            Special::Rest(operand) => return Ok(operand),
+            Special::Holder(holder::Holder { data: Some(data), .. }) => {
+                return self.special(data, name);
+            }
+            Special::Holder(_) => {
+                return fail(holder::lacks_indices(self.text(name.symbol), name.span));
+            }
+            Special::Group(_) => {
+                let text = self.text(name.symbol);
                 return fail(error!(
                     WrongKindOfName,
-                    name.span,
-                    "`{}` can only be used member by member",
-                    self.text(name.symbol)
+                    name.span, "`{text}` can only be used member by member"
                 ));
             }
         };
-        Ok(Operand::Place(self.builder.field(block, member, name.span)?))
+        let place = self.builder.field(block, member, name.span)?;
+        Ok(Operand::Place(self.guarded(place, block.ty, name)))
     }
 }

@@ -1,18 +1,18 @@
-//! Uniforms that Vulkan cannot have as GLSL declares them: loose ones, structs that hold samplers, and
-//! arrays of arrays of descriptors.
+//! Descriptors, and the uniforms that stand in no block.
 
 use super::Special;
-use super::ast::{CExpr, Declarator, Dimension};
+use super::ast::{Declarator, Dimension};
+use super::holder::Handle;
 use super::layout::Settings;
+use super::length::Indexing;
 use super::link::Loose;
-use super::types::Indexing;
 use crate::error;
+use crate::ir::Flags;
 use crate::ir::builder::not_constant;
-use crate::ir::{Argument, Callee, Flags, Lvalue, Operator};
-use crate::sema::ast::{Argument as Written, Expr, ExprId, ExprKind, Name};
+use crate::sema::ast::Name;
 use crate::sema::scope::Meaning;
-use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
-use crate::types::{Length, Member, Number, Type, TypeKind};
+use crate::sema::{Checker, Operand, Outcome, fail};
+use crate::types::{Length, Member, Type, TypeKind};
 
 impl Checker<'_> {
     /// A texture, an image, a sampler or a buffer, or an array of them. That has one dimension in
@@ -43,92 +43,45 @@ impl Checker<'_> {
             );
             return fail(error.help("add `layout(input_attachment_index = 0)`"));
         }
-        let flags = settings.qualifiers.flags;
-        let mut count = match dimensions.first() {
-            None => None,
-            Some(Dimension { length: Some(length), .. }) => Some(self.length(*length)?),
-            Some(_) => Some(match self.indexing(name) {
-                Indexing { is_computed: false, length, .. } if !flags.has(Flags::HEAP) => {
-                    Length::Fixed(length.max(1))
-                }
-                _ => Length::Runtime,
-            }),
-        };
-        let mut inner = Vec::new();
-        for &Dimension { length, span } in dimensions.iter().skip(1) {
-            let (Some(length), false) = (length, matches!(count, Some(Length::Specialized(_))))
-            else {
+        if let ([Dimension { length: None, .. }], None, true) =
+            (dimensions, settings.qualifiers.binding, self.c.has_heaps)
+        {
+            settings.qualifiers.flags = settings.qualifiers.flags.with(Flags::HEAP);
+        }
+        let mut handle = Handle { path: Vec::new(), lengths: Vec::new(), ty, span: name.span };
+        for dimension in dimensions {
+            handle.lengths.push(
+                match (dimension.length, settings.qualifiers.flags.has(Flags::HEAP)) {
+                    (Some(length), _) => self.length(length)?,
+                    (None, false)
+                        if handle.lengths.is_empty()
+                            && let Indexing { is_computed: false, length } =
+                                self.indexing(name) =>
+                    {
+                        Length::Fixed(length.max(1))
+                    }
+                    (None, _) => Length::Runtime,
+                },
+            );
+            if handle.lengths.last() == Some(&Length::Fixed(0)) {
                 return fail(error!(
                     InvalidType,
-                    span, "an array of arrays of descriptors needs plain lengths"
+                    dimension.span, "an array needs at least one element"
                 ));
-            };
-            let length = self.known_size(length)?;
-            if length == 0 {
-                return fail(error!(InvalidType, span, "an array needs at least one element"));
             }
-            if let Some(Length::Fixed(count)) = &mut count {
-                *count = count.saturating_mul(length);
-            }
-            inner.push(length);
         }
-        let place = self.add_global(name.symbol, name.span, ty, settings, count)?;
-        self.c.has_nested_descriptors |= !inner.is_empty();
-        Ok(if inner.is_empty() {
-            Meaning::Operand(Operand::Place(place))
+        let whole = Operand::Place(self.add_global(
+            name.symbol,
+            name.span,
+            ty,
+            settings,
+            handle.count()?,
+        )?);
+        Ok(if dimensions.len() > 1 {
+            self.holder(None, vec![(handle, whole)])
         } else {
-            Meaning::Special(self.add_special(Special::Nested(place, inner)))
+            Meaning::Operand(whole)
         })
-    }
-
-    /// The descriptor that `expr` picks, if it indexes every dimension of such an array.
-    pub(in crate::sema) fn nested_descriptor(&mut self, expr: &Expr) -> Option<Outcome<Operand>> {
-        let (mut indices, mut base) = (Vec::new(), expr);
-        while let (true, &ExprKind::Index(array, index)) =
-            (self.c.has_nested_descriptors, &base.kind)
-        {
-            indices.push(index);
-            base = self.expr(array);
-        }
-        let ExprKind::Name(name) = base.kind else { return None };
-        let Meaning::Special(special) = self.bindings[self.find(name.symbol)? as usize].meaning
-        else {
-            return None;
-        };
-        let Special::Nested(place, inner) = &self.c.specials[special as usize] else { return None };
-        let (place, inner) = (*place, inner.clone());
-        (indices.len() == inner.len() + 1).then(|| self.flat_element(place, &inner, &indices))
-    }
-
-    /// `indices` are last first.
-    fn flat_element(
-        &mut self,
-        array: Lvalue,
-        inner: &[u32],
-        indices: &[ExprId],
-    ) -> Outcome<Operand> {
-        let (mut flat, mut span) = (self.builder.u32(0), crate::Span::NONE);
-        for (position, &index) in indices.iter().rev().enumerate() {
-            let value;
-            (value, span) = (self.value(index)?, self.span(index));
-            if position > 0 {
-                let length = inner[position - 1];
-                if matches!(self.builder.number(value), Some(Number::Int(known)) if !(0..length.into()).contains(&known))
-                {
-                    return fail(error!(
-                        InvalidIndex,
-                        span,
-                        "the indices here are 0 to {}",
-                        length - 1
-                    ));
-                }
-                let length = self.builder.u32(length);
-                flat = self.builder.binary(Operator::Multiply, flat, length, span)?;
-            }
-            let value = self.coerce(Operand::Value(value), Type::U32, span)?;
-            flat = self.builder.binary(Operator::Add, flat, value, span)?;
-        }
-        Ok(Operand::Place(self.builder.element(array, flat, span)?))
     }
 
     /// A uniform outside a block. Its data joins the block that gathers all such, and each sampler
@@ -156,32 +109,18 @@ impl Checker<'_> {
             ),
         };
         self.builder.data_type(ty, "a uniform", name.span)?;
-        let (mut parts, count) =
-            (Vec::new(), self.builder.module.types.as_array(ty).map(|array| array.length));
-        for Member { name: field, ty: handle, span, .. } in self.handles_of(base).to_vec() {
-            let own = self.builder.module.types.as_array(handle);
-            if dimensions.len() + usize::from(own.is_some()) > 1 {
-                return fail(error!(
-                    InvalidType,
-                    span, "the samplers in a struct can have only one dimension in all"
-                ));
-            }
-            let (field, count) =
-                (field.unwrap_or(name.symbol), count.or(own.map(|array| array.length)));
-            let (whole, handle) =
-                (self.joined(name.symbol, field), own.map_or(handle, |array| array.element));
+        let mut handles = Vec::new();
+        for handle in self.handles_of(ty) {
+            let whole =
+                handle.path.iter().fold(name.symbol, |outer, &field| self.joined(outer, field));
             let settings = Settings { space: settings.space, ..Settings::default() };
-            parts.push((
-                field,
-                Operand::Place(self.add_global(whole, span, handle, settings, count)?),
-            ));
+            let place =
+                self.add_global(whole, handle.span, handle.ty, settings, handle.count()?)?;
+            handles.push((handle, Operand::Place(place)));
         }
-        let has_data = self
-            .builder
-            .module
-            .types
-            .as_struct(base)
-            .is_none_or(|definition| definition.members[0].name.is_some());
+        // A struct of samplers alone has a member that stands nowhere in the source.
+        let definition = self.builder.module.types.as_struct(base);
+        let has_data = definition.is_none_or(|definition| !definition.members[0].span.is_none());
         let data = if has_data {
             let (relaxed, row_major) =
                 (settings.qualifiers.flags.has(Flags::RELAXED), settings.row_major == Some(true));
@@ -193,54 +132,10 @@ impl Checker<'_> {
             Special::Rest(Operand::Value(self.builder.zero(ty, name.span)?))
         };
         let data = self.add_special(data);
-        Ok(Meaning::Special(if parts.is_empty() {
-            data
+        Ok(if handles.is_empty() {
+            Meaning::Special(data)
         } else {
-            self.add_special(Special::Group(parts, Some(data)))
-        }))
-    }
-
-    /// Adds the textures and samplers of the structs among a call's arguments.
-    pub(in crate::sema) fn pass_handles(
-        &mut self,
-        callee: Callee,
-        written: &[Written],
-        passed: &mut Vec<Argument>,
-    ) -> Outcome<()> {
-        if self.builder.function_type(callee)?.parameters.len() == written.len() {
-            return Ok(());
-        }
-        for (position, argument) in written.iter().enumerate() {
-            let span = self.span(argument.value);
-            for field in self.handles_of(passed[position].ty()).to_vec() {
-                let field = Name { symbol: field.name.ok_or(REPORTED)?, span };
-                // An index is evaluated again for each.
-                let handle = self
-                    .is_repeatable(argument.value)
-                    .then(|| self.group_member(argument.value, field, span));
-                passed.push(match handle.flatten().transpose()? {
-                    Some(Operand::Place(place)) => Argument::Place(place),
-                    Some(Operand::Value(value)) => Argument::Value(value),
-                    _ => return fail(error!(InvalidArgument, span, "a struct that holds a sampler must be a uniform or a parameter, with a plain index at most")),
-                });
-            }
-        }
-        Ok(())
-    }
-
-    fn is_repeatable(&self, expr: ExprId) -> bool {
-        match self.expr(expr).kind {
-            ExprKind::Name(_) | ExprKind::C(CExpr::Number(..)) => true,
-            ExprKind::Field(base, _) => self.is_repeatable(base),
-            ExprKind::Binary(_, left, _)
-                if matches!(self.expr(left).kind, ExprKind::Binary(..)) =>
-            {
-                false
-            }
-            ExprKind::Index(left, right) | ExprKind::Binary(_, left, right) => {
-                self.is_repeatable(left) && self.is_repeatable(right)
-            }
-            _ => false,
-        }
+            self.holder(Some(data), handles)
+        })
     }
 }

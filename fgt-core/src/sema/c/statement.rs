@@ -64,8 +64,7 @@ impl Checker<'_> {
 
     fn local_declaration(&mut self, declaration: &Declaration) -> Outcome<()> {
         let qualifiers = &declaration.qualifiers;
-        let only_global = ((2 << Word::Invariant as u8) - 1) & !(1 << Word::Const as u8);
-        if qualifiers.words & only_global != 0 || !qualifiers.layout.is_empty() {
+        if qualifiers.is_global() {
             self.report.add(
                 error!(
                     InvalidModifier,
@@ -221,7 +220,15 @@ impl Checker<'_> {
             (Some(condition), _) if header.tests_first => self.break_unless(condition)?,
             _ => {}
         }
-        self.block(&header.body);
+        let outer = self.enter_block();
+        let own = if header.shares_scope {
+            std::mem::replace(&mut self.body.scope, outer)
+        } else {
+            self.body.scope
+        };
+        self.statements(&header.body.statements);
+        self.body.scope = own;
+        self.leave_block(outer);
         if let (Some(condition), false, false) =
             (header.condition, header.tests_first, header.has_continue)
         {

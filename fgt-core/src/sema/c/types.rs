@@ -1,23 +1,11 @@
 //! Types as GLSL writes them.
 
-use super::ast::{CExpr, Declaration, Dimension, External, TypeSpec, Word};
-use crate::base::source::Span;
+use super::ast::{Declaration, Dimension, TypeSpec, Word};
 use crate::error;
-use crate::sema::ast::{ExprId, ExprKind, Name};
+use crate::sema::ast::{ExprId, Name};
 use crate::sema::scope::{Meaning, Origin, Predefined};
 use crate::sema::{Checker, Outcome, REPORTED, fail};
-use crate::types::{Length, Member, Number, Struct, Type, TypeKind, Types};
-
-/// How the arrays of one name are indexed, which is what sizes one declared with `[]`.
-#[derive(Clone, Copy, Default)]
-pub struct Indexing {
-    /// One more than the greatest number used as an index.
-    pub length: u32,
-    /// Whether any index is not a plain number.
-    pub is_computed: bool,
-    /// The external, and the declarator in it, that gives a global array of this name a length.
-    pub sized_by: Option<(usize, usize)>,
-}
+use crate::types::{Length, Member, Struct, Type, TypeKind, Types};
 
 /// The built-in type that GLSL calls `name`.
 pub fn named(types: &mut Types, name: &str) -> Option<Type> {
@@ -54,20 +42,15 @@ impl Checker<'_> {
     }
 
     fn define_struct(&mut self, name: Name, fields: &[Declaration]) -> Outcome<Type> {
-        let ty = self.members(fields).and_then(|members| {
-            let types = &self.builder.module.types;
-            let (handles, mut members): (Vec<_>, Vec<_>) =
-                members.into_iter().partition(|member| types.facts(member.ty).is_opaque);
-            if let Some(nested) =
-                members.iter().find(|member| !self.handles_of(member.ty).is_empty())
+        let ty = self.members(fields).and_then(|mut members| {
+            let handles = self.take_handles(&mut members)?;
+            if let Some(last) = members.last()
+                && self.builder.module.types.facts(last.ty).is_unsized
             {
-                return fail(error!(
-                    InvalidType,
-                    nested.span, "a struct that holds a sampler cannot be a field of another"
-                ));
-            }
-            if members.is_empty() && !handles.is_empty() {
-                members.push(Member::new(None, Type::U32, Span::NONE));
+                let error = error!(InvalidType, last.span, "this array needs a length");
+                return fail(
+                    error.note("only the last member of a `buffer` block can go without one"),
+                );
             }
             let symbol = if self.text(name.symbol) == "struct" {
                 self.builder.module.names.intern("Anonymous")
@@ -94,23 +77,16 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_not_a_type(&mut self, name: Name) -> Outcome<()> {
-        match self.predefined(name.symbol) {
-            // OpenGL's GLSL has no separate textures and samplers, so its programs may use their names.
-            Predefined::Type(ty) if ty.is_numeric() || ty == Type::VOID => fail(error!(
-                ReservedName,
-                name.span,
-                "`{}` is a built-in type",
-                self.text(name.symbol)
-            )),
-            _ => Ok(()),
+        let Predefined::Type(ty) = self.predefined(name.symbol) else { return Ok(()) };
+        let text = self.text(name.symbol);
+        // A shader that does not ask for the sized types may have its own use for their names.
+        if let [_, b'0'..=b'9', ..] | [.., b'_', b't'] = text.as_bytes() {
+            self.facts(name.symbol).predefined = Some(Predefined::Nothing);
+        } else if ty.is_numeric() || ty == Type::VOID {
+            // OpenGL's GLSL has no separate textures and samplers, so those names are free too.
+            return fail(error!(ReservedName, name.span, "`{text}` is a built-in type"));
         }
-    }
-
-    /// The textures and samplers of a struct, or of the structs in an array.
-    pub(super) fn handles_of(&self, ty: Type) -> &[Member] {
-        let ty = self.builder.module.types.as_array(ty).map_or(ty, |array| array.element);
-        let position = self.c.handles.binary_search_by_key(&ty.index(), |known| known.0.index());
-        position.map_or(&[], |position| &self.c.handles[position].1)
+        Ok(())
     }
 
     fn members(&mut self, fields: &[Declaration]) -> Outcome<Vec<Member>> {
@@ -193,58 +169,6 @@ impl Checker<'_> {
     pub(super) fn whole_type(&mut self, spec: &TypeSpec) -> Outcome<Type> {
         let base = self.base_type(spec)?;
         self.array_of_dimensions(base, &spec.dimensions)
-    }
-
-    /// `ty`, or if it is a run-time array, one long enough for how `name` is indexed.
-    pub(super) fn implicitly_sized(&mut self, ty: Type, name: Name) -> Outcome<Type> {
-        let Some(array) =
-            self.builder.module.types.as_array(ty).filter(|array| array.length == Length::Runtime)
-        else {
-            return Ok(ty);
-        };
-        match self.indexing(name) {
-            Indexing { is_computed: false, length, .. } => {
-                Ok(self.builder.array_type(array.element, length.max(1), name.span)?)
-            }
-            _ => fail(
-                error!(InvalidType, name.span, "`{}` needs a length", self.text(name.symbol))
-                    .note("only an array whose indices are all plain numbers can go without one"),
-            ),
-        }
-    }
-
-    pub(super) fn indexing(&mut self, name: Name) -> Indexing {
-        if let (Some(unit), true) = (self.c.unit, self.c.indexing.is_empty()) {
-            self.c.indexing = vec![Indexing::default(); self.symbols.len()];
-            for (position, external) in unit.externals.iter().enumerate() {
-                let External::Declaration(declaration) = external else { continue };
-                for (index, declarator) in declaration.declarators.iter().enumerate() {
-                    if let ([Dimension { length: Some(_), .. }, ..], None) =
-                        (&declarator.dimensions[..], declarator.value)
-                    {
-                        self.c.indexing[declarator.name.symbol.0 as usize].sized_by =
-                            Some((position, index));
-                    }
-                }
-            }
-            for expr in &self.exprs[unit.exprs.start as usize..unit.exprs.end as usize] {
-                let ExprKind::Index(base, index) = expr.kind else { continue };
-                let (ExprKind::Name(array) | ExprKind::Field(_, array)) = self.expr(base).kind
-                else {
-                    continue;
-                };
-                let indexing = &mut self.c.indexing[array.symbol.0 as usize];
-                match self.exprs[index.0 as usize].kind {
-                    ExprKind::C(CExpr::Number(_, ref number))
-                        if let Number::Int(position @ 0..=0xFFFF) = **number =>
-                    {
-                        indexing.length = indexing.length.max(position as u32 + 1)
-                    }
-                    _ => indexing.is_computed = true,
-                }
-            }
-        }
-        self.c.indexing.get(name.symbol.0 as usize).copied().unwrap_or_default()
     }
 }
 

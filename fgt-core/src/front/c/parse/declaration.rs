@@ -35,7 +35,7 @@ impl Parser<'_> {
                 .function(qualifiers, ty)
                 .map(|function| Some(External::Function(function)));
         }
-        Ok(Some(External::Declaration(self.declarators(qualifiers, ty)?)))
+        Ok(Some(External::Declaration(self.variables(qualifiers, ty)?)))
     }
 
     /// Reads the names in `invariant a, b;`, or the lack of any, if that comes next.
@@ -90,6 +90,15 @@ impl Parser<'_> {
                     if keyword.is_reserved()
                         || matches!(self.look(1).kind, Kind::Name | Kind::Semicolon) =>
                 {
+                    if qualifiers.words & word.rivals() != 0 && self.is_glsl() {
+                        let found = self.peek();
+                        return Err(error!(
+                            InvalidModifier,
+                            found.span,
+                            "{} repeats or contradicts a qualifier before it",
+                            found.describe(self.names)
+                        ));
+                    }
                     qualifiers.words |= 1 << word as u8;
                     self.function.has_precise |= word == Word::Precise;
                     self.at += 1;
@@ -195,6 +204,21 @@ impl Parser<'_> {
         Ok(Declaration { qualifiers: self.with_precision(qualifiers, &ty), ty, declarators })
     }
 
+    /// As `declarators`, outside a struct or block.
+    pub(super) fn variables(
+        &mut self,
+        qualifiers: Qualifiers,
+        ty: TypeSpec,
+    ) -> Fallible<Declaration> {
+        let declaration = self.declarators(qualifiers, ty)?;
+        let mut rest = declaration.declarators.as_slice();
+        while let [declarator, after @ ..] = rest {
+            self.has_open_array |= super::resize::is_open(declarator);
+            rest = after;
+        }
+        Ok(declaration)
+    }
+
     pub(super) fn declarator(&mut self) -> Fallible<Declarator> {
         let (name, dimensions) = (self.name("a name")?, self.dimensions()?);
         let first = self.exprs.len() as u32;
@@ -262,7 +286,17 @@ impl Parser<'_> {
         }
         self.expect(Kind::CloseParen)?;
         self.attributes()?;
-        let body = if self.eat(Kind::Semicolon) { None } else { Some(self.block()?) };
+        let body = match self.eat(Kind::Semicolon) {
+            true => None,
+            false if self.depth == 0 => Some(self.block()?),
+            false => {
+                return Err(error!(
+                    Syntax,
+                    name.span, "a function cannot be defined inside another"
+                )
+                .help("if the function before should have ended, it lacks a `}`"));
+            }
+        };
         let OpenFunction { has_precise, has_return, .. } = self.function;
         Ok(Function {
             qualifiers,

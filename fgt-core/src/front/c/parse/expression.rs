@@ -8,6 +8,7 @@ use crate::front::c::literal;
 use crate::front::c::token::{Kind, Token, operator, precedence};
 use crate::sema::ast::{Argument, Expr, ExprId, ExprKind, Name, Operator};
 use crate::sema::c::ast::CExpr;
+use crate::types::Number;
 
 impl Parser<'_> {
     /// Adds an expression that starts at `first` and whose tallest part has the height `below`.
@@ -113,7 +114,14 @@ impl Parser<'_> {
             let right = self.binary(precedence(kind) + 1)?;
             // The checker walks down left operands in a loop, so a chain is one level.
             height = self.taller(height, right);
-            left = self.push(ExprKind::Binary(operator, left, right), first, height)?;
+            let expr = match kind {
+                Kind::CaretCaret => {
+                    height = self.taller(height, left);
+                    ExprKind::C(CExpr::Xor(left, right))
+                }
+                _ => ExprKind::Binary(operator, left, right),
+            };
+            left = self.push(expr, first, height)?;
         }
         self.depth -= 1;
         Ok(left)
@@ -232,11 +240,16 @@ impl Parser<'_> {
             (Kind::Name, keyword, _) if !keyword.is_reserved() => ExprKind::Name(name),
             (Kind::Number, ..) => {
                 let (scalar, number) = literal::number(self.names.text(symbol), span)?;
+                if let Number::Float(_) = number
+                    && self.is_glsl()
+                {
+                    literal::check_point(self.names.text(symbol), span)?;
+                }
                 ExprKind::C(CExpr::Number(scalar, Box::new(number)))
             }
-            (Kind::String, ..) => {
-                ExprKind::String(self.names.intern(&literal::string(self.names.text(symbol))))
-            }
+            (Kind::String, ..) => ExprKind::String(
+                self.names.intern(&literal::string(self.names.text(symbol), span)?),
+            ),
             (Kind::OpenParen, ..) => {
                 self.at += 1;
                 let inner = self.enclosed(Kind::CloseParen)?;

@@ -2,11 +2,13 @@
 //!
 //! After an error it skips to the end of the statement or declaration, so one run finds them all.
 
+mod attribute;
 mod declaration;
 mod expression;
 #[cfg(feature = "hlsl")]
 mod hlsl;
 mod precision;
+mod resize;
 mod statement;
 mod word;
 
@@ -39,6 +41,10 @@ pub struct Parser<'a> {
     has_given_up: bool,
     function: statement::OpenFunction,
     precisions: precision::Defaults,
+    /// What was met inside the external being read, and stands before it: prototypes and attributes.
+    hoisted: Vec<External>,
+    /// Whether some variable has been declared with `[]` and no value.
+    has_open_array: bool,
     #[cfg(feature = "hlsl")]
     hlsl: hlsl::State,
 }
@@ -57,12 +63,18 @@ pub fn parse(
     while !parser.is(Kind::End) {
         let start = parser.at;
         match parser.external() {
-            Ok(external) => externals.extend(external),
+            Ok(external) => {
+                externals.append(&mut parser.hoisted);
+                externals.extend(external);
+            }
             Err(error) => {
                 parser.recover(error, start);
                 parser.eat(Kind::CloseBrace);
             }
         }
+    }
+    if parser.has_open_array {
+        parser.resize_globals(&mut externals);
     }
     externals
 }
@@ -89,6 +101,8 @@ impl<'a> Parser<'a> {
             keywords,
             depth: 0,
             has_given_up: false,
+            hoisted: Vec::new(),
+            has_open_array: false,
             precisions: precision::Defaults::default(),
             function,
             #[cfg(feature = "hlsl")]
@@ -99,6 +113,15 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     fn peek(&self) -> &Token {
         &self.tokens[self.at]
+    }
+
+    #[inline(always)]
+    fn is_glsl(&self) -> bool {
+        #[cfg(feature = "hlsl")]
+        if self.hlsl.is_on {
+            return false;
+        }
+        true
     }
 
     /// The token `ahead` places on, or the `End`.

@@ -7,7 +7,7 @@ use crate::error;
 use crate::front::c::token::Kind;
 use crate::ir::Hint;
 use crate::sema::ast::{Block, ExprId, ExprKind, Statement, StatementKind};
-use crate::sema::c::ast::{CStatement, Case, Loop};
+use crate::sema::c::ast::{CStatement, Case, External, Loop, Word};
 
 /// What has been seen in the function being read.
 #[derive(Clone, Copy, Default)]
@@ -53,6 +53,9 @@ impl Parser<'_> {
                 self.recover(error, start);
             }
         }
+        if self.has_open_array {
+            self.resize_locals(&mut statements);
+        }
         self.precisions.undo(precisions);
         self.depth -= 1;
         Ok(statements)
@@ -68,35 +71,6 @@ impl Parser<'_> {
         self.statement(&mut statements)?;
         self.depth -= 1;
         Ok(Block { statements, span: self.since(first) })
-    }
-
-    /// Reads any `[[...]]`, and returns the advice about a loop among them.
-    pub(super) fn attributes(&mut self) -> Fallible<Option<Hint>> {
-        #[cfg(feature = "hlsl")]
-        if self.hlsl.is_on {
-            return self.hlsl_hint();
-        }
-        let mut hint = None;
-        while self.is(Kind::OpenBracket) && self.look(1).is(Kind::OpenBracket) {
-            let end = self.at + self.past_brackets(0);
-            for token in &self.tokens[self.at..end] {
-                match token.text(self.names) {
-                    "unroll" => hint = Some(Hint::Unroll),
-                    "dont_unroll" | "loop" => hint = Some(Hint::DontUnroll),
-                    name @ ("maximally_reconverges" | "subgroup_uniform_control_flow") => {
-                        return Err(error!(
-                            UnsupportedExtension,
-                            token.span, "fgt does not have `[[{name}]]`"
-                        )
-                        .note("its optimiser does not promise when invocations reconverge"));
-                    }
-                    _ => {}
-                }
-            }
-            self.at = end - 1;
-            self.expect(Kind::CloseBracket)?;
-        }
-        Ok(hint)
     }
 
     fn statement(&mut self, statements: &mut Vec<Statement>) -> Fallible<()> {
@@ -158,6 +132,12 @@ impl Parser<'_> {
         }
         let qualifiers = self.qualifiers()?;
         if !qualifiers.span.is_none() && self.qualified_names()?.is_some() {
+            if qualifiers.words != 1 << Word::Precise as u8 || !qualifiers.layout.is_empty() {
+                return Err(error!(
+                    InvalidModifier,
+                    qualifiers.span, "inside a function, only `precise` can stand without a type"
+                ));
+            }
             return Ok(None);
         }
         let (start, ty) = (self.at, self.type_spec("a type")?);
@@ -167,14 +147,11 @@ impl Parser<'_> {
             return self.expect(Kind::Semicolon).map(|()| Some(constructed));
         }
         if self.look(1).is(Kind::OpenParen) {
-            return Err(error!(
-                Syntax,
-                self.peek().span,
-                "a function cannot be declared inside another"
-            )
-            .help("if the function before should have ended, it lacks a `}`"));
+            let prototype = self.function(qualifiers, ty)?;
+            self.hoisted.push(External::Function(prototype));
+            return Ok(None);
         }
-        Ok(Some(c(CStatement::Declaration(self.declarators(qualifiers, ty)?))))
+        Ok(Some(c(CStatement::Declaration(self.variables(qualifiers, ty)?))))
     }
 
     /// The keyword and the expression in parentheses after it.
@@ -237,8 +214,17 @@ impl Parser<'_> {
             condition = Some(self.head()?);
             self.expect(Kind::Semicolon)?;
         }
+        let shares_scope = (before.is_some() || declared.is_some()) && self.is_glsl();
         let (kind, span) = (
-            c(CStatement::Loop(Loop { condition, step, body, tests_first, has_continue, hint })),
+            c(CStatement::Loop(Loop {
+                condition,
+                step,
+                body,
+                tests_first,
+                has_continue,
+                shares_scope,
+                hint,
+            })),
             self.since(first),
         );
         if before.is_none() && declared.is_none() {

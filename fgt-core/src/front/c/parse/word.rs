@@ -37,7 +37,9 @@ impl Keyword {
             self,
             Keyword::None
                 | Keyword::Call
-                | Keyword::Qualifier(Buffer | Shared | Sample | Patch | Precise)
+                | Keyword::Qualifier(
+                    Buffer | Shared | Sample | Patch | Precise | Coherent | DeviceCoherent
+                )
         )
     }
 }
@@ -98,7 +100,8 @@ fn keyword(name: &[u8]) -> Keyword {
         b"lowp" => LowPrecision,
         b"mediump" => MediumPrecision,
         b"highp" => HighPrecision,
-        b"smooth" | b"nonuniformEXT" => Moot,
+        b"smooth" => Smooth,
+        b"nonuniformEXT" => Moot,
         _ => return Keyword::None,
     })
 }

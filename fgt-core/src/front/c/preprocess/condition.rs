@@ -40,7 +40,7 @@ impl Preprocessor<'_, '_> {
         tokens: &'t [Token],
         head: Span,
     ) -> Fallible<(i64, &'t [Token])> {
-        let has_true = self.dialect.predefined("__VERSION__").is_none();
+        let has_true = self.dialect.is_like_cpp();
         let mut evaluator = Evaluator { names: self.names, tokens, head, depth: 0, has_true };
         Ok((evaluator.conditional(true)?, evaluator.tokens))
     }

@@ -54,7 +54,7 @@ impl Preprocessor<'_, '_> {
         match name {
             "define" => self.define_macro(rest, head, false),
             "undef" => {
-                let name = self.macro_name(rest, head)?;
+                let name = self.lone_name(rest, head)?;
                 *self.meaning(name.symbol) = Meaning::Nothing;
                 Ok(())
             }
@@ -114,6 +114,15 @@ impl Preprocessor<'_, '_> {
             [name @ Token { kind: Kind::Name, .. }, ..] => Ok(*name),
             _ => Err(expected("the name of a macro", tokens, head, self.names)),
         }
+    }
+
+    /// A name that ends its line. What follows would be ignored, as `|| B` in `#ifdef A || B`.
+    fn lone_name(&self, tokens: &[Token], head: Span) -> Fallible<Token> {
+        let name = self.macro_name(tokens, head)?;
+        if tokens.len() > 1 && !self.dialect.is_like_cpp() {
+            return Err(expected("the end of the line", &tokens[1..], head, self.names));
+        }
+        Ok(name)
     }
 
     pub(super) fn define_macro(
@@ -223,7 +232,7 @@ impl Preprocessor<'_, '_> {
             "else" => Ok(true),
             "if" | "elif" => self.evaluate(condition, head).map(|value| value != 0),
             _ => self
-                .macro_name(condition, head)
+                .lone_name(condition, head)
                 .map(|tested| self.is_defined(tested) == (name == "ifdef")),
         };
         // After an error, no later group is read either.

@@ -40,6 +40,11 @@ pub trait Dialect {
     /// Says that the next token of the output is at this position.
     fn reached(&mut self, _position: usize) {}
 
+    /// Whether it has C++'s rules, by which `true` is 1 and more may follow the name in an `#ifdef`.
+    fn is_like_cpp(&self) -> bool {
+        true
+    }
+
     /// The value of a predefined macro.
     fn predefined(&self, name: &str) -> Option<u32>;
 

@@ -1,0 +1,60 @@
+//! An array declared with `[]` may be declared again in its scope, with a length.
+
+use std::collections::BTreeMap;
+
+use super::Parser;
+use crate::sema::ast::{Statement, StatementKind};
+use crate::sema::c::ast::{CStatement, Declaration, Declarator, Dimension, External};
+
+impl Parser<'_> {
+    pub(super) fn resize_globals(&self, externals: &mut [External]) {
+        let declarations = externals.iter_mut().filter_map(|external| {
+            if let External::Declaration(declaration) = external { Some(declaration) } else { None }
+        });
+        self.resize(declarations.collect());
+    }
+
+    pub(super) fn resize_locals(&self, statements: &mut [Statement]) {
+        let declarations = statements.iter_mut().filter_map(|statement| {
+            let StatementKind::C(inner) = &mut statement.kind else { return None };
+            if let CStatement::Declaration(declaration) = &mut **inner {
+                Some(declaration)
+            } else {
+                None
+            }
+        });
+        self.resize(declarations.collect());
+    }
+
+    /// Moves each such length to the first declaration, and drops the second.
+    fn resize(&self, mut declarations: Vec<&mut Declaration>) {
+        let mut open: BTreeMap<u32, (usize, usize)> = BTreeMap::new();
+        for at in 0..declarations.len() {
+            for declarator in std::mem::take(&mut declarations[at].declarators) {
+                let symbol = declarator.name.symbol;
+                if is_open(&declarator) && !self.names.text(symbol).starts_with("gl_") {
+                    open.insert(symbol.0, (at, declarations[at].declarators.len()));
+                } else if let Some((first, position)) = open.remove(&symbol.0)
+                    && declarator.value.is_none()
+                    && declarations[first].ty.name.symbol == declarations[at].ty.name.symbol
+                    && declarations[first].qualifiers.words == declarations[at].qualifiers.words
+                    && let dimensions = &mut declarations[first].declarators[position].dimensions
+                    && dimensions.len() == declarator.dimensions.len()
+                {
+                    *dimensions = declarator.dimensions;
+                    continue;
+                }
+                declarations[at].declarators.push(declarator);
+            }
+        }
+    }
+}
+
+/// Whether it declares an array whose length is yet to be settled.
+#[inline(always)]
+pub fn is_open(declarator: &Declarator) -> bool {
+    matches!(
+        (declarator.dimensions.as_slice(), declarator.value),
+        ([Dimension { length: None, .. }, ..], None)
+    )
+}
