@@ -10,6 +10,10 @@ pub fn trials() -> Vec<Trial> {
         trial("glsl_out::the_oldest_versions_run", the_oldest_versions_run),
         trial("glsl_out::bindings_are_flattened", bindings_are_flattened),
         trial("glsl_out::stages_link_whatever_their_names", stages_link_whatever_their_names),
+        trial(
+            "glsl_out::rarer_declarations_suit_their_versions",
+            rarer_declarations_suit_their_versions,
+        ),
         trial("glsl_out::clip_space_is_fixed", clip_space_is_fixed),
         trial("glsl_out::precisions_and_pixel_local_storage", precisions_and_pixel_local_storage),
     ]
@@ -86,6 +90,29 @@ fn stages_link_whatever_their_names() -> Result {
             [vertex, fragment].map(|it| convert("a.fgt", it, &[("glsl", version)]));
         assert_eq!(vertex?[0].outputs[0].name, fragment?[0].inputs[0].name);
     }
+    Ok(())
+}
+
+fn rarer_declarations_suit_their_versions() -> Result {
+    let corners = "fragment_shader {
+        in shades location(0) per_vertex : [vec4]
+        out color location(0) : vec4
+        color = shades[2]
+    }";
+    let text = &convert("a.fgt", corners, &[("glsl", "320es")])?[0].text;
+    assert!(text.contains("pervertexEXT in vec4 shades[3];"), "{text}");
+
+    let captured = "#version 450
+        out gl_PerVertex { layout(xfb_buffer = 0, xfb_offset = 0) vec4 gl_Position; };
+        void main() { gl_Position = vec4(1.0); }";
+    let text = &convert("a.vert", captured, &[("glsl", "330")])?[0].text;
+    assert!(text.contains("#extension GL_ARB_separate_shader_objects : require"), "{text}");
+
+    let early = "#version 450
+        layout(early_fragment_tests) in;
+        void main() { gl_FragDepth = 0.5; }";
+    let error = convert("a.frag", early, &[("glsl", "310es")]).expect_err("ES forbids it");
+    assert!(error.to_string().contains("beside `early_fragment_tests`"), "{error}");
     Ok(())
 }
 

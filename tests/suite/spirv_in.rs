@@ -16,6 +16,7 @@ use fgt_tests::{
 pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
         trial("spirv::entry_points_keep_their_names", entry_points_keep_their_names),
+        trial("spirv::phis_leave_loops_as_results", phis_leave_loops_as_results),
         trial("spirv::broken_files", broken_files),
         trial("spirv::truncated_modules", truncated_modules),
         trial("spirv::mutated_modules", mutated_modules),
@@ -152,6 +153,18 @@ fn broken_files() -> Result {
     ];
     let snapshot = cases.map(|(name, bytes)| format!("=== {name}\n{}", message(&bytes))).concat();
     bless(&root().join("tests/spirv/errors/broken_files.stderr"), &snapshot)
+}
+
+/// A copy of a phi before the loop's test would keep that out of the loop's header.
+fn phis_leave_loops_as_results() -> Result {
+    let test = std::fs::read_to_string(root().join("tests/spirv/after_loop.spvasm"))?;
+    let mut options = Options::default();
+    options.glsl.version = Some(GlslVersion::V450);
+    let modules = read(&assemble(&complete(&test)?)?.to_bytes(), &options)?;
+    let text = &modules[0].glsl.as_ref().ok_or("there is no GLSL")?.text;
+    // Three loops have four exits, of which each header takes one.
+    assert_eq!(text.matches("break;").count(), 1, "{text}");
+    Ok(())
 }
 
 /// Hosts ask for an entry point by its name. And DXC puts the tessellation modes in the control

@@ -158,6 +158,7 @@ features! {
     LOCATIONS "locations" 330 300;
     VARYING_LOCATIONS "locations" 410 310;
     VARYING_BLOCKS "blocks of varyings" 150 0;
+    BUILT_IN_BLOCKS "a way to declare `gl_PerVertex` again" 410 (150 "GL_ARB_separate_shader_objects") 310;
     COMPONENTS "`component`" 440 (140 "GL_ARB_enhanced_layouts") 0;
     FEEDBACK "transform feedback in the shader" 440 (140 "GL_ARB_enhanced_layouts") 0;
     INTEGER_VARYINGS "inputs and outputs that are not floats" 130 300;

@@ -16,7 +16,7 @@ use crate::base::sort::sort;
 use crate::base::stage::Stage;
 use crate::builtin::Variable;
 use crate::config::glsl_feature::*;
-use crate::ir::{Flags, Global, GlobalId};
+use crate::ir::{Flags, Global, GlobalId, Mode};
 use crate::types::{Scalar, Space};
 
 /// In the order that versions before 420 insist on.
@@ -148,7 +148,13 @@ impl Writer<'_> {
             Some(linked) => self.put(if in_block.is_some() { "value" } else { linked }),
             None => self.put_name(own),
         }
-        self.lengths(ty, is_arrayed && in_block.is_none());
+        if version.is_es() && flags.has(Flags::PER_VERTEX) {
+            // ES does not take the three vertices for granted.
+            self.put("[3]");
+            self.lengths(self.module.types.part(ty, 0).unwrap_or(ty), false);
+        } else {
+            self.lengths(ty, is_arrayed && in_block.is_none());
+        }
         let spelling = &mut self.globals[id.0 as usize];
         if in_block.is_some() {
             spelling.suffix = Some((self.names.table.intern(".value"), is_arrayed));
@@ -202,6 +208,9 @@ impl Writer<'_> {
                 None
             }
             BuiltIn::FragDepth => {
+                if version.is_es() && self.entry.mode(Mode::EarlyFragmentTests).is_some() {
+                    self.refuse("`gl_frag_depth` beside `early_fragment_tests`");
+                }
                 name += if version.has(&FRAG_DEPTH) { "" } else { "EXT" };
                 Some(&FRAG_DEPTH)
             }
@@ -272,6 +281,7 @@ impl Writer<'_> {
             if !members.iter().any(is_needed) {
                 continue;
             }
+            self.need(&BUILT_IN_BLOCKS);
             if let Some(captured) = members.iter().find(|it| it.0.qualifiers.xfb_offset.is_some()) {
                 let mut block = captured.0.clone();
                 block.qualifiers.xfb_offset = None;

@@ -27,6 +27,8 @@ pub struct Frame {
     pub begun: usize,
     /// Whether anything branches to its merge block.
     is_left: bool,
+    /// What `Body::note_loop` gave, if it is such a loop.
+    noted: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -113,7 +115,11 @@ impl Reader<'_> {
             (Op::Repeat, _) => {}
             (_, frame) => frame.is_left = true,
         }
-        self.end_region(op, values)
+        let step = self.end_region(op, values)?;
+        if let (Op::Break, Some(noted)) = (op, self.frames[at].noted) {
+            self.body.note_exit(noted);
+        }
+        Ok(step)
     }
 
     pub(super) fn end_region(&mut self, op: Op, values: &[Value]) -> Fallible<Step> {
@@ -327,7 +333,17 @@ impl Reader<'_> {
             self.locate_phis(&self.body.function.control(control).results.clone(), merge);
         }
         let (begun, is_left) = (0, false);
-        self.frames.push(Frame { kind, header, merge, control, parent, arms, begun, is_left });
+        self.frames.push(Frame {
+            kind,
+            header,
+            merge,
+            control,
+            parent,
+            arms,
+            begun,
+            is_left,
+            noted: None,
+        });
         Ok(control)
     }
 
@@ -377,6 +393,10 @@ impl Reader<'_> {
         // After the guard: code after the loop sees the phis of the last whole pass.
         for &parameter in &parameters {
             self.body.settle(parameter, continuing);
+        }
+        if form != LoopForm::Flagged && count > 0 {
+            self.frames[at].noted =
+                Some(self.body.note_loop(control, self.frames[at].parent, &parameters));
         }
         self.body.function.region_mut(body).parameters = parameters;
         values.truncate(count);

@@ -8,6 +8,7 @@ mod arithmetic;
 mod atomic;
 mod binary;
 mod blocks;
+mod body;
 mod builtin;
 mod composite;
 mod constant;
@@ -67,7 +68,7 @@ pub fn read(words: &[u32]) -> Fallible<Module> {
         instances: Default::default(),
         indices: Vec::with_capacity(64),
         standard_set: 0,
-        body: value::Body::none(),
+        body: body::Body::none(),
         graph: Default::default(),
         frames: Vec::new(),
     };
@@ -120,7 +121,7 @@ struct Reader<'a> {
     indices: Vec<Value>,
     /// The id of `GLSL.std.450`, once an instruction has been found to be from it.
     standard_set: u32,
-    body: value::Body,
+    body: body::Body,
     graph: blocks::Graph,
     /// The constructs that are open, outermost first.
     frames: Vec<control::Frame>,
