@@ -84,7 +84,8 @@ fn report(language: Language, Setting { optimize, suffix, beside, goal }: Settin
     let sum =
         |of: fn(&Cost) -> [f64; 2]| [0, 1].map(|side| all.iter().map(|it| of(it)[side]).sum());
     let ratio = |cost: &Cost| cost.seconds[0] / cost.seconds[1];
-    let worst = all.iter().max_by(|a, b| ratio(a).total_cmp(&ratio(b))).expect("a shader");
+    let worst = all.iter().max_by(|a, b| ratio(a).total_cmp(&ratio(b)));
+    let worst = worst.expect("the folder holds a shader that both compile");
     let files = format!("{} {} files{suffix}", all.len(), language.name().to_uppercase());
     Comparison { work: &files, beside, goal }.in_seconds(sum(|it| it.seconds)).print();
     let work = &format!("the worst of them, `{}`", worst.name);

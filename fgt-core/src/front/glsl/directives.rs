@@ -1,5 +1,7 @@
 //! GLSL's own directives and predefined macros.
 
+use std::sync::LazyLock;
+
 use crate::base::diagnostic::{Fallible, Report};
 use crate::base::intern::Interner;
 use crate::base::stage::Stage;
@@ -91,10 +93,15 @@ fn pragma_of(extension: &str) -> Option<Pragma> {
 
 /// The text that defines an extension in terms of the others, if that is how fgt has it.
 fn definition(name: &str) -> Option<&'static str> {
-    include_str!("extensions.glsl").split("//: ").skip(1).find_map(|section| {
-        let (heading, text) = section.split_once('\n')?;
-        heading.split_whitespace().any(|known| known == name).then_some(text)
-    })
+    // Every `#ifdef` and `#extension` asks, so the text is searched only once.
+    static SECTIONS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+        let sections = include_str!("extensions.glsl").split("//: ").skip(1);
+        sections.filter_map(|section| section.split_once('\n')).collect()
+    });
+    let name = name.starts_with("GL_").then_some(name)?;
+    let is_it =
+        |heading: &str| heading.contains(name) && heading.split_whitespace().any(|it| it == name);
+    Some(SECTIONS.iter().find(|section| is_it(section.0))?.1)
 }
 
 pub struct Directives {
