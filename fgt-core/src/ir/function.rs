@@ -58,7 +58,32 @@ pub struct Inst {
     pub span: Span,
     pub flags: InstFlags,
     /// For debuggers.
-    pub name: Option<Symbol>,
+    pub name: InstName,
+}
+
+/// An optional name in half the room. Instructions are most of a compile's peak memory.
+#[derive(Clone, Copy)]
+pub struct InstName(u32);
+
+impl InstName {
+    const NONE: InstName = InstName(u32::MAX);
+
+    #[cfg(any(test, feature = "ir-text", feature = "spirv-in"))]
+    pub fn set(&mut self, name: Option<Symbol>) {
+        self.0 = name.map_or(u32::MAX, |name| name.0);
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> Option<Symbol> {
+        if self.0 == u32::MAX { None } else { Some(Symbol(self.0)) }
+    }
+
+    /// The first name that a value is given stays.
+    pub fn offer(&mut self, name: Symbol) {
+        if self.0 == u32::MAX {
+            self.0 = name.0;
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -210,8 +235,8 @@ impl Function {
             self.operands.push(*operand);
             operands = rest;
         }
-        let flags = InstFlags::NONE;
-        self.insts.push(Inst { op, ty, first_operand, operand_count, span, flags, name: None });
+        let (flags, name) = (InstFlags::NONE, InstName::NONE);
+        self.insts.push(Inst { op, ty, first_operand, operand_count, span, flags, name });
         InstId(self.insts.len() as u32 - 1)
     }
 

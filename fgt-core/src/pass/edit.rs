@@ -186,6 +186,12 @@ impl<'a> Editor<'a> {
         if from == to { value } else { self.add(op, to, &[value]) }
     }
 
+    /// A value as its twin under another layout, unless it has that type.
+    pub fn as_type(&mut self, value: Value, ty: Type) -> Value {
+        let op = if ty.is_numeric() { Op::Convert } else { Op::Relayout };
+        if self.type_of(value) == ty { value } else { self.add(op, ty, &[value]) }
+    }
+
     /// Calls a built-in function that writes no argument.
     pub fn call(&mut self, name: &str, operands: &[Value]) -> Value {
         let arguments: Vec<_> =

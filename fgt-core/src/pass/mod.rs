@@ -4,6 +4,7 @@ mod edit;
 mod effect;
 #[cfg(feature = "glsl-out")]
 pub mod glsl;
+mod lower;
 mod non_uniform;
 mod privates;
 mod rebuild;
@@ -94,7 +95,7 @@ impl Passes {
 pub fn run(module: &mut Module, options: &Options, report: &mut Report) -> Fallible<()> {
     #[cfg(feature = "autodiff")]
     if options.limits.float_atomics == 0 {
-        wgpu::add_by_exchange(module)?;
+        lower::add_by_exchange(module)?;
     }
     run_chosen(module, options, if options.optimize { Pass::ALL } else { &[] }, report)
 }

@@ -41,7 +41,7 @@ pub fn localize(
         {
             let ty = global.ty.pointer(Space::Function);
             let local = function.add_inst(Op::Variable, ty, &[], global.span);
-            function.inst_mut(local).name = Some(global.name);
+            function.inst_mut(local).name.offer(global.name);
             function.locals.push(local);
             fates[used.global.0 as usize] = Fate::Local(local);
             if let Some(value) = global.initializer {

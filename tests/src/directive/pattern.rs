@@ -74,9 +74,11 @@ pub fn check(program: &Program, patterns: &[Pattern]) -> Result {
         program.runners().flat_map(|it| Variant::ALL.iter().map(move |way| (it, way)))
     {
         let applies = |it: &&Pattern| {
+            // Reading a module loses what only its source could say.
             it.runner.is_none_or(|name| name == runner.name)
-                && // Reading a module loses what only its source could say.
-it.variant.map_or(variant.name != Variant::REREAD.name, |name| name == variant.name)
+                && it
+                    .variant
+                    .map_or(variant.name != Variant::REREAD.name, |name| name == variant.name)
         };
         let patterns: Vec<&Pattern> = patterns.iter().filter(applies).collect();
         if patterns.is_empty() {

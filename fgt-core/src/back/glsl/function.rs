@@ -61,7 +61,7 @@ impl Writer<'_> {
     /// Writes the type and a new name of the variable that holds a value.
     pub(super) fn declarator(&mut self, id: InstId) {
         let (inst, span) = (self.function.inst(id), self.span);
-        let name = match inst.name {
+        let name = match inst.name.get() {
             Some(name) => self.take(name, Scope::Block).0,
             None => {
                 self.temporaries += 1;

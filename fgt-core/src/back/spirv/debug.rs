@@ -28,7 +28,9 @@ impl Writer<'_> {
 
     /// Names a value that is no variable in SPIR-V.
     pub(super) fn name_value(&mut self, inst: InstId) {
-        if let (DebugInfo::Full, Some(name)) = (self.options.debug, self.function.inst(inst).name) {
+        if let (DebugInfo::Full, Some(name)) =
+            (self.options.debug, self.function.inst(inst).name.get())
+        {
             self.name(self.ids[inst.0 as usize], name);
         }
     }

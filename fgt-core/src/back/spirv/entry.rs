@@ -227,7 +227,7 @@ impl Writer<'_> {
         if inst.flags.relaxed {
             self.relax(id, inst.ty);
         }
-        if let Some(name) = inst.name {
+        if let Some(name) = inst.name.get() {
             self.name(id, name);
         }
     }

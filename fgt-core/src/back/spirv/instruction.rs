@@ -155,7 +155,7 @@ impl Writer<'_> {
         if inst.flags.relaxed && id >= fresh {
             self.relax(id, inst.ty);
         }
-        if inst.name.is_some() && id >= fresh {
+        if id >= fresh && inst.name.get().is_some() {
             self.name_value(handle);
         }
         if self.words.bound > ID_BOUND || self.words.has_overlong {

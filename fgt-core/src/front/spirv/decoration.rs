@@ -67,7 +67,8 @@ impl Table {
     pub fn apply(&self, instruction: &Instruction, inst: &mut Inst) {
         if let at @ 1.. = self.of_ids.as_slice()[instruction.position as usize] {
             let given = &self.list.as_slice()[at as usize].1;
-            (inst.name, inst.flags.relaxed) = (given.name, given.is_relaxed());
+            inst.name.set(given.name);
+            inst.flags.relaxed = given.is_relaxed();
         }
     }
 

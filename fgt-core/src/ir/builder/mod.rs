@@ -248,7 +248,7 @@ impl Builder {
     /// Gives a result its name for debuggers, unless it has one.
     pub(crate) fn name_value(&mut self, value: Value, name: Symbol) {
         if let Value::Inst(id) = value {
-            self.function.inst_mut(id).name.get_or_insert(name);
+            self.function.inst_mut(id).name.offer(name);
         }
     }
 

@@ -283,7 +283,7 @@ impl<'a> Body<'_, 'a> {
         let label = self.parser.tokens.label('%')?;
         let id = self.function.add_inst(Op::Parameter, Type::VOID, &[], label.span);
         let (inst, mut seen) = (self.function.inst_mut(id), Vec::new());
-        inst.name = self.parser.symbol(label)?;
+        inst.name.set(self.parser.symbol(label)?);
         while let Some(word) = self.parser.modifier(&mut seen)? {
             match word.text {
                 "precise" => inst.flags.precise = true,

@@ -151,7 +151,7 @@ impl Body<'_> {
         let mut texts = Vec::new();
         for &id in ids {
             let inst = self.function.inst(id);
-            let label = self.labels.next(inst.name);
+            let label = self.labels.next(inst.name.get());
             let precise = if inst.flags.precise { " precise" } else { "" };
             let non_uniform = if inst.flags.non_uniform { " non_uniform" } else { "" };
             let relaxed = if inst.flags.relaxed { " relaxed" } else { "" };

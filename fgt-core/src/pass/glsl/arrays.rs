@@ -166,7 +166,7 @@ impl Arrays {
                     if let Some(home) = home {
                         let value = editor.load(home);
                         editor.function.operands[inst.first_operand as usize + position] =
-                            as_type(editor, value, editor.type_of(operand));
+                            editor.as_type(value, editor.type_of(operand));
                     }
                 }
                 return true;
@@ -194,7 +194,7 @@ impl Arrays {
             }
             Value::Inst(_) if !self.has_values && self.types[ty.index()].0 => false,
             _ => {
-                let value = as_type(editor, value, ty);
+                let value = editor.as_type(value, ty);
                 return editor.store(to, value);
             }
         };
@@ -219,14 +219,6 @@ impl Arrays {
             self.copy(editor, parts[0], parts[1]);
         });
     }
-}
-
-/// A value as its twin under another layout.
-fn as_type(editor: &mut Editor, value: Value, ty: Type) -> Value {
-    if editor.type_of(value) == ty {
-        return value;
-    }
-    editor.add(if ty.is_numeric() { Op::Convert } else { Op::Relayout }, ty, &[value])
 }
 
 /// Calls `visit` with the position and index of each part, in a loop if they are many and `alike`.

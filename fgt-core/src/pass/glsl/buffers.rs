@@ -8,15 +8,16 @@ use spirv::Op as Opcode;
 
 use crate::analysis::Packing;
 use crate::analysis::reflect::Origin;
-use crate::base::code::Code;
+
 use crate::base::diagnostic::Fallible;
 use crate::builtin::{Form, Lowering, Slot};
 use crate::config::GlslVersion;
 use crate::config::glsl_feature::BLOCK_NAMES;
-use crate::ir::{Global, Inst, InstId, Module, Op, Value};
+use crate::ir::{Inst, InstId, Module, Op, Value};
 use crate::pass::edit::{Editor, may_have};
-use crate::pass::wgpu::{Rewrite, add_global, memory};
-use crate::types::{Array, Layout, Length, Role, Scalar, Space, Type, TypeKind, Types};
+use crate::pass::lower::words::{is_made_of_words, words_for};
+use crate::pass::lower::{Rewrite, add_global};
+use crate::types::{Role, Scalar, Space, Type, TypeKind, Types};
 
 pub fn choose(
     module: &mut Module,
@@ -35,25 +36,12 @@ pub fn choose(
         };
         // The back end refuses what is left.
         let (true, Some(block)) = (is_block, types.as_struct(global.ty)) else { continue };
-        let facts = types.facts(global.ty);
-        let is_word =
-            |scalar: &Scalar| scalar.bits() == 32 || facts.scalar_set >> *scalar as u16 & 1 == 0;
         if packing.rules(types, block, global.space, version).is_some()
-            || facts.has_address
-            || !Scalar::ALL.iter().all(is_word)
+            || !is_made_of_words(types, global.ty)
         {
             continue;
         }
-        let (bytes, span) = (end_of(types, global.ty, 0), global.span);
-        let (element, length, layout) = match global.space {
-            Space::Storage => (Type::U32, Length::Runtime, Layout::Std430),
-            Space::Uniform => {
-                (Type::U32.with_rows(4), Length::Fixed(bytes.div_ceil(16)), Layout::Std140)
-            }
-            _ => (Type::U32, Length::Fixed(bytes / 4), Layout::Std430),
-        };
-        let words = types.array(Array { element, length, stride: None }, span)?;
-        let words = Global { ty: types.block(words, layout, false, 0, span)?, ..*global };
+        let words = words_for(types, global, end_of(types, global.ty, 0))?;
         plan[id as usize] = Rewrite::Words(add_global(module, words));
         origins.push(origins[id as usize]);
     }
@@ -82,19 +70,6 @@ fn end_of(types: &Types, ty: Type, matrix_bytes: u32) -> u32 {
         _ if ty.is_matrix() => matrix_bytes,
         _ => 4 * ty.rows(),
     }
-}
-
-pub fn rewrite_as_planned(
-    editor: &mut Editor,
-    plan: &[Rewrite],
-    version: GlslVersion,
-) -> Fallible<()> {
-    memory::rewrite(editor, plan).map_err(|mut error| {
-        if error.code == Code::UnsupportedByTarget {
-            error.message = error.message.replace("`wgpu`", &format!("GLSL `{version}`"));
-        }
-        error
-    })
 }
 
 pub fn rewrite(editor: &mut Editor, version: GlslVersion) -> Fallible<()> {
@@ -176,7 +151,7 @@ fn hold_bools(editor: &mut Editor, value: Value) {
         && has_bools(&editor.module.types, ty)
     {
         let name = editor.module.names.intern("copy");
-        editor.function.inst_mut(id).name.get_or_insert(name);
+        editor.function.inst_mut(id).name.offer(name);
     }
 }
 

@@ -98,7 +98,7 @@ fn defer(editor: &mut Editor, control: ControlId, jump: Op) -> Option<Vec<Value>
     let (flag, zeros) = (editor.local(Type::BOOL), zeros(editor, control));
     if let Value::Inst(id) = flag {
         let name = if jump == Op::Break { "breaks" } else { "continues" };
-        editor.function.inst_mut(id).name = Some(editor.module.names.intern(name));
+        editor.function.inst_mut(id).name.offer(editor.module.names.intern(name));
     }
     let (no, yes) = (editor.filled(Type::BOOL, 0), editor.filled(Type::BOOL, 1));
     editor.store(flag, no);

@@ -7,13 +7,13 @@ use crate::base::diagnostic::Fallible;
 use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::builtin::{Lowering, Variable};
+use crate::builtin::Lowering;
 use crate::config::glsl_feature::{DRAW_PARAMETERS, MODERN, PIXEL_LOCAL, VARYING_BLOCKS};
 use crate::config::{GlslOptions, GlslVersion};
 use crate::error;
-use crate::ir::{BinaryOp, Flags, Global, GlobalId, Module, Op, Qualifiers, Value};
+use crate::ir::{BinaryOp, Global, GlobalId, Module, Op, Qualifiers, Value};
 use crate::pass::edit::{Editor, may_have};
-use crate::pass::wgpu::{self, Rewrite, add_global};
+use crate::pass::lower::{Rewrite, add_global, builtin_input, varyings};
 use crate::types::{Dimension, Format, Layout, Space, Type, TypeKind};
 
 /// The formats of `GL_EXT_shader_pixel_local_storage`, with how many components each has.
@@ -32,41 +32,19 @@ const PIXEL_FORMATS: [(&str, u32); 12] = [
     ("r32ui", 1),
 ];
 
-/// The built-in input with this name, which is declared now if it was not.
-pub fn builtin_input(module: &mut Module, name: &str) -> GlobalId {
-    let builtin = Variable::find(name);
-    if let Some(known) = module.globals.iter().position(|global| global.builtin == builtin) {
-        return GlobalId(known as u32);
-    }
-    let ty = builtin.expect("the table has it").ty(&mut module.types);
-    let global = Global::new(module.names.intern(name), Space::Input, ty, Span::NONE);
-    add_global(module, Global { builtin, ..global })
-}
-
 /// Splits what no vertex input or fragment output can be, and interpolates alike in all stages.
 pub fn adapt(module: &mut Module, uses: &Uses, version: GlslVersion, plan: &mut [Rewrite]) {
-    const INTERPOLATION: Flags =
-        Flags::FLAT.with(Flags::NOPERSPECTIVE).with(Flags::CENTROID).with(Flags::SAMPLE);
-    let (mut split, mut varyings, mut wanted) = (Vec::new(), Vec::new(), Vec::new());
+    let mut split = Vec::new();
     for (entry, used) in module.entry_points.iter().zip(&uses.entries) {
         for used in &used.globals {
             let global = module.global(used.global);
-            let (Some(location), None) = (global.qualifiers.location, global.builtin) else {
+            if global.qualifiers.location.is_none() || global.builtin.is_some() {
                 continue;
-            };
-            let place = (location, global.qualifiers.component.unwrap_or(0));
+            }
             let array = module.types.as_array(global.ty);
             let has_arrays = match (entry.stage, global.space) {
                 (Stage::Vertex, Space::Input) => version.has(&VARYING_BLOCKS),
                 (Stage::Fragment, Space::Output) => version.has(&MODERN) && !version.is_es(),
-                (Stage::Fragment, Space::Input) => {
-                    wanted.push((place, global.qualifiers.flags));
-                    continue;
-                }
-                (_, Space::Input | Space::Output) => {
-                    varyings.push((used.global, place));
-                    continue;
-                }
                 _ => continue,
             };
             let element = array.filter(|_| has_arrays).map_or(global.ty, |array| array.element);
@@ -75,21 +53,12 @@ pub fn adapt(module: &mut Module, uses: &Uses, version: GlslVersion, plan: &mut 
             }
         }
     }
-    // In Vulkan the fragment stage alone says how to interpolate. OpenGL wants the others to agree.
-    for (id, place) in varyings {
-        let flags = &mut module.globals[id.0 as usize].qualifiers.flags;
-        if let Some(&(_, theirs)) = wanted.iter().find(|input| input.0 == place)
-            && !flags.has(Flags::PATCH)
-            && !version.is_vulkan()
-        {
-            *flags = flags
-                .without(INTERPOLATION)
-                .with(theirs.without(Flags::ALL.without(INTERPOLATION)));
-        }
+    if !version.is_vulkan() {
+        varyings::match_interpolation(module, uses);
     }
     sort(&mut split);
     split.dedup();
-    wgpu::interface::split(module, &split, plan);
+    varyings::split(module, &split, plan);
 }
 
 /// Marks the variables that live in pixel local storage, by giving each its format.

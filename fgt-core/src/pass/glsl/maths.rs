@@ -7,7 +7,7 @@ use crate::config::glsl_feature::*;
 use crate::ir::BinaryOp::*;
 use crate::ir::{Flags, Inst, InstId, Module, Op, Value};
 use crate::pass::edit::{Editor, may_have};
-use crate::pass::wgpu;
+use crate::pass::lower::functions::spell_out;
 use crate::types::{Number, Scalar, Type};
 
 /// `has_relaxed` is whether any global or any member of a struct is.
@@ -82,7 +82,7 @@ fn widen_operands(editor: &mut Editor) {
             let value = editor.function.operand(&inst, position);
             let copy = editor.add(Op::NonUniform, editor.type_of(value), &[value]);
             if let Value::Inst(id) = copy {
-                editor.function.inst_mut(id).name = Some(editor.module.names.intern("full"));
+                editor.function.inst_mut(id).name.offer(editor.module.names.intern("full"));
             }
             editor.function.operands[(inst.first_operand + position) as usize] = copy;
         }
@@ -101,7 +101,7 @@ fn is_relaxed(editor: &Editor, id: InstId) -> bool {
             return true;
         }
         let position = match inst.op {
-            _ if inst.name.is_some() => return false,
+            _ if inst.name.get().is_some() => return false,
             Op::Extract(position) => Some(position.into()),
             Op::Access => editor.module.integer(function.operand(inst, 1)),
             Op::Load
@@ -140,7 +140,7 @@ fn widen_results(editor: &mut Editor) {
             "unpack_unorm4x8" | "unpack_snorm4x8" | "unpack_half2x16" => "unpacked",
             _ => continue,
         };
-        inst.name.get_or_insert(editor.module.names.intern(name));
+        inst.name.offer(editor.module.names.intern(name));
     }
 }
 
@@ -204,7 +204,7 @@ fn replace(editor: &mut Editor, inst: &Inst, version: GlslVersion) -> Option<Val
             let (name, operands) = (form.builtin.name(), editor.function.operands(inst).to_vec());
             function(editor, name, inst, &operands)
                 .or_else(|| bits::function(editor, name, inst, &operands))
-                .or_else(|| wgpu::maths::builtin(editor, name, inst, &operands))?
+                .or_else(|| spell_out(editor, name, inst, &operands))?
         }
         _ => return None,
     })

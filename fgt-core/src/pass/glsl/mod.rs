@@ -13,7 +13,7 @@ mod textures;
 mod tidy;
 
 use super::edit::Editor;
-use super::wgpu::{self, Rewrite};
+use super::lower::{self, Rewrite};
 use super::{Passes, non_uniform, schedule};
 use crate::analysis::Uses;
 use crate::analysis::reflect::Origin;
@@ -40,7 +40,7 @@ pub fn legalize(
 ) -> Fallible<Legalized> {
     let is_prepared = prepare(module, uses, options, version)?;
     let (size, mut paired, mut added_by_pairs) = (instruction_count(module), Vec::new(), 0);
-    let (functions, globals) = wgpu::reached(uses);
+    let (functions, globals) = lower::reached(uses);
     let mut origins = Vec::with_capacity(2 * module.globals.len());
     for global in &module.globals {
         let binding = global.qualifiers.binding.map(|binding| (global.qualifiers.set, binding));
@@ -65,7 +65,7 @@ pub fn legalize(
         let mut editor = Editor::new(module, FunctionId(id));
         if has_plan {
             plan.resize(editor.module.globals.len(), Rewrite::None);
-            buffers::rewrite_as_planned(&mut editor, &plan, version)?;
+            lower::words::rewrite(&mut editor, &plan, &format!("GLSL `{version}`"))?;
         }
         buffers::rewrite(&mut editor, version)?;
         let before = editor.function.insts.len();
@@ -84,7 +84,7 @@ pub fn legalize(
         editor.finish();
     }
     if has_plan {
-        wgpu::interface::add_copies(module, uses, &plan);
+        lower::varyings::add_copies(module, uses, &plan);
     }
     arrays::rewrite(module, uses, &functions, version)?;
     origins.resize(module.globals.len(), Origin::default());
@@ -116,7 +116,7 @@ fn prepare(
     let size = instruction_count(module);
     #[cfg(feature = "autodiff")]
     if options.limits.float_atomics == 0 || !version.is_vulkan() {
-        wgpu::add_by_exchange(module)?;
+        lower::add_by_exchange(module)?;
     }
     let must_inline = module.functions.iter().any(|it| schedule::must_inline(module, it));
     if must_inline {

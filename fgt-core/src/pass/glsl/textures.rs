@@ -1,7 +1,6 @@
 //! Textures and bindings as OpenGL has them: every texture with its sampler, a subpass input as a
 //! texture, and one range of bindings for each kind of resource.
 
-use super::interface::builtin_input;
 use crate::analysis::Uses;
 use crate::analysis::reflect::Origin;
 use crate::base::diagnostic::Fallible;
@@ -11,7 +10,7 @@ use crate::builtin::Slot;
 use crate::config::GlslVersion;
 use crate::ir::{Global, GlobalId, Inst, InstId, Module, Op, Qualifiers, Value};
 use crate::pass::edit::{Editor, may_have};
-use crate::pass::wgpu::{add_global, arrayed_as, element_kind};
+use crate::pass::lower::{add_global, arrayed_as, builtin_input, element_kind};
 use crate::types::{Dimension, Image, Scalar, Space, Type, TypeKind};
 
 /// A texture, a sampler with its element if that is known, and the combined type.

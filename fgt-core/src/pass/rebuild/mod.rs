@@ -280,10 +280,8 @@ impl<'a> Rebuilder<'a> {
 
     #[inline(always)]
     fn map_named(&mut self, id: InstId, value: Value) {
-        if let (Some(name), Value::Inst(copy)) = (self.source.inst(id).name, value)
-            && let unnamed @ None = &mut self.out.inst_mut(copy).name
-        {
-            *unnamed = Some(name);
+        if let (Some(name), Value::Inst(copy)) = (self.source.inst(id).name.get(), value) {
+            self.out.inst_mut(copy).name.offer(name);
         }
         self.map(id, value);
     }

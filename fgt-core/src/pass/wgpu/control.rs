@@ -100,17 +100,11 @@ impl Lowering<'_, '_> {
         parameters.iter().map(local).collect()
     }
 
-    /// Goes between a laid-out value and what a variable can hold.
-    fn as_type(&mut self, value: Value, ty: Type) -> Value {
-        let op = if ty.is_numeric() { Op::Convert } else { Op::Relayout };
-        if self.editor.type_of(value) == ty { value } else { self.editor.add(op, ty, &[value]) }
-    }
-
     /// Turns each of `parameters` into a load of its variable.
     fn load_all(&mut self, parameters: &[InstId], variables: &[Value]) {
         for (&parameter, &variable) in parameters.iter().zip(variables) {
             let value = self.editor.load(variable);
-            self.as_type(value, self.editor.function.inst(parameter).ty);
+            self.editor.as_type(value, self.editor.function.inst(parameter).ty);
             self.editor.take_over(parameter);
             self.keep(parameter);
         }
@@ -121,7 +115,7 @@ impl Lowering<'_, '_> {
         for (position, &variable) in variables.iter().enumerate() {
             let value =
                 self.editor.function.operand(self.editor.function.inst(id), position as u32);
-            let value = self.as_type(value, self.editor.type_of(variable).pointee());
+            let value = self.editor.as_type(value, self.editor.type_of(variable).pointee());
             self.editor.store(variable, value);
         }
         self.editor.function.inst_mut(id).operand_count = 0;

@@ -2,12 +2,12 @@
 
 use spirv::Op as Opcode;
 
-use super::{Rewrite, add_global, arrayed_as, element_kind, rewrite_of};
 use crate::base::diagnostic::Fallible;
 use crate::builtin::{Form, Lowering, Slot};
 use crate::error;
 use crate::ir::{BinaryOp, Global, Inst, InstId, Module, Op, Qualifiers, Value};
 use crate::pass::edit::Editor;
+use crate::pass::lower::{Rewrite, add_global, arrayed_as, element_kind, rewrite_of};
 use crate::types::{Dimension, Image, Type, TypeKind};
 
 pub fn split_samplers(module: &mut Module, globals: &[u32], plan: &mut [Rewrite]) -> Fallible<()> {

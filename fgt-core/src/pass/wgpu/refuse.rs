@@ -3,15 +3,17 @@
 
 use spirv::{BuiltIn, GroupOperation, Op as Opcode};
 
+use super::lacks;
 use super::maths::{any, is_not_finite};
-use super::{element_kind, has_specialized_length, lacks};
+
 use crate::analysis::Uses;
 use crate::base::diagnostic::{Fallible, Report};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::builtin::{Form, Lowering, Slot};
 use crate::ir::{ConstantKind, EntryPoint, Flags, Function, Global, Inst, Module, Op, Value};
-use crate::types::{Dimension, Image, Scalar, Space, Type, TypeKind};
+use crate::pass::lower::element_kind;
+use crate::types::{Dimension, Image, Length, Scalar, Space, Type, TypeKind, Types};
 
 /// What is lacking, and what to write instead.
 type Refusal = Option<(&'static str, &'static str)>;
@@ -99,6 +101,32 @@ pub fn check(
             }
         }
     }
+}
+
+/// Only the languages that lay such an array out by its default length can have one as a value.
+#[cfg(feature = "ir-extensions")]
+pub fn specialized_lengths(module: &Module) -> Fallible<()> {
+    let types = &module.types;
+    let Some(entry) = module.entry_points.first().filter(|_| !types.default_lengths.is_empty())
+    else {
+        return Ok(());
+    };
+    for index in Type::FIRST_IN_TABLE..types.index_bound() {
+        let ty = types.at(index);
+        let is_shared = |global: &Global| global.ty == ty && global.space == Space::Workgroup;
+        if types.facts(ty).is_uncounted && !module.globals.iter().any(is_shared) {
+            let what = "specialized lengths outside shared memory";
+            return Err(lacks(entry.span, what, "give the array a fixed length"));
+        }
+    }
+    Ok(())
+}
+
+fn has_specialized_length(types: &Types, ty: Type) -> bool {
+    types.as_array(ty).is_some_and(|array| {
+        matches!(array.length, Length::Specialized(_))
+            || has_specialized_length(types, array.element)
+    })
 }
 
 fn stage(module: &Module, entry: &EntryPoint) -> Fallible<()> {

@@ -7,11 +7,10 @@ mod assigned;
 mod mesh;
 
 use super::edit::Editor;
+use super::lower::builtin_input;
 use crate::analysis::Uses;
-use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::builtin::Variable;
-use crate::ir::{Function, Global, GlobalId, Module, Value};
+use crate::ir::{Function, GlobalId, Module, Value};
 use crate::types::Space;
 
 /// Afterwards `uses` is out of date.
@@ -33,11 +32,12 @@ pub fn zero_outputs(module: &mut Module, uses: &Uses) {
         match stage {
             _ if outputs.is_empty() => {}
             Stage::Mesh => {
-                let own = *lane.get_or_insert_with(|| input(module, "gl_local_invocation_index"));
+                let own =
+                    *lane.get_or_insert_with(|| builtin_input(module, "gl_local_invocation_index"));
                 mesh::zero(module, uses, position, &outputs, own);
             }
             Stage::TessControl => {
-                let own = *vertex.get_or_insert_with(|| input(module, "gl_invocation_id"));
+                let own = *vertex.get_or_insert_with(|| builtin_input(module, "gl_invocation_id"));
                 zero_at_start(module, position, &outputs, Some(own));
             }
             _ => zero_at_start(module, position, &outputs, None),
@@ -67,18 +67,6 @@ fn zero_at_start(
     }
     editor.function.region_mut(Function::BODY).body.extend_from_slice(&rest);
     editor.finish();
-}
-
-/// The built-in input with this name. One that no stage reads costs nothing.
-fn input(module: &mut Module, name: &str) -> GlobalId {
-    let builtin = Variable::find(name);
-    if let Some(known) = module.globals.iter().position(|global| global.builtin == builtin) {
-        return GlobalId(known as u32);
-    }
-    let ty = builtin.expect("the table has the variable").ty(&mut module.types);
-    let global = Global::new(module.names.intern(name), Space::Input, ty, Span::NONE);
-    module.globals.push(Global { builtin, ..global });
-    GlobalId(module.globals.len() as u32 - 1)
 }
 
 /// Stores zero in an output, or in one element of it.

@@ -125,6 +125,6 @@ impl Planner<'_> {
 
 /// Whether a variable has no name, or the one that glslang or DXC gives the copy of an argument.
 fn is_temporary(module: &Module, variable: &Inst) -> bool {
-    let name = variable.name.map_or("param", |name| module.names.text(name));
+    let name = variable.name.get().map_or("param", |name| module.names.text(name));
     name == "param" || name.starts_with("param.var.")
 }

@@ -126,7 +126,7 @@ impl<'a> Planner<'a> {
     fn define(&mut self, id: InstId, mut sum: Sum, is_free: bool) {
         sum.height += 1;
         let (is_named, uses) =
-            (self.function.inst(id).name.is_some(), self.facts[id.0 as usize].uses);
+            (self.function.inst(id).name.get().is_some(), self.facts[id.0 as usize].uses);
         sum.is_cheap &= sum.height <= TALLEST_REPEATED;
         let is_single = uses == 1 && sum.height <= TALLEST;
         self.settle(id, sum, is_free && !is_named && (is_single || uses > 0 && sum.is_cheap));

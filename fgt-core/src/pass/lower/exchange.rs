@@ -1,9 +1,9 @@
 //! Adds to gradients with a compare-exchange loop, for devices that cannot add floats atomically.
 //!
-//! Only integers can be exchanged, so the buffer becomes an array of words, as those that wgpu
-//! cannot lay out do. The bytes stay as they are. This runs for every target.
+//! Only integers can be exchanged, so the buffer becomes an array of words, and its
+//! bytes stay as they are.
 
-use super::memory::{rewrite, word, words_for};
+use super::words::{is_made_of_words, rewrite, word, words_for};
 use super::{Rewrite, add_global, rewrite_of};
 use crate::analysis::{Usage, Uses};
 use crate::base::diagnostic::Fallible;
@@ -35,9 +35,9 @@ pub fn add_by_exchange(module: &mut Module) -> Fallible<()> {
         if only_adds == Some(true)
             && global.qualifiers.flags.has(Flags::GRADIENT)
             && module.types.as_array(global.ty).is_none()
-            && !module.types.facts(global.ty).has_address
-            && let Ok(words) = words_for(module, &global, 0)
+            && is_made_of_words(&module.types, global.ty)
         {
+            let words = words_for(&mut module.types, &global, 0)?;
             plan[id] = Rewrite::Words(add_global(module, words));
         }
     }
@@ -57,7 +57,7 @@ pub fn add_by_exchange(module: &mut Module) -> Fallible<()> {
             }
             true
         });
-        rewrite(&mut editor, &plan)?;
+        rewrite(&mut editor, &plan, "a device without float atomics")?;
         editor.finish();
     }
     Ok(())

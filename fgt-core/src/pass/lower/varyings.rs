@@ -1,18 +1,19 @@
-//! Inputs and outputs as wgpu has them: one scalar or vector at each location, and interpolated
-//! alike on both sides.
+//! Inputs and outputs for targets that want one scalar or vector at each location, and the same
+//! interpolation on both sides.
 //!
 //! A matrix, array or struct becomes a private variable, which the entry point copies from or to one
 //! variable for each location. Push constants that are reached as words are copied in the same way.
 
 use super::{Rewrite, add_global};
 use crate::analysis::Uses;
+use crate::base::intern::Interner;
 use crate::base::stage::Stage;
-use crate::ir::{Flags, Function, Global, GlobalId, Module, Op, Qualifiers, Value};
+use crate::ir::{EntryPoint, Flags, Function, Global, GlobalId, Module, Op, Qualifiers, Value};
 use crate::pass::edit::Editor;
 use crate::types::{Space, Type, Types};
 
-const INTERPOLATION: [Flags; 4] =
-    [Flags::FLAT, Flags::NOPERSPECTIVE, Flags::CENTROID, Flags::SAMPLE];
+const INTERPOLATION: Flags =
+    Flags::FLAT.with(Flags::NOPERSPECTIVE).with(Flags::CENTROID).with(Flags::SAMPLE);
 
 pub fn split(module: &mut Module, globals: &[u32], plan: &mut [Rewrite]) {
     for &id in globals {
@@ -47,24 +48,47 @@ fn leaves(types: &Types, ty: Type, found: &mut Vec<Type>) {
     }
 }
 
-/// In Vulkan the fragment stage alone says how to interpolate. wgpu wants the vertex stage to agree.
+/// In Vulkan the fragment stage alone says how to interpolate. This makes the stages before it agree.
+///
+/// A file can hold several pipelines. So a variable follows the input at its place in the fragment
+/// block of its own name, or else one of the same name, or else one that may have no other producer.
 pub fn match_interpolation(module: &mut Module, uses: &Uses) {
-    // By the symbol of an input's name.
-    let mut wanted = vec![None; module.names.count()];
-    for (stage, space) in [(Stage::Fragment, Space::Input), (Stage::Vertex, Space::Output)] {
+    let is_fragment = |entry: &EntryPoint| entry.stage == Stage::Fragment;
+    let block_number = |entry: &EntryPoint| entry.name.map_or(0, |name| name.0 as usize + 1);
+    if module.entry_points.len() == 1 {
+        return;
+    }
+    let mut has_vertex = vec![false; module.names.count() + 1];
+    for entry in module.entry_points.iter().filter(|entry| entry.stage == Stage::Vertex) {
+        has_vertex[block_number(entry)] = true;
+    }
+    let (mut keys, mut wanted) = (Interner::default(), Vec::new());
+    for are_inputs in [true, false] {
         for (entry, used) in module.entry_points.iter().zip(&uses.entries) {
-            for used in used.globals.iter().filter(|_| entry.stage == stage) {
+            for used in used.globals.iter().filter(|_| is_fragment(entry) == are_inputs) {
                 let global = &mut module.globals[used.global.0 as usize];
-                let (flags, wanted) =
-                    (&mut global.qualifiers.flags, &mut wanted[global.name.0 as usize]);
-                match *wanted {
-                    _ if global.space != space || global.builtin.is_some() => {}
-                    None if space == Space::Input => *wanted = Some(*flags),
-                    Some(theirs) if space == Space::Output => {
-                        let kept = INTERPOLATION.into_iter().filter(|&flag| theirs.has(flag));
-                        *flags = kept.fold(Flags::NONE, Flags::with);
+                let Qualifiers { location, component, flags, .. } = &mut global.qualifiers;
+                let is_passed = match global.space {
+                    Space::Input => entry.stage != Stage::Vertex,
+                    space => space == Space::Output && !are_inputs,
+                };
+                let (Some(location), None, true) = (*location, global.builtin, is_passed) else {
+                    continue;
+                };
+                let (place, block) =
+                    (format!("{location} {}", component.unwrap_or(0)), block_number(entry));
+                let all =
+                    [format!("{place} in {block}"), format!("{place} as {}", global.name.0), place];
+                if are_inputs {
+                    for key in &all[..if has_vertex[block] { 2 } else { 3 }] {
+                        if keys.insert(key) {
+                            wanted.push(flags.without(Flags::ALL.without(INTERPOLATION)));
+                        }
                     }
-                    _ => {}
+                } else if let Some(key) = all.iter().find_map(|key| keys.find(key))
+                    && !flags.has(Flags::PATCH)
+                {
+                    *flags = flags.without(INTERPOLATION).with(wanted[key.0 as usize]);
                 }
             }
         }
