@@ -99,6 +99,7 @@ fn files_as_people_save_them() -> Result {
     for variant in [
         ["\u{FEFF}", &clean].concat().into_bytes(),
         clean.replace('\n', "\r\n").into_bytes(),
+        clean.replace('\n', "\r").into_bytes(),
         [b"// Caf\xE9\n", clean.as_bytes()].concat(),
     ] {
         assert_eq!(compile(&variant)?.shaders[0].words, expected);

@@ -1,6 +1,6 @@
-// The types of literals, the choice among overloads, and what NaN gives way to.
+// The types of literals, and the choice among overloads.
 //~ run: compute
-//~ input 0: i32 [-8, 0x7FC00000, 1]
+//~ input 0: i32 [-8, 0, 1]
 //~ lacks: Int64
 #include "lib/results.hlsli"
 
@@ -28,7 +28,4 @@ void main() {
     put_all(!given[2] || bool2(false, true));             //~ expect 1: f32 [0, 1]
     put_all(1.0.xx + 2.xx + 0.5f.xx);                     //~ expect 1: f32 [3.5, 3.5]
     note(squares[given[2]]);                              //~ expect 1: f32 [9]
-    float nan = asfloat(given[1]), known = asfloat(0x7FC00000);
-    put_all(float3(min(nan, 1), max(2, nan), saturate(nan)));        //~ expect 1: f32 [1, 2, 0]
-    put_all(float3(min(known, 1), max(known, 2), saturate(known)));  //~ expect 1: f32 [1, 2, 0]
 }

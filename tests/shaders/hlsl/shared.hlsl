@@ -13,6 +13,7 @@ groupshared Tally tally;
 
 void fill(inout uint all[4], uint id) { all[id] = id + 1; }
 void add(inout uint sum, uint value) { InterlockedAdd(sum, value); }
+void unused(inout uint sum) { InterlockedOr(sum, 1); }
 
 [numthreads(4, 1, 1)]
 void main(uint id : SV_GroupIndex) {

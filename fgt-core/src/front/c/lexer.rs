@@ -17,7 +17,9 @@ pub fn lex(text: &str, start: u32, names: &mut Interner) -> Fallible<Vec<Token>>
     loop {
         let first = bytes.len() - rest.len();
         let (kind, after) = match rest {
-            [b' ' | b'\t' | b'\x0B' | b'\x0C', after @ ..] | [b'\\', b'\r', b'\n', after @ ..] => {
+            [b' ' | b'\t' | b'\x0B' | b'\x0C', after @ ..]
+            | [b'\\', b'\r', b'\n', after @ ..]
+            | [b'\\', b'\r', after @ ..] => {
                 (rest, follows_space) = (after, true);
                 continue;
             }
@@ -72,7 +74,7 @@ pub fn lex(text: &str, start: u32, names: &mut Interner) -> Fallible<Vec<Token>>
 fn with_splices_between_tokens(text: &str) -> Cow<'_, str> {
     let is_space = |byte: &u8| byte.is_ascii_whitespace();
     let splice_at =
-        |rest: &str| ["\\\n", "\\\r\n"].into_iter().find(|splice| rest.starts_with(splice));
+        |rest: &str| ["\\\n", "\\\r\n", "\\\r"].into_iter().find(|splice| rest.starts_with(splice));
     let (mut moved, mut copied, mut from) = (String::new(), 0, 0);
     while let Some(at) = text[from..].find('\\').map(|at| from + at) {
         from = at + 1;
@@ -137,7 +139,7 @@ fn after_line(mut rest: &[u8]) -> &[u8] {
     loop {
         rest = match rest {
             [] | [b'\n' | b'\r', ..] => return rest,
-            [b'\\', b'\r', b'\n', after @ ..] => after,
+            [b'\\', b'\r', b'\n', after @ ..] | [b'\\', b'\r', after @ ..] => after,
             [b'\\', b'\n', after @ ..] => after,
             [_, after @ ..] => after,
         };
@@ -149,7 +151,9 @@ fn after_string(mut rest: &[u8]) -> (Kind, &[u8]) {
     loop {
         rest = match rest {
             [b'"', after @ ..] => return (Kind::String, after),
-            [b'\\', b'\r', b'\n', after @ ..] | [b'\\', b'\n', after @ ..] => after,
+            [b'\\', b'\r', b'\n', after @ ..]
+            | [b'\\', b'\r', after @ ..]
+            | [b'\\', b'\n', after @ ..] => after,
             [] | [b'\n' | b'\r', ..] => return (Kind::Stray, rest),
             [b'\\', b'"' | b'\\', after @ ..] | [_, after @ ..] => after,
         };

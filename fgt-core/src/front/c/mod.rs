@@ -3,5 +3,6 @@
 mod lexer;
 pub mod literal;
 pub mod parse;
+pub mod pragma;
 pub mod preprocess;
 pub mod token;

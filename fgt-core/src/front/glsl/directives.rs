@@ -7,6 +7,7 @@ use crate::base::intern::Interner;
 use crate::base::stage::Stage;
 use crate::config::Target;
 use crate::error;
+use crate::front::c::pragma::declared_stage;
 use crate::front::c::preprocess::{Dialect, expected};
 use crate::front::c::token::{Kind, Token};
 use crate::sema::c::ast::Pragma;
@@ -220,27 +221,6 @@ impl Directives {
             )),
         }
     }
-
-    fn stage_pragma(&mut self, line: &[Token], names: &Interner) -> Fallible<()> {
-        let [_, _, Token { kind: Kind::OpenParen, .. }, name, Token { kind: Kind::CloseParen, .. }] =
-            line
-        else {
-            return Err(error!(
-                Directive,
-                line[1].span, "this is written `#pragma shader_stage(vertex)`"
-            ));
-        };
-        self.stage = Some(match name.text(names) {
-            "tesscontrol" => Stage::TessControl,
-            "tesseval" => Stage::TessEvaluation,
-            "anyhit" => Stage::AnyHit,
-            "closest" | "closesthit" => Stage::ClosestHit,
-            "intersect" => Stage::Intersection,
-            other => Stage::from_name(other)
-                .ok_or_else(|| error!(Directive, name.span, "there is no stage `{other}`"))?,
-        });
-        Ok(())
-    }
 }
 
 impl Dialect for Directives {
@@ -254,7 +234,7 @@ impl Dialect for Directives {
         match (line[0].text(names), line.get(1).map(|token| token.text(names))) {
             ("version", _) => self.version(line, is_first, names)?,
             ("extension", _) => self.extension(line, names, report)?,
-            ("pragma", Some("shader_stage")) => self.stage_pragma(line, names)?,
+            ("pragma", Some("shader_stage")) => self.stage = Some(declared_stage(line, names)?),
             ("pragma", Some("use_vulkan_memory_model")) => {
                 self.pragmas.push(Pragma::VulkanMemoryModel)
             }

@@ -1,6 +1,7 @@
 //! The HLSL front end: a file and its includes to the syntax tree.
 
 use super::c::parse::parse_hlsl;
+use super::c::pragma::declared_stage;
 use super::c::preprocess::{Dialect, MacroUses, Preprocessor};
 use super::c::token::Token;
 use super::files::Files;
@@ -52,15 +53,8 @@ impl Dialect for Directives {
         _: &mut Report,
     ) -> Fallible<bool> {
         let words: Vec<&str> = line.iter().map(|token| token.text(names)).collect();
-        if let ["pragma", "shader_stage", "(", name, ")"] = words[..] {
-            let known = Stage::ALL.into_iter().find(|stage| {
-                stage.name().replace('_', "") == name
-                    || name == "tesseval" && *stage == Stage::TessEvaluation
-            });
-            self.stage =
-                Some(known.ok_or_else(|| {
-                    error!(Directive, line[3].span, "there is no stage `{name}`")
-                })?);
+        if let ["pragma", "shader_stage", ..] = words[..] {
+            self.stage = Some(declared_stage(line, names)?);
             self.declared = self.stage;
             return Ok(true);
         }
@@ -133,7 +127,7 @@ pub fn load(
     let starts = |rest: &str, word: &str| {
         rest.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
     };
-    let likely_stage = likely_stage(root.path().as_ref());
+    let likely_stage = likely_stage(root.path());
     if stage.or(likely_stage).is_none()
         && entry.is_none()
         && !root.text().contains("shader_stage")

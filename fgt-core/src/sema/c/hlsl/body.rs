@@ -3,20 +3,21 @@
 use super::ast::{Function, HlslExpr, word};
 use super::{Object, Term};
 use crate::base::source::Span;
-use crate::error;
 use crate::ir::Argument;
 use crate::sema::ast::{ExprId, ExprKind, Name};
 use crate::sema::c::ast::CExpr;
 use crate::sema::scope::Origin;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
 use crate::types::Type;
+use crate::{Code, error};
 
 /// An overload, its instance that has no body yet, and the first call of that.
 pub struct Pending(pub u32, pub usize, pub Span);
 
 impl Checker<'_> {
     /// Checks each function that no entry point reaches, unless it needs a template or an object, and
-    /// leaves none of them in the module. A header may well hold functions that fgt could not emit.
+    /// leaves none of them in the module. A header may well hold functions that fgt could not emit, or not
+    /// without knowing which memory they are given.
     pub(super) fn check_unreached(&mut self) {
         let (functions, globals) =
             (self.builder.module.functions.len(), self.builder.module.globals.len());
@@ -41,7 +42,7 @@ impl Checker<'_> {
         if errors == 0
             && self.report.list[diagnostics..]
                 .iter()
-                .all(|found| found.code == crate::Code::UnsupportedHlsl)
+                .all(|found| matches!(found.code, Code::UnsupportedHlsl | Code::InvalidArgument))
         {
             self.report.list.truncate(diagnostics);
             self.report.errors = 0;
