@@ -55,6 +55,7 @@ fn files_as_people_save_them() -> Result {
     let variants = [
         ["\u{FEFF}", &clean].concat().into_bytes(),
         clean.replace('\n', "\r\n").into_bytes(),
+        clean.replace('\n', "\r").into_bytes(),
         clean.replace("    ", "\t").into_bytes(),
         clean.trim_end().into(),
         [b"// Caf\xE9\n/* \xFF */", clean.as_bytes()].concat(),

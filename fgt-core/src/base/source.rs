@@ -128,18 +128,21 @@ pub struct SourceMap {
 }
 
 impl SourceMap {
-    /// Adds a file. Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment.
+    /// Adds a file. Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment. A
+    /// carriage return that stands alone becomes a line feed.
     pub fn add(&mut self, path: PathBuf, bytes: &[u8]) -> &SourceFile {
-        let text = String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes));
+        let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
+        // The strict check goes a word at a time, and the lossy one a byte.
+        let text =
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        let text = if text.split('\r').skip(1).all(|after| after.starts_with('\n')) {
+            text.into_owned()
+        } else {
+            text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
+        };
         let start = self.files.last().map_or(1, SourceFile::end);
         let line_starts = OnceLock::new();
-        self.files.push(SourceFile {
-            path,
-            text: text.into_owned(),
-            start,
-            line_starts,
-            marks: Vec::new(),
-        });
+        self.files.push(SourceFile { path, text, start, line_starts, marks: Vec::new() });
         &self.files[self.files.len() - 1]
     }
 
