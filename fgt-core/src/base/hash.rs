@@ -33,7 +33,7 @@ pub struct HashIndex {
 
 impl HashIndex {
     /// An empty one that need not grow for `count` positions.
-    #[cfg(any(feature = "spirv-in", feature = "glsl-out"))]
+    #[cfg(feature = "ir-extensions")]
     pub fn with_room(count: usize) -> HashIndex {
         HashIndex { slots: vec![(0, 0); (2 * count).next_power_of_two()].into(), len: 0 }
     }

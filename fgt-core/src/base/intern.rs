@@ -18,7 +18,7 @@ pub struct Interner {
 
 impl Interner {
     /// An empty one with room for `count` names of a usual length.
-    #[cfg(any(feature = "spirv-in", feature = "glsl-out"))]
+    #[cfg(feature = "ir-extensions")]
     pub(crate) fn with_room(count: usize) -> Interner {
         let (text, places) = (String::with_capacity(12 * count), Vec::with_capacity(count));
         Interner { text, places, index: HashIndex::with_room(count) }

@@ -104,7 +104,9 @@ impl<'a> Pipeline<'a> {
         }
         // A macro may be tested for without ever being used, so no define counts as unused.
         self.files.defines = self.options.define.iter().map(|define| define.0.clone()).collect();
-        let (mut files, mut names) = (self.open(source)?, Interner::default());
+        let mut files = self.open(source)?;
+        let mut names =
+            Interner::with_room((files.sources.files()[0].text().len() / 24).clamp(48, 1024));
         let (program, macro_uses) = match language {
             #[cfg(feature = "glsl")]
             Language::Glsl => {

@@ -174,7 +174,7 @@ pub enum StatementKind {
         operator: Option<Operator>,
         value: ExprId,
     },
-    /// Always a `Call`, an `Apply` or a `Method`.
+    /// A `Call`, an `Apply` or a `Method`; in the C family, any expression.
     Call(ExprId),
     /// The first arm and each `else if`, then the `else`.
     If {

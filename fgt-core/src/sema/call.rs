@@ -29,7 +29,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn call_statement(&mut self, id: ExprId) -> Outcome<()> {
-        in_hlsl!(self => self.hlsl_effects(id));
+        in_c_family!(self => self.effects(id));
         let may_have_effect = match self.expr(id).kind {
             ExprKind::Call(name, _) if let Some(item) = self.find_item(name.symbol) => {
                 self.binding(item).origin == Origin::Function

@@ -86,7 +86,7 @@ pub fn check(
         report,
         builder,
         symbols,
-        bindings: Vec::new(),
+        bindings: Vec::with_capacity(16),
         visible_files: order::visible_files(program),
         file: 0,
         overloads: Vec::new(),

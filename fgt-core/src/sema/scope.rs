@@ -209,10 +209,16 @@ impl Checker<'_> {
         (matches!(binding.origin, Origin::Function) || self.sees(binding.file)).then_some(position)
     }
 
+    #[inline(always)]
     pub(super) fn predefined(&mut self, symbol: Symbol) -> Predefined {
         if let Some(known) = self.facts(symbol).predefined {
-            return known;
+            known
+        } else {
+            self.learn_predefined(symbol)
         }
+    }
+
+    fn learn_predefined(&mut self, symbol: Symbol) -> Predefined {
         let found = self.look_up_predefined(symbol);
         self.facts(symbol).predefined = Some(found);
         found

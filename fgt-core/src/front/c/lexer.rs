@@ -12,18 +12,18 @@ use crate::error;
 pub fn lex(text: &str, start: u32, names: &mut Interner) -> Fallible<Vec<Token>> {
     let text = with_splices_between_tokens(text);
     let (text, bytes) = (&*text, text.as_bytes());
-    let mut tokens = Vec::with_capacity(bytes.len() / 4);
+    let mut tokens = Vec::with_capacity(bytes.len() / 3);
     let (mut rest, mut starts_line, mut follows_space) = (bytes, true, false);
     loop {
+        while let [b' ' | b'\t', after @ ..] = rest {
+            (rest, follows_space) = (after, true);
+        }
         let first = bytes.len() - rest.len();
         let (kind, after) = match rest {
-            [b' ' | b'\t' | b'\x0B' | b'\x0C', after @ ..]
+            [b'a'..=b'z' | b'A'..=b'Z' | b'_', after @ ..] => (Kind::Name, after_name(after)),
+            [b'\x0B' | b'\x0C', after @ ..]
             | [b'\\', b'\r', b'\n', after @ ..]
-            | [b'\\', b'\r', after @ ..] => {
-                (rest, follows_space) = (after, true);
-                continue;
-            }
-            [b'\\', b'\n', after @ ..] => {
+            | [b'\\', b'\n', after @ ..] => {
                 (rest, follows_space) = (after, true);
                 continue;
             }
@@ -31,7 +31,6 @@ pub fn lex(text: &str, start: u32, names: &mut Interner) -> Fallible<Vec<Token>>
                 (rest, starts_line, follows_space) = (after, true, true);
                 continue;
             }
-            [b'a'..=b'z' | b'A'..=b'Z' | b'_', after @ ..] => (Kind::Name, after_name(after)),
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, after_number(rest)),
             [b'/', b'/', after @ ..] => {
                 rest = after_line(after);
@@ -74,7 +73,7 @@ pub fn lex(text: &str, start: u32, names: &mut Interner) -> Fallible<Vec<Token>>
 fn with_splices_between_tokens(text: &str) -> Cow<'_, str> {
     let is_space = |byte: &u8| byte.is_ascii_whitespace();
     let splice_at =
-        |rest: &str| ["\\\n", "\\\r\n", "\\\r"].into_iter().find(|splice| rest.starts_with(splice));
+        |rest: &str| ["\\\n", "\\\r\n"].into_iter().find(|splice| rest.starts_with(splice));
     let (mut moved, mut copied, mut from) = (String::new(), 0, 0);
     while let Some(at) = text[from..].find('\\').map(|at| from + at) {
         from = at + 1;
@@ -104,9 +103,20 @@ fn with_splices_between_tokens(text: &str) -> Cow<'_, str> {
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(moved + &text[copied..]) }
 }
 
+static IS_IN_NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 128 {
+        table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
+        byte += 1;
+    }
+    table
+};
+
 #[inline(always)]
 fn after_name(mut rest: &[u8]) -> &[u8] {
-    while let [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_', after @ ..] = rest {
+    while let [byte, after @ ..] = rest
+        && IS_IN_NAME[*byte as usize]
+    {
         rest = after;
     }
     rest
@@ -138,8 +148,9 @@ fn after_number(mut rest: &[u8]) -> &[u8] {
 fn after_line(mut rest: &[u8]) -> &[u8] {
     loop {
         rest = match rest {
+            [b' '..=b'[' | b']'.., after @ ..] => after,
             [] | [b'\n' | b'\r', ..] => return rest,
-            [b'\\', b'\r', b'\n', after @ ..] | [b'\\', b'\r', after @ ..] => after,
+            [b'\\', b'\r', b'\n', after @ ..] => after,
             [b'\\', b'\n', after @ ..] => after,
             [_, after @ ..] => after,
         };
@@ -151,9 +162,7 @@ fn after_string(mut rest: &[u8]) -> (Kind, &[u8]) {
     loop {
         rest = match rest {
             [b'"', after @ ..] => return (Kind::String, after),
-            [b'\\', b'\r', b'\n', after @ ..]
-            | [b'\\', b'\r', after @ ..]
-            | [b'\\', b'\n', after @ ..] => after,
+            [b'\\', b'\r', b'\n', after @ ..] | [b'\\', b'\n', after @ ..] => after,
             [] | [b'\n' | b'\r', ..] => return (Kind::Stray, rest),
             [b'\\', b'"' | b'\\', after @ ..] | [_, after @ ..] => after,
         };

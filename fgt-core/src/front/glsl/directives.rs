@@ -76,9 +76,10 @@ const DESKTOP_VERSIONS: [u32; 13] =
     [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 
 fn has_extension(name: &str) -> bool {
-    EXTENSIONS.iter().any(|(vendor, names)| {
-        name.strip_prefix(vendor).is_some_and(|name| names.split(' ').any(|known| known == name))
-    }) || definition(name).is_some()
+    EXTENSIONS
+        .iter()
+        .any(|(vendor, names)| name.strip_prefix(vendor).is_some_and(|name| has_word(names, name)))
+        || definition(name).is_some()
 }
 
 /// What an extension changes in the meaning of a shader, if it does more than add to the language.
@@ -100,9 +101,12 @@ fn definition(name: &str) -> Option<&'static str> {
         sections.filter_map(|section| section.split_once('\n')).collect()
     });
     let name = name.starts_with("GL_").then_some(name)?;
-    let is_it =
-        |heading: &str| heading.contains(name) && heading.split_whitespace().any(|it| it == name);
-    Some(SECTIONS.iter().find(|section| is_it(section.0))?.1)
+    Some(SECTIONS.iter().find(|section| has_word(section.0, name))?.1)
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    // Splitting is many times slower than the search, which mostly fails.
+    text.contains(word) && text.split_whitespace().any(|it| it == word)
 }
 
 pub struct Directives {

@@ -80,7 +80,9 @@ impl Reader<'_, '_> {
         let first = self.program.exprs.len() as u32;
         let mut externals =
             parse(&tokens, &mut self.program.exprs, self.names, &self.files.sources, report);
-        externals.splice(0..0, directives.pragmas.into_iter().map(External::Pragma));
+        if !directives.pragmas.is_empty() {
+            externals.splice(0..0, directives.pragmas.into_iter().map(External::Pragma));
+        }
         let start = self.files.sources.files()[source].start();
         let (span, exprs) = (Span { start, end: start }, first..self.program.exprs.len() as u32);
         Ok(Some(Unit { stage, span, is_own: source == 0, externals, exprs }))

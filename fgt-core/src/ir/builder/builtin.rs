@@ -43,7 +43,18 @@ impl Builder {
         at: Span,
     ) -> Fallible<Option<Rvalue>> {
         let resolved = self.resolve(builtin, arguments, spans, at)?;
-        let (form, slots) = (resolved.form, resolved.form.slots());
+        self.call_resolved(&resolved, arguments, spans, at)
+    }
+
+    /// The same, where the form has been found for exactly these arguments.
+    pub(crate) fn call_resolved(
+        &mut self,
+        resolved: &Resolved,
+        arguments: &[Argument],
+        spans: &[Span],
+        at: Span,
+    ) -> Fallible<Option<Rvalue>> {
+        let (form, slots, builtin) = (resolved.form, resolved.form.slots(), resolved.form.builtin);
         let (mut operands, mut position) = (Vec::with_capacity(arguments.len()), 0);
         // Whether every argument is a number that may have any value.
         let mut is_plain = matches!(form.effect(), Effect::Pure);
@@ -77,7 +88,7 @@ impl Builder {
             _ if is_plain => self.compute(Op::Builtin(form), resolved.result, &operands, at)?,
             _ => {
                 self.check_rules(form, &operands, spans, at)?;
-                return self.instruction(&resolved, arguments, &operands, at);
+                return self.instruction(resolved, arguments, &operands, at);
             }
         };
         Ok(Some(value))

@@ -172,6 +172,7 @@ impl Builder {
         std::mem::swap(&mut self.function, &mut self.module.functions[position]);
         if self.function.insts.is_empty() {
             (self.function.insts, self.function.operands) = std::mem::take(&mut self.room);
+            self.function.region_mut(Function::BODY).body.reserve(32);
         }
         self.current = Some(callee);
         self.constants_only = false;

@@ -127,7 +127,7 @@ impl Builder {
             constants_only: true,
             flags: InstFlags::NONE,
             prologue: Vec::new(),
-            room: Default::default(),
+            room: (Vec::with_capacity(64), Vec::with_capacity(128)),
             computed: Vec::new(),
             tables: Vec::new(),
             builtin_globals: Vec::new(),

@@ -207,8 +207,7 @@ impl Qualifiers {
 
 pub enum CStatement {
     Declaration(Declaration),
-    /// Evaluated for its effects.
-    Expression(ExprId),
+
     /// A `for`, after its first clause, a `while` or a `do`.
     Loop(Loop),
     Switch {
@@ -244,7 +243,7 @@ pub struct Case {
 pub enum CExpr {
     #[cfg(feature = "hlsl")]
     Hlsl(super::hlsl::ast::HlslExpr),
-    Number(Scalar, Box<Number>),
+    Number(Scalar, Digits),
     Assign(ExprId, Option<Operator>, ExprId),
     /// `++` or `--`, and whether the value is the one from before.
     Step(ExprId, Operator, bool),
@@ -261,4 +260,30 @@ pub enum CExpr {
     List(Box<[ExprId]>),
     /// `float[3](a, b, c)`
     Construct(Box<TypeSpec>, Box<Arguments>),
+}
+
+/// The value of a number as it is written: an integer's bits, or those of a float as an `f64`.
+#[derive(Clone, Copy)]
+pub struct Digits(u64);
+
+impl From<Number> for Digits {
+    #[inline(always)]
+    fn from(number: Number) -> Digits {
+        Digits(if let Number::Float(value) = number {
+            value.to_bits()
+        } else {
+            number.as_int() as u64
+        })
+    }
+}
+
+impl Digits {
+    #[inline(always)]
+    pub fn value(self, scalar: Scalar) -> Number {
+        if scalar.is_float() {
+            Number::Float(f64::from_bits(self.0))
+        } else {
+            scalar.decode(self.0)
+        }
+    }
 }

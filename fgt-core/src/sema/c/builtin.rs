@@ -177,30 +177,24 @@ impl Checker<'_> {
         arguments: &Arguments,
         span: Span,
     ) -> Outcome<Option<Operand>> {
-        let (mut operands, count) = (arguments.operands.clone(), arguments.operands.len());
-        let slots = Form { builtin, signature: 0 }.slots();
-        if let ([.., slot @ (Slot::Payload | Slot::Callee)], [.., last]) =
-            (slots, &mut operands[..])
+        let (mut operands, count) = (arguments.operands.as_slice(), arguments.operands.len());
+        let with_payload;
+        if let ([.., slot @ (Slot::Payload | Slot::Callee)], [others @ .., last]) =
+            (Form { builtin, signature: 0 }.slots(), operands)
         {
-            *last = self.payload(
-                *last,
-                matches!(slot, Slot::Payload),
-                self.span(arguments.written[count - 1].value),
-            )?;
+            let at = self.span(arguments.written[count - 1].value);
+            with_payload =
+                [others, &[self.payload(*last, matches!(slot, Slot::Payload), at)?]].concat();
+            operands = &with_payload;
         }
-        let converted = if self.resolve(builtin, &operands).is_some() {
-            None
-        } else {
-            self.converted_form(builtin, &operands)
-        };
+        let exact = self.resolve(builtin, operands);
+        let converted = if exact.is_some() { None } else { self.converted_form(builtin, operands) };
         let (mut spans, mut passed) = (Vec::with_capacity(count), Vec::with_capacity(count));
         // Each argument that is written as another type, with the variable that stands in for it.
         let mut stand_ins = Vec::new();
         while passed.len() < count {
-            let (operand, at) = (
-                operands.as_slice()[passed.len()],
-                self.span(arguments.written[passed.len()].value),
-            );
+            let (operand, at) =
+                (operands[passed.len()], self.span(arguments.written[passed.len()].value));
             spans.push(at);
             passed.push(match (operand, &converted) {
                 (Operand::Value(value), None) => Argument::Value(value),
@@ -223,7 +217,10 @@ impl Checker<'_> {
                 _ => Argument::Value(self.value_of(operand, at)?),
             });
         }
-        let result = self.builder.call_builtin(builtin, &passed, &spans, span)?;
+        let result = match &exact {
+            Some(resolved) => self.builder.call_resolved(resolved, &passed, &spans, span)?,
+            None => self.builder.call_builtin(builtin, &passed, &spans, span)?,
+        };
         for (place, stand_in, at) in stand_ins {
             let value = self.coerce(Operand::Place(stand_in), place.ty, at)?;
             self.builder.store(place, value, at)?;

@@ -146,7 +146,7 @@ impl Checker<'_> {
     /// The value of arithmetic on literals alone, if it is at most `depth` deep.
     fn literal_value(&self, expr: ExprId, depth: u32) -> Option<Number> {
         match self.expr(expr).kind {
-            ExprKind::C(CExpr::Number(_, ref number)) => Some(**number),
+            ExprKind::C(CExpr::Number(scalar, digits)) => Some(digits.value(scalar)),
             ExprKind::Negate(inner)
                 if let Some(Number::Float(value)) =
                     self.literal_value(inner, depth.checked_sub(1)?) =>

@@ -15,7 +15,9 @@ use crate::types::{Array, Length, Number, Type};
 impl Checker<'_> {
     pub(in crate::sema) fn c_expression(&mut self, expr: &CExpr, span: Span) -> Outcome<Operand> {
         let value = match expr {
-            CExpr::Number(scalar, number) => self.builder.filled(Type::of(*scalar), **number),
+            &CExpr::Number(scalar, digits) => {
+                self.builder.filled(Type::of(scalar), digits.value(scalar))
+            }
             &CExpr::Assign(target, operator, value) => {
                 self.assignment(target, operator, value, span)?
             }

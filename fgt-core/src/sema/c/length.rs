@@ -121,7 +121,7 @@ impl Constants<'_> {
     fn value(&self, expr: ExprId, depth: u32) -> Option<u16> {
         let number = match self.exprs[expr.0 as usize].kind {
             ExprKind::Name(name) => return self.values[name.symbol.0 as usize]?,
-            ExprKind::C(CExpr::Number(_, ref number)) => **number,
+            ExprKind::C(CExpr::Number(scalar, digits)) => digits.value(scalar),
             ExprKind::Binary(operator, left, right) => {
                 let part =
                     |expr| Some(Number::Int(self.value(expr, depth.checked_sub(1)?)?.into()));

@@ -32,7 +32,7 @@ impl Checker<'_> {
             CStatement::Declaration(declaration) => self.local_declaration(declaration),
             #[cfg(feature = "hlsl")]
             CStatement::Hlsl(position) => self.hlsl_locals(*position),
-            CStatement::Expression(expr) => self.effects(*expr),
+
             CStatement::Loop(header) => self.c_loop(header, span),
             CStatement::Switch { selector, cases } => self.switch(*selector, cases, span),
             CStatement::BreakSwitch => self.break_switch(span),
@@ -40,7 +40,7 @@ impl Checker<'_> {
     }
 
     /// Evaluates an expression that need not have a value.
-    pub(super) fn effects(&mut self, id: ExprId) -> Outcome<()> {
+    pub(in crate::sema) fn effects(&mut self, id: ExprId) -> Outcome<()> {
         in_hlsl!(self => self.hlsl_effects(id));
         let expr = self.expr(id);
         match &expr.kind {

@@ -59,7 +59,7 @@ impl Parser<'_> {
         };
         let expr = &self.exprs[only.value.0 as usize];
         let is_wrong = match &expr.kind {
-            ExprKind::C(CExpr::Number(_, number)) => number.as_int() <= 0,
+            &ExprKind::C(CExpr::Number(scalar, digits)) => digits.value(scalar).as_int() <= 0,
             ExprKind::Negate(inner) => {
                 matches!(self.exprs[inner.0 as usize].kind, ExprKind::C(CExpr::Number(..)))
             }

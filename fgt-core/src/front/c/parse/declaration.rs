@@ -81,7 +81,16 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn qualifiers(&mut self) -> Fallible<Qualifiers> {
+        if let Keyword::None = self.keyword() {
+            Ok(Qualifiers::NONE)
+        } else {
+            self.some_qualifiers()
+        }
+    }
+
+    fn some_qualifiers(&mut self) -> Fallible<Qualifiers> {
         let (mut qualifiers, first) = (Qualifiers::NONE, self.peek().span);
         loop {
             match self.keyword() {
@@ -174,6 +183,10 @@ impl Parser<'_> {
 
     #[inline(always)]
     pub(super) fn dimensions(&mut self) -> Fallible<Vec<Dimension>> {
+        if self.is(Kind::OpenBracket) { self.some_dimensions() } else { Ok(Vec::new()) }
+    }
+
+    fn some_dimensions(&mut self) -> Fallible<Vec<Dimension>> {
         let mut dimensions = Vec::new();
         while self.is(Kind::OpenBracket) {
             let first = self.peek().span;

@@ -17,10 +17,14 @@ impl Parser<'_> {
         if below as usize >= limit::EXPRESSION_DEPTH {
             return Err(self.too_deep(limit::EXPRESSION_DEPTH));
         }
-        let span = self.since(first);
+        Ok(self.add(kind, self.since(first), below + 1))
+    }
+
+    #[inline(always)]
+    fn add(&mut self, kind: ExprKind, span: Span, height: u16) -> ExprId {
         self.exprs.push(Expr { kind, span });
-        self.heights.push(below + 1);
-        Ok(ExprId(self.heights.len() as u32 - 1))
+        self.heights.push(height);
+        ExprId(self.heights.len() as u32 - 1)
     }
 
     #[inline(always)]
@@ -99,7 +103,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn binary(&mut self, loosest: u8) -> Fallible<ExprId> {
-        let (first, operand) = (self.peek().span, self.unary());
+        let first = self.peek().span;
+        let operand = match self.lone_name() {
+            Some(name) => Ok(name),
+            None => self.unary(),
+        };
         if precedence(self.peek().kind) < loosest {
             return operand;
         }
@@ -125,6 +133,22 @@ impl Parser<'_> {
         }
         self.depth -= 1;
         Ok(left)
+    }
+
+    /// The fast path: most operands of GLSL are a name with nothing attached.
+    #[inline(always)]
+    fn lone_name(&mut self) -> Option<ExprId> {
+        use Kind::{Dot, Less, MinusMinus, OpenBracket, OpenParen, PlusPlus};
+        let &Token { kind: Kind::Name, symbol, span, .. } = self.peek() else { return None };
+        let is_attached = matches!(
+            self.tokens[self.at + 1].kind,
+            OpenParen | OpenBracket | Dot | Less | PlusPlus | MinusMinus
+        );
+        if is_attached || !self.is_glsl() || !matches!(self.keyword(), Keyword::None) {
+            return None;
+        }
+        self.at += 1;
+        Some(self.add(ExprKind::Name(Name { symbol, span }), span, 1))
     }
 
     pub(super) fn unary(&mut self) -> Fallible<ExprId> {
@@ -193,18 +217,21 @@ impl Parser<'_> {
     pub(super) fn arguments(&mut self, height: &mut u16) -> Fallible<Box<[Argument]>> {
         self.expect(Kind::OpenParen)?;
         self.nest()?;
-        let mut arguments = Vec::new();
+        let first = self.arguments.len();
         if self.look(1).is(Kind::CloseParen) && self.peek().text(self.names) == "void" {
             self.at += 1;
         }
-        while !self.is(Kind::CloseParen) && (arguments.is_empty() || self.eat(Kind::Comma)) {
+        while !self.is(Kind::CloseParen) && (self.arguments.len() == first || self.eat(Kind::Comma))
+        {
             let value = self.assignment()?;
             *height = self.taller(*height, value);
-            arguments.push(Argument { label: None, value });
+            self.arguments.push(Argument { label: None, value });
         }
         self.depth -= 1;
         self.expect(Kind::CloseParen)?;
-        Ok(arguments.into_boxed_slice())
+        let arguments = self.arguments.split_at(first).1.into();
+        self.arguments.truncate(first);
+        Ok(arguments)
     }
 
     fn primary(&mut self) -> Fallible<ExprId> {
@@ -245,7 +272,7 @@ impl Parser<'_> {
                 {
                     literal::check_point(self.names.text(symbol), span)?;
                 }
-                ExprKind::C(CExpr::Number(scalar, Box::new(number)))
+                ExprKind::C(CExpr::Number(scalar, number.into()))
             }
             (Kind::String, ..) => ExprKind::String(
                 self.names.intern(&literal::string(self.names.text(symbol), span)?),
@@ -259,7 +286,7 @@ impl Parser<'_> {
             _ => return Err(self.expected("an expression")),
         };
         self.at += 1;
-        self.push(leaf, span, 0)
+        Ok(self.add(leaf, span, 1))
     }
 
     fn array_constructor(&mut self) -> Fallible<ExprId> {

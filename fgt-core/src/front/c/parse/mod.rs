@@ -18,7 +18,7 @@ use crate::base::intern::Interner;
 use crate::base::limit;
 use crate::base::source::{SourceMap, Span};
 use crate::error;
-use crate::sema::ast::{Expr, Name};
+use crate::sema::ast::{Argument, Expr, Name};
 use crate::sema::c::ast::External;
 #[cfg(feature = "hlsl")]
 pub use hlsl::parse_hlsl;
@@ -31,6 +31,8 @@ pub struct Parser<'a> {
     exprs: &'a mut Vec<Expr>,
     /// The height of each expression.
     heights: Vec<u16>,
+    /// The arguments of the open calls, so that each list is allocated once.
+    arguments: Vec<Argument>,
     names: &'a mut Interner,
     sources: &'a SourceMap,
     report: &'a mut Report,
@@ -59,13 +61,17 @@ pub fn parse(
     report: &mut Report,
 ) -> Vec<External> {
     let mut parser = Parser::new(tokens, exprs, names, sources, report);
-    let mut externals = Vec::new();
+    let mut externals = Vec::with_capacity(8);
     while !parser.is(Kind::End) {
         let start = parser.at;
         match parser.external() {
             Ok(external) => {
-                externals.append(&mut parser.hoisted);
-                externals.extend(external);
+                if !parser.hoisted.is_empty() {
+                    externals.append(&mut parser.hoisted);
+                }
+                if let Some(external) = external {
+                    externals.push(external);
+                }
             }
             Err(error) => {
                 parser.recover(error, start);
@@ -88,13 +94,16 @@ impl<'a> Parser<'a> {
         report: &'a mut Report,
     ) -> Self {
         exprs.reserve(tokens.len() / 2);
-        let (heights, keywords) = (vec![0; exprs.len()], vec![None; names.count()]);
+        let (mut heights, keywords) =
+            (Vec::with_capacity(exprs.capacity()), vec![None; names.count()]);
+        heights.resize(exprs.len(), 0);
         let function = statement::OpenFunction::default();
         Parser {
             tokens,
             at: 0,
             exprs,
             heights,
+            arguments: Vec::with_capacity(16),
             names,
             sources,
             report,
@@ -150,12 +159,13 @@ impl<'a> Parser<'a> {
         if self.eat(kind) { Ok(()) } else { Err(self.missing(kind)) }
     }
 
+    #[inline(always)]
     fn name(&mut self, wanted: &str) -> Fallible<Name> {
         let &Token { kind: Kind::Name, symbol, span, .. } = self.peek() else {
             return Err(self.expected(wanted));
         };
         if self.keyword().is_reserved() {
-            return Err(self.expected(wanted).label("this is a keyword"));
+            return Err(self.expected_name(wanted));
         }
         self.at += 1;
         Ok(Name { symbol, span })
@@ -206,6 +216,10 @@ impl<'a> Parser<'a> {
             )
             .label(&format!("expected {wanted}")),
         }
+    }
+
+    fn expected_name(&self, wanted: &str) -> Box<Diagnostic> {
+        self.expected(wanted).label("this is a keyword")
     }
 
     fn missing(&self, kind: Kind) -> Box<Diagnostic> {

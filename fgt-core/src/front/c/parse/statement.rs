@@ -43,7 +43,8 @@ impl Parser<'_> {
     /// The statements up to a `}` or the next label of a `switch`.
     fn statements(&mut self) -> Fallible<Vec<Statement>> {
         self.nest()?;
-        let (mut statements, depth, precisions) = (Vec::new(), self.depth, self.precisions.mark());
+        let (mut statements, depth, precisions) =
+            (Vec::with_capacity(8), self.depth, self.precisions.mark());
         while !matches!(self.peek().kind, Kind::CloseBrace | Kind::End)
             && !matches!(self.keyword(), Keyword::Case | Keyword::Default)
         {
@@ -117,7 +118,7 @@ impl Parser<'_> {
             Keyword::Precision => return self.precision().map(|_| None),
             _ if self.eat(Kind::Semicolon) => return Ok(None),
             _ if self.is_at_declaration() => return self.local_declaration(),
-            _ => c(CStatement::Expression(self.expression()?)),
+            _ => StatementKind::Call(self.expression()?),
         };
         if let Keyword::Break | Keyword::Continue | Keyword::Discard = keyword {
             self.at += 1;
@@ -143,7 +144,7 @@ impl Parser<'_> {
         let (start, ty) = (self.at, self.type_spec("a type")?);
         if self.is(Kind::OpenParen) && !ty.arguments.is_empty() {
             self.at = start;
-            let constructed = c(CStatement::Expression(self.expression()?));
+            let constructed = StatementKind::Call(self.expression()?);
             return self.expect(Kind::Semicolon).map(|()| Some(constructed));
         }
         if self.look(1).is(Kind::OpenParen) {

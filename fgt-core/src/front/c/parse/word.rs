@@ -31,6 +31,7 @@ pub enum Keyword {
 }
 
 impl Keyword {
+    #[inline(always)]
     pub fn is_reserved(self) -> bool {
         use Word::*;
         !matches!(

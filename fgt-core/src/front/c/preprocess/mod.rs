@@ -265,11 +265,12 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
     }
 
     fn meet_new_symbols(&mut self) {
+        self.meanings.reserve(self.names.count() - self.meanings.len());
         while self.meanings.len() < self.names.count() {
-            // Every predefined macro is in capitals or starts with an underscore.
+            // Every predefined macro starts in one of these ways.
             let may_be_predefined = matches!(
                 self.names.text(Symbol(self.meanings.len() as u32)).as_bytes(),
-                [b'G', b'L', ..] | [b'_' | b'V', ..]
+                [b'G', b'L', ..] | [b'_', ..] | [b'V', b'U', ..]
             );
             self.meanings.push(if may_be_predefined { Meaning::Unknown } else { Meaning::Nothing });
         }

@@ -115,13 +115,13 @@ impl Checker<'_> {
             ExprKind::C(CExpr::Hlsl(HlslExpr::Literal(ref number))) => {
                 return Ok(Term::Literal(**number));
             }
-            ExprKind::C(CExpr::Number(Scalar::F16, ref number))
+            ExprKind::C(CExpr::Number(Scalar::F16, digits))
                 if !self.hlsl.options.hlsl_16bit_types =>
             {
-                self.builder.filled(Type::F32, **number)
+                self.builder.filled(Type::F32, digits.value(Scalar::F16))
             }
-            ExprKind::C(CExpr::Number(scalar, ref number)) => {
-                self.builder.filled(Type::of(scalar), **number)
+            ExprKind::C(CExpr::Number(scalar, digits)) => {
+                self.builder.filled(Type::of(scalar), digits.value(scalar))
             }
             ExprKind::Bool(value) => self.builder.bool(value),
             ExprKind::String(text) => {
