@@ -189,6 +189,17 @@ impl<'a> Checker<'a> {
             counters.members.sort_by_key(|member| member.0.offset);
             let (members, specials): (Vec<_>, Vec<_>) = counters.members.into_iter().unzip();
             let Some(span) = members.first().map(|first| first.span) else { continue };
+            // OpenGL numbers counters apart from all else, so this is no view of the same resource.
+            let rival = self.builder.module.globals.iter().find(|other| {
+                (other.qualifiers.set, other.qualifiers.binding) == (0, Some(binding as u32))
+                    && (other.space == Space::Storage || !self.c.is_for_opengl)
+            });
+            if let Some(rival) = rival {
+                let error = error!(BindingConflict, span, "two resources have binding {binding}")
+                    .label("atomic counters become a storage buffer")
+                    .related(rival.span, "the other");
+                return fail(error.help("give the counters a binding that nothing else has"));
+            }
             let name = self.builder.module.names.intern(&format!("AtomicCounters{binding}"));
             let ty = self.builder.add_struct(Struct::new(Some(name), members, span))?;
             let declaration = ir::Declaration::new(Space::Storage, ty).binding(0, binding as u32);
