@@ -87,7 +87,7 @@ impl Consumer for Loader {
     }
 }
 
-/// rspirv cannot read an `OpSpecConstantOp` that has literals, so each becomes an `OpUndef`.
+/// rspirv cannot read an `OpSpecConstantOp` that has several literals, so each becomes an `OpUndef`.
 fn without_vector_steps(words: &[u32]) -> Vec<u32> {
     const STEPS: [Op; 3] = [Op::VectorShuffle, Op::CompositeExtract, Op::CompositeInsert];
     let (header, mut rest) = words.split_at(words.len().min(5));
@@ -110,12 +110,17 @@ fn without_vector_steps(words: &[u32]) -> Vec<u32> {
 
 impl Module {
     pub fn read(words: &[u32]) -> Result<Module> {
-        let (mut loader, readable) = (Loader::default(), without_vector_steps(words));
-        parse_words(&readable, &mut loader).map_err(|error| error.to_string())?;
+        let mut loader = Loader::default();
+        let is_whole = parse_words(words, &mut loader).is_ok();
+        if !is_whole {
+            loader = Loader::default();
+            parse_words(without_vector_steps(words), &mut loader)
+                .map_err(|error| error.to_string())?;
+        }
         let mut raw = loader.inner.module();
         let (modes, others): (Vec<_>, _) =
             loader.unplaced.into_iter().partition(|it| it.class.opcode == Op::ExecutionModeId);
-        let is_in_order = others.is_empty() && readable.len() == words.len();
+        let is_in_order = others.is_empty() && is_whole;
         raw.execution_modes.extend(modes);
         raw.types_global_values.extend(others);
         let ids = raw.types_global_values.iter().enumerate();
