@@ -129,12 +129,9 @@ pub struct SourceMap {
 
 impl SourceMap {
     /// Adds a file. Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment. A
-    /// carriage return that stands alone becomes a line feed.
+    /// carriage return that stands alone ends a line, as in GLSL, and so becomes a line feed.
     pub fn add(&mut self, path: PathBuf, bytes: &[u8]) -> &SourceFile {
-        let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-        // The strict check goes a word at a time, and the lossy one a byte.
-        let text =
-            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        let text = String::from_utf8_lossy(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes));
         let text = if text.split('\r').skip(1).all(|after| after.starts_with('\n')) {
             text.into_owned()
         } else {
