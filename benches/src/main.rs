@@ -3,7 +3,8 @@
 //!     scripts/with-tools cargo run --release -p fgt-benches [-- [--write] SUITE...]
 //!
 //! The program builds itself a second time as Cargo builds macros and build scripts, and runs each
-//! copy as a child. A child prints rows; the parent joins them into a table for each suite.
+//! copy as a child. A child prints rows; the parent joins them into a table for each suite, and
+//! ends with one of all the goals.
 //! With `--write` it also puts the tables and the chart into docs/performance.md.
 
 mod bindings;
@@ -11,6 +12,7 @@ mod cargo;
 mod chart;
 mod compilers;
 mod derivatives;
+mod goals;
 mod inputs;
 mod interfaces;
 mod measure;
@@ -80,6 +82,13 @@ fn compare(mut suites: Vec<&str>) -> ExitCode {
             page::write_tables(&tables);
         }
     }
+    let table_of = |suite: &str| {
+        tables
+            .iter()
+            .find(|table| table.0 == suite)
+            .map_or(String::new(), |table| table.1.to_string())
+    };
+    println!("## goals\n\n{}", goals::summary(&table_of));
     page::write_chart(&tables, writes_page);
     ExitCode::SUCCESS
 }

@@ -1,10 +1,11 @@
 //! Puts results into docs/performance.md. Each suite's table stands between `<!-- SUITE -->` and
 //! the next `<!-- end -->`.
 
+use std::ops::Range;
 use std::process::Command;
 
 use crate::table::Table;
-use crate::{chart, measure, repository, target};
+use crate::{chart, goals, measure, repository, target};
 
 /// The suites whose comparisons with naga make the chart.
 const CHARTED: [&str; 2] = ["speed", "glsl"];
@@ -31,19 +32,19 @@ pub fn write_tables(tables: &[(&str, Table)]) {
     for (suite, table) in tables {
         replace(&mut page, suite, &table.to_string());
     }
+    let summary = goals::summary(&|suite| page[section(&page, suite)].to_owned());
+    replace(&mut page, "goals", &summary);
     std::fs::write(&path, page).expect("the page can be written");
 }
 
-/// A suite that has no place yet gets a section before the method.
 fn replace(page: &mut String, name: &str, text: &str) {
+    page.replace_range(section(page, name), &format!("\n{text}\n"));
+}
+
+fn section(page: &str, name: &str) -> Range<usize> {
     let marker = format!("<!-- {name} -->\n");
-    if !page.contains(&marker) {
-        let method = page.find("## Method").expect("the page has a method");
-        page.insert_str(method, &format!("## {name}\n\n{marker}{END}\n"));
-    }
-    let start = page.find(&marker).expect("the marker is there") + marker.len();
-    let end = start + page[start..].find(END).expect("each marker has an end");
-    page.replace_range(start..end, &format!("\n{text}\n"));
+    let start = page.find(&marker).expect("the page has a place for each suite") + marker.len();
+    start..start + page[start..].find(END).expect("each marker has an end")
 }
 
 fn machine() -> String {

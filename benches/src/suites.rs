@@ -158,19 +158,22 @@ fn folder() {
     let root = shader_folder(500);
     time_build_script(without_outputs(&root));
     let mut edits = 500;
-    let after_edit = || {
-        edits += 1;
-        std::fs::write(root.join("shaders/d0/s0.fgt"), inputs::variant(edits))
-            .expect("target/ is writable");
-        time_build_script(&root)
-    };
-    Comparison {
-        work: "build script after one edit among 500 shaders",
-        beside: "its cold run",
-        goal: 0.05,
+    for (edit, adds_binding, goal) in [("one edit", false, 0.05), ("a new binding", true, NO_GOAL)]
+    {
+        let after_edit = || {
+            edits += 1;
+            let mut text = inputs::variant(edits);
+            if adds_binding {
+                text += &format!("uniform added{edits} set(3) binding(0) : sampler2D\n");
+            }
+            std::fs::write(root.join("shaders/d0/s0.fgt"), text).expect("target/ is writable");
+            time_build_script(&root)
+        };
+        let work = &format!("build script after {edit} among 500 shaders");
+        Comparison { work, beside: "its cold run", goal }
+            .times(after_edit, || time_build_script(without_outputs(&root)))
+            .print();
     }
-    .times(after_edit, || time_build_script(without_outputs(&root)))
-    .print();
 
     // With every core busy from start to end, the ratio would be 1 over their number.
     let elapsed = || {

@@ -80,20 +80,24 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let headings = ["Work", "Beside", "Goal", PROFILES[0], PROFILES[1]];
-        let mut lines = vec![headings.map(String::from), headings.map(|_| "---".to_owned())];
-        lines.extend(self.lines.iter().map(Line::cells));
-        for line in &lines {
-            for (column, cell) in line.iter().enumerate() {
-                if lines[2..].iter().all(|line| line[column].is_empty()) {
-                    continue;
-                }
-                let width =
-                    lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
-                write!(out, "| {cell:width$} ")?;
-            }
-            writeln!(out, "|")?;
-        }
-        Ok(())
+        out.write_str(&markdown(self.lines.iter().map(Line::cells).collect()))
     }
+}
+
+/// Leaves out the columns that are empty.
+pub fn markdown(body: Vec<[String; 5]>) -> String {
+    let headings = ["Work", "Beside", "Goal", PROFILES[0], PROFILES[1]];
+    let head = [headings.map(String::from), headings.map(|_| "---".to_owned())];
+    let mut text = String::new();
+    for line in head.iter().chain(&body) {
+        for (column, cell) in line.iter().enumerate() {
+            if body.iter().all(|line| line[column].is_empty()) {
+                continue;
+            }
+            let widths = head.iter().chain(&body).map(|line| line[column].chars().count());
+            text += &format!("| {cell:0$} ", widths.max().unwrap_or(0));
+        }
+        text += "|\n";
+    }
+    text
 }
