@@ -92,6 +92,26 @@ fn place(slots: &mut [(u32, u32)], slot: (u32, u32)) {
     slots[at] = slot;
 }
 
+/// A map from numbers to numbers.  Each instance of a standard map would slow every cold build.
+#[cfg(feature = "c-family")]
+#[derive(Default)]
+pub struct NumberMap {
+    pairs: Vec<(u32, Option<u32>)>,
+    index: HashIndex,
+}
+
+#[cfg(feature = "c-family")]
+impl NumberMap {
+    pub fn entry(&mut self, key: u32) -> &mut Option<u32> {
+        let hash = mix(3, key as u64);
+        if let Some(at) = self.index.find(hash, |at| self.pairs[at as usize].0 == key) {
+            return &mut self.pairs[at as usize].1;
+        }
+        self.index.insert(hash, self.pairs.len() as u32);
+        &mut self.pairs.push_mut((key, None)).1
+    }
+}
+
 /// A set of names that rustc hashes, for the static tables. `SLOTS` is a power of two, at least
 /// twice the number of names.
 pub struct NameIndex<const SLOTS: usize>([u16; SLOTS]);

@@ -81,7 +81,11 @@ impl Reader<'_, '_> {
         let mut externals =
             parse(&tokens, &mut self.program.exprs, self.names, &self.files.sources, report);
         if !directives.pragmas.is_empty() {
-            externals.splice(0..0, directives.pragmas.into_iter().map(External::Pragma));
+            let mut rest = std::mem::take(&mut externals);
+            for pragma in directives.pragmas {
+                externals.push(External::Pragma(pragma));
+            }
+            externals.append(&mut rest);
         }
         let start = self.files.sources.files()[source].start();
         let (span, exprs) = (Span { start, end: start }, first..self.program.exprs.len() as u32);

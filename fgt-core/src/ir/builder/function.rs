@@ -390,10 +390,8 @@ impl Builder {
                 at,
             ));
         }
-        self.module.functions[caller.id.0 as usize]
-            .region_mut(Function::BODY)
-            .body
-            .splice(0..0, calls);
+        let body = &mut self.module.functions[caller.id.0 as usize].region_mut(Function::BODY).body;
+        *body = [calls.as_slice(), body].concat();
     }
 
     /// A value as it is, or what a place holds now.

@@ -4,6 +4,7 @@ use super::Special;
 use super::ast::{Interface, Word};
 use super::layout::Settings;
 use super::placement::Subject;
+use crate::base::sort::sort_by_key;
 use crate::error;
 use crate::ir::{Flags, Lvalue};
 use crate::sema::ast::Name;
@@ -267,9 +268,7 @@ impl Checker<'_> {
             }
         }
         // Offsets may be given in any order, but the IR has members in that of their offsets.
-        if !members.list.is_sorted_by_key(|member| member.offset) {
-            members.list.sort_by_key(|member| member.offset);
-        }
+        sort_by_key(&mut members.list, |member| member.offset.unwrap_or(0));
         Ok(())
     }
 
@@ -327,7 +326,7 @@ fn guards(members: &Members) -> Vec<(u32, Flags)> {
         let flags = settings.qualifiers.flags.without(OTHERS);
         guards.extend(member.name.filter(|_| flags != Flags::NONE).map(|name| (name.0, flags)));
     }
-    guards.sort_unstable_by_key(|guard| guard.0);
+    sort_by_key(&mut guards, |guard| guard.0);
     guards
 }
 

@@ -101,7 +101,9 @@ impl Checker<'_> {
             }
             handles.extend(self.handles_of(member.ty));
             for handle in &mut handles[first..] {
-                handle.path.splice(..0, member.name);
+                if let Some(name) = member.name {
+                    handle.path.insert(0, name);
+                }
             }
             if handles.len() > MOST_HANDLES {
                 return fail(error!(

@@ -3,6 +3,7 @@
 use super::Special;
 use super::ast::{Declarator, Dimension};
 use super::layout::Settings;
+use crate::base::sort::sort_by_key;
 use crate::base::source::Span;
 use crate::builtin::Builtin;
 use crate::error;
@@ -186,7 +187,7 @@ impl<'a> Checker<'a> {
     pub(super) fn gather_counters(&mut self) -> Outcome<()> {
         for (binding, mut counters) in std::mem::take(&mut self.c.counters).into_iter().enumerate()
         {
-            counters.members.sort_by_key(|member| member.0.offset);
+            sort_by_key(&mut counters.members, |member| member.0.offset.unwrap_or(0));
             let (members, specials): (Vec<_>, Vec<_>) = counters.members.into_iter().unzip();
             let Some(span) = members.first().map(|first| first.span) else { continue };
             // OpenGL numbers counters apart from all else, so this is no view of the same resource.

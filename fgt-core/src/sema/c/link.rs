@@ -3,12 +3,13 @@
 //! Each stage of a program runs this over all its stages, in pipeline order, so each comes to the
 //! same numbers: an input gets the location of the output with its name, and one name is one binding.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::Special;
 use super::ast::Unit;
+use crate::base::hash::NumberMap;
 use crate::base::intern::Symbol;
+use crate::base::sort::sort;
 use crate::base::stage::Stage;
 
 use crate::error;
@@ -162,8 +163,11 @@ fn is_open(global: &Global) -> bool {
 /// The numbers in use in one set, or between two stages, and the first number of each name.
 #[derive(Default)]
 struct Numbers {
-    taken: BTreeSet<u32>,
-    by_name: BTreeMap<u32, u32>,
+    /// Each run that the source has taken: its first number in the high half, and its count.
+    taken: Vec<u64>,
+    /// How many of those are below `next`, once they are sorted.
+    passed: Option<usize>,
+    by_name: NumberMap,
     /// Numbers are handed out upwards from here.
     next: u32,
 }
@@ -172,20 +176,45 @@ impl Numbers {
     /// More than any device has, so a count is cut to it and the limits report the excess.
     const MOST: u32 = 4096;
 
-    fn take(&mut self, name: u32, first: u32, count: u32) -> u32 {
-        self.taken.extend(first..first.saturating_add(count.min(Self::MOST)));
-        *self.by_name.entry(name).or_insert(first)
+    /// All of these come before the first `number_for`.
+    fn take(&mut self, name: u32, first: u32, count: u32) {
+        if count > 0 {
+            self.taken.push((first as u64) << 32 | count.min(Self::MOST) as u64);
+        }
+        self.by_name.entry(name).get_or_insert(first);
     }
 
     fn number_for(&mut self, name: u32, count: u32) -> u32 {
-        if let Some(&known) = self.by_name.get(&name) {
+        if let Some(known) = *self.by_name.entry(name) {
             return known;
         }
-        let count = count.clamp(1, Self::MOST);
-        while let Some(&used) = self.taken.range(self.next..self.next + count).next_back() {
-            self.next = used + 1;
+        if self.passed.is_none() {
+            sort(&mut self.taken);
         }
-        self.take(name, self.next, count)
+        let (passed, count) = (self.passed.get_or_insert(0), count.clamp(1, Self::MOST));
+        while let Some(&run) = self.taken.get(*passed)
+            && run >> 32 < self.next as u64 + count as u64
+        {
+            self.next = self.next.max(((run >> 32) as u32).saturating_add(run as u32));
+            *passed += 1;
+        }
+        let first = self.next;
+        self.next = first.saturating_add(count);
+        *self.by_name.entry(name).insert(first)
+    }
+}
+
+/// The bindings of each set.
+#[derive(Default)]
+struct Sets(NumberMap, Vec<Numbers>);
+
+impl Sets {
+    fn get(&mut self, set: u32) -> &mut Numbers {
+        let position = *self.0.entry(set).get_or_insert(self.1.len() as u32) as usize;
+        if position == self.1.len() {
+            self.1.push(Numbers::default());
+        }
+        &mut self.1[position]
     }
 }
 
@@ -230,19 +259,18 @@ fn assign_bindings(
         .flat_map(|stage| &mut stage.1)
         .filter(|global| is_resource(global))
         .collect();
-    let mut sets: BTreeMap<u32, Numbers> = BTreeMap::new();
+    let mut sets = Sets::default();
     for global in &resources {
         if let Some(first) = global.qualifiers.binding {
-            sets.entry(global.qualifiers.set).or_default().take(key(global), first, count(global));
+            sets.get(global.qualifiers.set).take(key(global), first, count(global));
         }
     }
     // That block comes first, since only our own stage has declared it.
     if let Some(name) = loose {
-        sets.entry(0).or_default().number_for(name.0, 1);
+        sets.get(0).number_for(name.0, 1);
     }
     for global in &mut resources {
-        let (numbers, key, count) =
-            (sets.entry(global.qualifiers.set).or_default(), key(global), count(global));
+        let (numbers, key, count) = (sets.get(global.qualifiers.set), key(global), count(global));
         global.qualifiers.binding.get_or_insert_with(|| numbers.number_for(key, count));
     }
 }

@@ -1,8 +1,7 @@
 //! An array declared with `[]` may be declared again in its scope, with a length.
 
-use std::collections::BTreeMap;
-
 use super::Parser;
+use crate::base::hash::NumberMap;
 use crate::sema::ast::{Statement, StatementKind};
 use crate::sema::c::ast::{CStatement, Declaration, Declarator, Dimension, External};
 
@@ -28,13 +27,17 @@ impl Parser<'_> {
 
     /// Moves each such length to the first declaration, and drops the second.
     fn resize(&self, mut declarations: Vec<&mut Declaration>) {
-        let mut open: BTreeMap<u32, (usize, usize)> = BTreeMap::new();
+        // By name: the declaration that left an array open, and the position in it.
+        let (mut open, mut positions) = (NumberMap::default(), NumberMap::default());
         for at in 0..declarations.len() {
             for declarator in std::mem::take(&mut declarations[at].declarators) {
                 let symbol = declarator.name.symbol;
                 if is_open(&declarator) && !self.names.text(symbol).starts_with("gl_") {
-                    open.insert(symbol.0, (at, declarations[at].declarators.len()));
-                } else if let Some((first, position)) = open.remove(&symbol.0)
+                    *open.entry(symbol.0) = Some(at as u32);
+                    *positions.entry(symbol.0) = Some(declarations[at].declarators.len() as u32);
+                } else if let Some(first) = open.entry(symbol.0).take()
+                    && let Some(position) = *positions.entry(symbol.0)
+                    && let (first, position) = (first as usize, position as usize)
                     && declarator.value.is_none()
                     && declarations[first].ty.name.symbol == declarations[at].ty.name.symbol
                     && declarations[first].qualifiers.words == declarations[at].qualifiers.words
