@@ -115,8 +115,11 @@ impl SourceFile {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let breaks = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
-            std::iter::once(0).chain(breaks).collect()
+            let mut starts = vec![0];
+            for (at, _) in self.text.match_indices('\n') {
+                starts.push(at as u32 + 1);
+            }
+            starts
         })
     }
 }

@@ -55,11 +55,13 @@ impl Checker<'_> {
 
     /// The names in scope whose origin `is_wanted`, innermost first.
     fn names_in_scope(&self, is_wanted: fn(Origin) -> bool) -> Vec<&str> {
-        let bindings = self.bindings.iter().rev().take(MOST_CANDIDATES);
-        let visible = bindings.filter(|binding| {
-            is_wanted(binding.origin) && self.find(binding.name.symbol).is_some()
-        });
-        visible.map(|binding| self.text(binding.name.symbol)).collect()
+        let mut visible = Vec::new();
+        for binding in self.bindings.iter().rev().take(MOST_CANDIDATES) {
+            if is_wanted(binding.origin) && self.find(binding.name.symbol).is_some() {
+                visible.push(self.text(binding.name.symbol));
+            }
+        }
+        visible
     }
 
     /// The error for a name that means nothing here. `predefined` are the language's own candidates.
@@ -218,22 +220,19 @@ impl Checker<'_> {
             .related(binding.name.span, "declared here")
             .into();
         }
-        let glsl: Vec<String> =
-            Builtin::all().filter(|_| !self.report.is_full()).map(Builtin::glsl_name).collect();
-        if let (Some((builtin, _)), false) =
-            (Builtin::all().zip(&glsl).find(|pair| pair.1 == text), self.is_c())
-        {
-            let ours = builtin.name();
-            return error!(ForeignSpelling, name.span, "`{text}` is written `{ours}` in .fgt")
-                .suggest("use that spelling", name.span, ours)
-                .into();
+        let mut glsl = Vec::new();
+        for builtin in Builtin::all().filter(|_| !self.report.is_full()) {
+            glsl.push((builtin.name(), builtin.glsl_name()));
         }
         let mut predefined = self.common_types().to_vec();
-        predefined.extend(
-            Builtin::all()
-                .zip(&glsl)
-                .map(|(builtin, glsl)| if self.is_c() { glsl } else { builtin.name() }),
-        );
+        for (ours, theirs) in &glsl {
+            if theirs == text && !self.is_c() {
+                return error!(ForeignSpelling, name.span, "`{text}` is written `{ours}` in .fgt")
+                    .suggest("use that spelling", name.span, ours)
+                    .into();
+            }
+            predefined.push(if self.is_c() { theirs } else { ours });
+        }
         self.unknown(
             name,
             "the function",

@@ -90,8 +90,8 @@ impl Uniformity {
         for entry in &module.entry_points {
             let Some(solved) = &mut functions[entry.function.0 as usize] else { continue };
             solved.varying = ALWAYS;
-            for (axis, &extent) in entry.workgroup_size.iter().flat_map(|size| &size.0).enumerate()
-            {
+            let Some((size, _)) = &entry.workgroup_size else { continue };
+            for (axis, &extent) in size.iter().enumerate() {
                 if module.integer(Value::Const(extent)) != Some(1) {
                     solved.varying |= AXIS << axis;
                 }

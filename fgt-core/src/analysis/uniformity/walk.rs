@@ -81,8 +81,10 @@ pub fn written_globals(module: &Module, uses: &Uses) -> Vec<bool> {
     for global in &module.globals {
         written.push(global.qualifiers.flags.has(shared) && global.space != Space::Uniform);
     }
-    for touch in uses.functions.iter().flat_map(|function| &function.touches) {
-        written[touch.global.0 as usize] |= touch.usage.has(Usage::WRITE);
+    for function in &uses.functions {
+        for touch in &function.touches {
+            written[touch.global.0 as usize] |= touch.usage.has(Usage::WRITE);
+        }
     }
     written
 }

@@ -9,23 +9,29 @@ use crate::types::in_glsl;
 /// Rewrites the names in backticks, except those that the source has itself.
 pub fn respell(diagnostics: &mut [Diagnostic], sources: &SourceMap) {
     for Diagnostic { message, primary, related, notes, help, .. } in diagnostics {
-        let labels = related.iter_mut().chain([primary]).map(|label| &mut label.message);
-        for text in labels.chain(notes).chain(help).chain([message]) {
-            // The signatures of a built-in function are followed by a list of types.
-            let has_types = text.starts_with("it takes `");
-            let quote = |(position, part): (usize, &str)| match position % 2 {
-                0 if !has_types => part.to_owned(),
-                _ => quoted(part, sources),
-            };
-            *text = text
-                .split('`')
-                .enumerate()
-                .map(quote)
-                .collect::<Vec<_>>()
-                .join("`")
-                .replace(" before the block's `{`", "");
+        let mut texts = vec![message, &mut primary.message];
+        for label in related {
+            texts.push(&mut label.message);
+        }
+        texts.extend(notes);
+        texts.extend(help);
+        for text in texts {
+            *text = respelled(text, sources);
         }
     }
+}
+
+fn respelled(text: &str, sources: &SourceMap) -> String {
+    // The signatures of a built-in function are followed by a list of types.
+    let (has_types, mut is_quoted, mut result) =
+        (text.starts_with("it takes `"), false, String::new());
+    for part in text.split('`') {
+        result += &if is_quoted || has_types { quoted(part, sources) } else { part.to_owned() };
+        result.push('`');
+        is_quoted = !is_quoted;
+    }
+    result.pop();
+    result.replace(" before the block's `{`", "")
 }
 
 fn quoted(text: &str, sources: &SourceMap) -> String {

@@ -22,8 +22,12 @@ use crate::types::{Array, Space, Type, TypeKind, Types};
 pub fn reached(uses: &Uses) -> (Vec<u32>, Vec<u32>) {
     let (mut functions, mut globals) = (Vec::new(), Vec::new());
     for entry in &uses.entries {
-        functions.extend(entry.functions.iter().map(|function| function.0));
-        globals.extend(entry.globals.iter().map(|used| used.global.0));
+        for function in &entry.functions {
+            functions.push(function.0);
+        }
+        for used in &entry.globals {
+            globals.push(used.global.0);
+        }
     }
     for ids in [&mut functions, &mut globals] {
         sort(ids);

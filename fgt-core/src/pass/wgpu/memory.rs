@@ -93,9 +93,11 @@ pub fn choose(
     plan: &mut [Rewrite],
     report: &mut Report,
 ) -> Fallible<Vec<Type>> {
-    for used in uses.entries.iter().flat_map(|entry| &entry.globals) {
-        if used.usage.has(Usage::ATOMIC) {
-            plan[used.global.0 as usize] = Rewrite::Atomic;
+    for entry in &uses.entries {
+        for used in &entry.globals {
+            if used.usage.has(Usage::ATOMIC) {
+                plan[used.global.0 as usize] = Rewrite::Atomic;
+            }
         }
     }
     let mut table = Vec::new();

@@ -38,11 +38,15 @@ pub(super) fn zero(
         unshare(module, &mut functions);
     }
     // An extent that the host may change counts as 1, which only repeats some stores.
-    let extents = module.entry_points[position].workgroup_size.iter().flat_map(|size| size.0);
-    let known = extents.filter_map(|extent| module.integer(Value::Const(extent)));
-    let stride = known.fold(1u32, |product, extent| product.saturating_mul(extent as u32));
-    let entry = &module.entry_points[position];
-    let most = [Mode::MaxVertices, Mode::MaxPrimitives].map(|mode| entry.mode(mode).unwrap_or(0));
+    let (entry, mut stride) = (&module.entry_points[position], 1u32);
+    if let Some((size, _)) = &entry.workgroup_size {
+        for &extent in size {
+            stride =
+                stride.saturating_mul(module.integer(Value::Const(extent)).unwrap_or(1) as u32);
+        }
+    }
+    let most =
+        [entry.mode(Mode::MaxVertices).unwrap_or(0), entry.mode(Mode::MaxPrimitives).unwrap_or(0)];
     for function in functions {
         if !may_have(module.function(function), sets_counts) {
             continue;
@@ -103,32 +107,47 @@ fn accompanying(module: &Module, functions: &[FunctionId], outputs: &[GlobalId])
     let mut accompanying = [None; 2];
     // The stores of one run: the index, the output's position, and whether the store is whole.
     let mut stores: Vec<u128> = Vec::new();
-    for function in functions.iter().map(|&id| module.function(id)) {
-        for inst in function.regions.iter().flat_map(|region| &region.body) {
-            let inst = function.inst(*inst);
-            if let Some((index, output, is_whole)) = element_store(module, function, inst)
-                && let Ok(bit) = outputs.binary_search_by_key(&output.0, |output| output.0)
-            {
-                stores.push((index as u128) << 64 | (bit as u128) << 1 | is_whole as u128);
-            }
-            if inst.op.control().is_none() && !inst.op.is_terminator() {
-                continue;
-            }
-            sort(&mut stores);
-            for element in stores.chunk_by(|one, other| one >> 64 == other >> 64) {
-                let bit = |store: &u128| (*store as u32 >> 1) as usize;
-                let whole = element.iter().filter(|&store| store & 1 == 1 && bit(store) < 64);
-                let whole = whole.fold(0, |set, store| set | 1 << bit(store));
-                for output in element.iter().map(|store| outputs[bit(store)]) {
-                    if is_anchor(module, output) {
-                        *accompanying[rate(module, output)].get_or_insert(!0) &= whole;
-                    }
+    for &id in functions {
+        let function = module.function(id);
+        for region in &function.regions {
+            for &inst in &region.body {
+                let inst = function.inst(inst);
+                if let Some((index, output, is_whole)) = element_store(module, function, inst)
+                    && let Ok(bit) = outputs.binary_search_by_key(&output.0, |output| output.0)
+                {
+                    stores.push((index as u128) << 64 | (bit as u128) << 1 | is_whole as u128);
+                }
+                if inst.op.control().is_some() || inst.op.is_terminator() {
+                    end_run(module, outputs, &mut stores, &mut accompanying);
                 }
             }
-            stores.clear();
         }
     }
-    accompanying.map(|set| set.unwrap_or(0))
+    [accompanying[0].unwrap_or(0), accompanying[1].unwrap_or(0)]
+}
+
+fn end_run(
+    module: &Module,
+    outputs: &[GlobalId],
+    stores: &mut Vec<u128>,
+    accompanying: &mut [Option<u64>; 2],
+) {
+    sort(stores);
+    let bit = |store: u128| (store as u32 >> 1) as usize;
+    for element in stores.chunk_by(|one, other| one >> 64 == other >> 64) {
+        let mut whole = 0;
+        for &store in element {
+            if store & 1 == 1 && bit(store) < 64 {
+                whole |= 1 << bit(store);
+            }
+        }
+        for &store in element {
+            if is_anchor(module, outputs[bit(store)]) {
+                *accompanying[rate(module, outputs[bit(store)])].get_or_insert(!0) &= whole;
+            }
+        }
+    }
+    stores.clear();
 }
 
 /// For a store into an element of a global: a number for the index, the global, and whether the

@@ -220,9 +220,14 @@ impl Sets {
 
 /// `before` and `after` are the globals of two stages that follow one another.
 fn assign_locations(before: &mut [Global], after: &mut [Global], types: &Types) {
-    let outputs = before.iter_mut().filter(|global| is_varying(global, Space::Output));
-    let mut varyings: Vec<_> =
-        outputs.chain(after.iter_mut().filter(|global| is_varying(global, Space::Input))).collect();
+    let mut varyings = Vec::new();
+    for (globals, space) in [(before, Space::Output), (after, Space::Input)] {
+        for global in globals {
+            if is_varying(global, space) {
+                varyings.push(global);
+            }
+        }
+    }
     let mut numbers = Numbers::default();
     for global in &varyings {
         if let Some(first) = global.qualifiers.location {
@@ -254,11 +259,14 @@ fn assign_bindings(
         Some(length) if is_for_opengl => types.default_length(length).unwrap_or(1),
         _ => 1,
     };
-    let mut resources: Vec<_> = stages
-        .iter_mut()
-        .flat_map(|stage| &mut stage.1)
-        .filter(|global| is_resource(global))
-        .collect();
+    let mut resources = Vec::new();
+    for (_, globals) in stages {
+        for global in globals {
+            if is_resource(global) {
+                resources.push(global);
+            }
+        }
+    }
     let mut sets = Sets::default();
     for global in &resources {
         if let Some(first) = global.qualifiers.binding {
