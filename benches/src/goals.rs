@@ -23,7 +23,7 @@ const GOALS: [(&str, &str, &[&str], &str); 16] = [
 ];
 
 /// `table_of` gives a suite's table as text, so that those on the page serve as well as new ones.
-pub fn summary(table_of: &dyn Fn(&str) -> String) -> String {
+pub fn summary(table_of: &dyn Fn(&str) -> String) -> Option<String> {
     let mut lines = Vec::new();
     for (work, beside, suites, mark) in GOALS {
         let tables: Vec<String> = suites.iter().map(|suite| table_of(suite)).collect();
@@ -34,7 +34,7 @@ pub fn summary(table_of: &dyn Fn(&str) -> String) -> String {
             lines.push([work.into(), beside.into(), goal, first, second]);
         }
     }
-    markdown(lines)
+    (!lines.is_empty()).then(|| markdown(lines))
 }
 
 /// The cells under a heading, of the lines that have `mark` and a goal.

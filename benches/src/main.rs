@@ -88,7 +88,9 @@ fn compare(mut suites: Vec<&str>) -> ExitCode {
             .find(|table| table.0 == suite)
             .map_or(String::new(), |table| table.1.to_string())
     };
-    println!("## goals\n\n{}", goals::summary(&table_of));
+    if let Some(summary) = goals::summary(&table_of) {
+        println!("## goals\n\n{summary}");
+    }
     page::write_chart(&tables, writes_page);
     ExitCode::SUCCESS
 }

@@ -33,7 +33,7 @@ pub fn write_tables(tables: &[(&str, Table)]) {
         replace(&mut page, suite, &table.to_string());
     }
     let summary = goals::summary(&|suite| page[section(&page, suite)].to_owned());
-    replace(&mut page, "goals", &summary);
+    replace(&mut page, "goals", &summary.unwrap_or_default());
     std::fs::write(&path, page).expect("the page can be written");
 }
 
