@@ -88,6 +88,9 @@ fn compare(text: &str, runner: &Runner, batch: usize, programs: &[Generated]) ->
         [GlslVersion::V430, GlslVersion::Es310, GlslVersion::Vulkan460, GlslVersion::V450];
     let (version, variant) =
         (versions[batch % versions.len()], &Variant::ALL[batch % Variant::ALL.len()]);
+    // Mesa's GLSL compiler moves a load past a store to another block, though that is the same memory.
+    let one_block = Program::new(text.replace("same_words[", "words["));
+    let program = if version.is_vulkan() { program } else { one_block };
     let outputs =
         program.run_glsl(variant, version, &job)?.ok_or(format!("GLSL {version} refuses it"))?;
     judge(&format!("{} as GLSL {version}", variant.name), &outputs.get(0), &after)
