@@ -1,7 +1,7 @@
 //! The integer expressions of `#if`, `#elif` and `#line`.
 
-use super::Preprocessor;
 use super::directive::expected;
+use super::{Meaning, Preprocessor};
 use crate::base::diagnostic::Fallible;
 use crate::base::intern::Interner;
 use crate::base::limit;
@@ -50,6 +50,25 @@ impl Preprocessor<'_, '_> {
         let mut resolved = Vec::with_capacity(tokens.len());
         while let [token, rest @ ..] = tokens {
             tokens = rest;
+            if let (Meaning::HasInclude, [Token { kind: OpenParen, .. }, rest @ ..]) =
+                (self.operator(token), rest)
+                && let Some(end) = rest.iter().position(|token| token.is(CloseParen))
+            {
+                let value = match self.included(&rest[..end], head) {
+                    Err(error) if error.code != crate::Code::ImportNotFound => return Err(error),
+                    found => {
+                        if found.is_ok() {
+                            "1"
+                        } else {
+                            "0"
+                        }
+                    }
+                };
+                self.spend(super::INCLUDE_COST, head)?;
+                resolved.push(self.made(Kind::Number, value, token.span));
+                tokens = &rest[end + 1..];
+                continue;
+            }
             if token.text(self.names) != "defined" {
                 resolved.push(*token);
                 continue;

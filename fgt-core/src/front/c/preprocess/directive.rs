@@ -8,6 +8,8 @@ use crate::base::intern::Interner;
 use crate::base::limit;
 use crate::base::source::Span;
 use crate::error;
+use crate::front::c::lexer::lex;
+use crate::front::c::literal;
 use crate::front::c::token::{Kind, Token};
 
 const DIRECTIVES: [&str; 14] = [
@@ -69,16 +71,10 @@ impl Preprocessor<'_, '_> {
             "elif" | "else" | "endif" => self.begin_group(name, rest, head),
             "include" => self.include(rest, head),
             "line" => self.line(rest, whole),
-            "error" => {
-                let message = rest
-                    .first()
-                    .map_or("`#error`", |first| self.files.sources.text(first.span.to(whole)));
-                Err(error!(
-                    ErrorDirective,
-                    whole,
-                    "{}",
-                    message.split_whitespace().collect::<Vec<_>>().join(" ")
-                ))
+            "error" => Err(self.message(word, rest, whole)),
+            "" if word.text(self.names) == "warning" && self.dialect.is_like_cpp() => {
+                self.report.add(self.message(word, rest, whole).warning());
+                Ok(())
             }
             "pragma" if rest.first().is_some_and(|word| word.text(self.names) == "once") => {
                 let source = self.file().source;
@@ -107,6 +103,31 @@ impl Preprocessor<'_, '_> {
                 )
             }
         }
+    }
+
+    /// What an `#error` or a `#warning` says.
+    fn message(&self, word: &Token, rest: &[Token], whole: Span) -> Box<Diagnostic> {
+        let Some(first) = rest.first() else {
+            return error!(ErrorDirective, whole, "`#{}`", word.text(self.names));
+        };
+        let words: Vec<_> =
+            self.files.sources.text(first.span.to(whole)).split_whitespace().collect();
+        error!(ErrorDirective, whole, "{}", words.join(" "))
+    }
+
+    /// Carries out the `_Pragma("...")` that starts with this name.
+    pub(super) fn pragma_operator(&mut self, name: Token) -> Fallible<()> {
+        let rest = [self.next_expanded()?, self.next_expanded()?, self.next_expanded()?];
+        let [Kind::OpenParen, Kind::String, Kind::CloseParen] = rest.map(|token| token.kind) else {
+            return Err(error!(Directive, name.span, "`_Pragma` takes one string in parentheses"));
+        };
+        let text = format!("pragma {}", literal::string(rest[1].text(self.names), rest[1].span)?);
+        self.spend(text.len(), name.span)?;
+        let mut line = lex(&text, 1, self.names).unwrap_or_default();
+        self.meet_new_symbols();
+        line.pop();
+        line.iter_mut().for_each(|token| token.span = name.span);
+        self.dialect.directive(&line, false, self.names, self.report).map(drop)
     }
 
     fn macro_name(&self, tokens: &[Token], head: Span) -> Fallible<Token> {
@@ -149,12 +170,17 @@ impl Preprocessor<'_, '_> {
             Meaning::Macro(old) | Meaning::Active(old)
                 if !may_replace && !is_same(old, &definition) =>
             {
-                Err(error!(
+                let error = error!(
                     DuplicateName,
                     name.span, "the macro `{text}` is defined again, differently"
                 )
                 .related(old.name, "first defined here")
-                .help(&format!("write `#undef {text}` first, or put `#ifndef {text}` around this")))
+                .help(&format!("write `#undef {text}` first, or put `#ifndef {text}` around this"));
+                if !self.dialect.is_like_cpp() {
+                    return Err(error);
+                }
+                self.report.add(error.warning());
+                self.define_macro(tokens, head, true)
             }
             Meaning::Predefined(_) | Meaning::Line | Meaning::File => {
                 Err(error!(ReservedName, name.span, "`{text}` is a predefined macro"))
@@ -269,6 +295,12 @@ impl Preprocessor<'_, '_> {
     }
 
     fn include(&mut self, tokens: &[Token], head: Span) -> Fallible<()> {
+        let (source, span) = self.included(tokens, head)?;
+        self.enter(source, span)
+    }
+
+    /// The file that these tokens name, and where they do.
+    pub(super) fn included(&mut self, tokens: &[Token], head: Span) -> Fallible<(usize, Span)> {
         let expanded;
         let tokens = match tokens.first() {
             Some(Token { kind: Kind::Name, .. }) => {
@@ -303,8 +335,7 @@ impl Preprocessor<'_, '_> {
         };
         // Shaders written on Windows have backslashes, and must build everywhere.
         let written = written.replace('\\', "/");
-        let source = self.files.find(&written, &written, beside, span)?;
-        self.enter(source, span)
+        Ok((self.files.find(&written, &written, beside, span)?, span))
     }
 
     /// `#line` sets `__LINE__` and `__FILE__`. Diagnostics still point at the text that is really there.

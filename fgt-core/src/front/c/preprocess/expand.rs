@@ -50,7 +50,9 @@ impl Preprocessor<'_, '_> {
                 return Ok(token);
             }
             let value = match self.meaning(token.symbol) {
-                Meaning::Unknown | Meaning::Nothing => return Ok(token),
+                Meaning::Unknown | Meaning::Nothing | Meaning::Pragma | Meaning::HasInclude => {
+                    return Ok(token);
+                }
                 Meaning::Active(_) => {
                     token.is_inert = true;
                     return Ok(token);
@@ -198,6 +200,17 @@ impl Preprocessor<'_, '_> {
             let (token, start) = (Token { span, ..body[at] }, output.len());
             at += 1;
             match (token.kind, parameter_at(at - 1)) {
+                // In `, ## __VA_ARGS__` nothing is pasted, and the comma goes if there are no arguments.
+                (Kind::HashHash, _)
+                    if definition.is_variadic
+                        && body[at - 2].is(Kind::Comma)
+                        && parameter_at(at) == Some(parameters.len() - 1) =>
+                {
+                    if arguments[parameters.len() - 1].is_empty() {
+                        output.pop();
+                    }
+                    continue;
+                }
                 (Kind::HashHash, _) => {
                     is_pasting = true;
                     continue;

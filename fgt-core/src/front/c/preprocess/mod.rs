@@ -40,7 +40,8 @@ pub trait Dialect {
     /// Says that the next token of the output is at this position.
     fn reached(&mut self, _position: usize) {}
 
-    /// Whether it has C++'s rules, by which `true` is 1 and more may follow the name in an `#ifdef`.
+    /// Whether it has C++'s rules, by which `true` is 1, more may follow the name in an `#ifdef` and a
+    /// macro may be defined again, and which have `#warning`, `_Pragma` and `__has_include`.
     fn is_like_cpp(&self) -> bool {
         true
     }
@@ -76,6 +77,10 @@ enum Meaning {
     Predefined(u32),
     Line,
     File,
+    /// `_Pragma`
+    Pragma,
+    /// `__has_include`
+    HasInclude,
 }
 
 /// A file being read.
@@ -161,6 +166,11 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
                 self.copy_plain_tokens(&mut output);
             }
             let token = self.next_expanded()?;
+            if let Meaning::Pragma = self.operator(&token) {
+                self.pragma_operator(token)?;
+                self.dialect.reached(output.len());
+                continue;
+            }
             self.dialect.reached(output.len());
             output.push(token);
             self.is_first = false;
@@ -282,10 +292,17 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
             *meaning = match self.names.text(symbol) {
                 "__LINE__" => Meaning::Line,
                 "__FILE__" => Meaning::File,
+                "_Pragma" if self.dialect.is_like_cpp() => Meaning::Pragma,
+                "__has_include" if self.dialect.is_like_cpp() => Meaning::HasInclude,
                 name => self.dialect.predefined(name).map_or(Meaning::Nothing, Meaning::Predefined),
             };
         }
         meaning
+    }
+
+    /// What a token means, if it is a name.
+    fn operator(&mut self, token: &Token) -> Meaning {
+        if token.is(Kind::Name) { self.meaning(token.symbol).clone() } else { Meaning::Nothing }
     }
 
     /// Counts tokens that a macro reads or makes.
