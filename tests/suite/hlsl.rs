@@ -11,6 +11,11 @@ pub fn trials() -> Vec<Trial> {
         trial("hlsl::entry_points_are_chosen_by_name", entry_points_are_chosen_by_name),
         trial("hlsl::bindings_follow_registers", bindings_follow_registers),
         trial("hlsl::heaps_take_the_last_bindings", heaps_take_the_last_bindings),
+        trial(
+            "hlsl::stored_resources_are_used_only_where_they_reach",
+            stored_resources_are_used_only_where_they_reach,
+        ),
+        trial("hlsl::thousands_of_instances_compile", thousands_of_instances_compile),
         trial("hlsl::files_as_people_save_them", files_as_people_save_them),
         trial("hlsl::deep_inputs_compile_or_are_refused", deep_inputs_compile_or_are_refused),
     ]
@@ -90,6 +95,50 @@ fn heaps_take_the_last_bindings() -> Result {
         ]
         .concat()
     );
+    Ok(())
+}
+
+/// `text` for each number below `count`, with that in place of `#`.
+fn numbered(count: u32, text: &str) -> String {
+    (0..count).map(|at| text.replace('#', &at.to_string())).collect()
+}
+
+fn stored_resources_are_used_only_where_they_reach() -> Result {
+    let before = numbered(300, "Texture2D image#; SamplerState how#;")
+        + "
+        struct Map { Texture2D image; SamplerState how; };
+        Map map(Texture2D image, SamplerState how) { Map made = { image, how }; return made; }
+        int at(Map map) { return map.image.SampleLevel(map.how, 0, 0).r; }
+        static Map maps[2];
+        static struct { Map read, unread; } both = { image297, how297, image298, how298 };";
+    let body = numbered(297, "b[0] += at(map(image#, how#));")
+        + "maps[b[0]] = map(image299, how299); b[0] = at(both.read);";
+    let (text, mut options) = (in_main(&before, &body), Options::default());
+    options.optimize = false;
+    let compilation = fgt_core::compile(Source::text("a.hlsl", &text), &options)?;
+    let resources = compilation.reflection.resources.iter();
+    let unused: Vec<_> =
+        resources.filter(|it| !it.stages.contains(Stage::Compute)).map(|it| &*it.name).collect();
+    assert_eq!(unused, ["image298", "how298", "image299", "how299"]);
+    // Each texture is sampled with its own sampler, and with no other.
+    let module = rspirv::dr::load_words(&compilation.shaders[0].words)?;
+    let is_sample = |it: &&rspirv::dr::Instruction| it.class.opname == "ImageSampleExplicitLod";
+    assert_eq!(module.all_inst_iter().filter(is_sample).count(), 298);
+    Ok(())
+}
+
+fn thousands_of_instances_compile() -> Result {
+    let shared = "void bump(inout int x) { x++; } template <int N> struct Box { int a; }; template <int N> int open(Box<N> box) { return box.a + N; }";
+    for (each, body) in [
+        ("groupshared int shared#;", "bump(shared#);"),
+        ("", "b[0] += open((Box<#>)1);"),
+        (
+            "struct S# { int a; };",
+            "b[0] += ((StructuredBuffer<S#>)ResourceDescriptorHeap[#])[0].a;",
+        ),
+    ] {
+        compile(in_main(&(numbered(1800, each) + shared), &numbered(1800, body)).as_bytes())?;
+    }
     Ok(())
 }
 

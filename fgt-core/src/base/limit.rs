@@ -55,7 +55,8 @@ pub const TEMPLATE_DEPTH: u32 = 24;
 #[cfg(feature = "hlsl")]
 pub const DEPTH_IN_TEMPLATES: u32 = 64;
 
-/// Steps, about one for each expression, spent on instances of templates and on flattening values.
+/// Steps, about one for each expression, spent on instances of templates and on flattening values,
+/// besides 16 for each expression of the source.
 #[cfg(feature = "hlsl")]
 pub const INSTANTIATED: usize = 1 << 20;
 

@@ -16,4 +16,6 @@ void main() {
     uint word = vk::SpirvOpaque(0);
     float rough = noise(1.0);
     words.InterlockedAdd64(0, 1);
+    float a, b;
+    (true ? a : b) = 1;
 }

@@ -1,8 +1,6 @@
 // Resources in variables, structs and results, chosen when the shader runs.
 //~ run: compute
 //~ skip opengl: it has no separate samplers
-//~ skip glsl-es: Mesa 22 mishandles a variable index into samplers
-//~ skip glsl-opengl: the same
 //~ input 0: i32 [1, 0]
 //~ separate_texture 2: r32f 1x1 f32 [10]
 //~ separate_texture 3[0]: r32f 1x1 f32 [20]
@@ -14,9 +12,10 @@
 //~ expect 6: u32 [8, 40]
 //~ separate_texture 7: r32f 1x1 f32 [50]
 //~ sampler 8:
+//~ separate_texture 9: r32f 1x1 f32 [20]
 #include "lib/results.hlsli"
 
-Texture2D<float> single : register(t2);
+Texture2D<float> single : register(t2), other : register(t9);
 Texture2D<float> several[2] : register(t3);
 SamplerState nearest : register(s4);
 RWStructuredBuffer<uint> first : register(u5), second : register(u6);
@@ -45,10 +44,10 @@ Texture2D<float> pick(int which) {
 
 float replaced(Texture2D<float> image, bool is_replaced) {
     if (is_replaced) image = single;
-    return image[uint2(0, 0)];
+    return image.SampleLevel(nearest, 0, 0);
 }
 
-void find(out Texture2D<float> image) { image = several[0]; }
+void find(out Texture2D<float> image) { image = other; }
 
 [numthreads(1, 1, 1)]
 void main() {
@@ -57,8 +56,8 @@ void main() {
     material.map.image = pick(given[0]);
     put(material.map.at(0));                      //~ expect 1: f32 [30]
     put(bound.at(0));                             //~ expect 1: f32 [50]
-    put(pick(given[1]).Load(0));                  //~ expect 1: f32 [10]
-    put((given[0] ? several[0] : single).mips[0][uint2(0, 0)]);  //~ expect 1: f32 [20]
+    put(pick(given[1]).Gather(nearest, 0).x);     //~ expect 1: f32 [10]
+    put((given[0] ? other : single).mips[0][uint2(0, 0)]);  //~ expect 1: f32 [20]
     put(replaced(several[1], given[0]));          //~ expect 1: f32 [10]
     put(replaced(several[1], given[1]));          //~ expect 1: f32 [30]
     find(current);

@@ -1,13 +1,21 @@
 //~ run: draw groups=1
 //~ skip opengl: it has no mesh shaders
 //~ expect color 0: f32 [1, 2, 9, 1] within=1e-5
+//~ case: shared
+//~ case: local
+//~ define IS_LOCAL: 1
 #include "lib/vertex.hlsli"
 
 struct Payload { uint value; };
+#ifndef IS_LOCAL
 groupshared Payload sent;
+#endif
 
 [shader("amplification")] [numthreads(1, 1, 1)]
 void task() {
+#ifdef IS_LOCAL
+    Payload sent;
+#endif
     sent.value = 9;
     DispatchMesh(1, 1, 1, sent);
 }

@@ -377,6 +377,12 @@ impl Builder {
         self.current.is_some()
     }
 
+    /// The position of that function.
+    #[cfg(feature = "hlsl")]
+    pub(crate) fn open_function(&self) -> Option<u32> {
+        self.current.map(|callee| callee.id.0)
+    }
+
     /// Makes a finished function start by calling these, which take and give nothing.
     #[cfg(feature = "c-family")]
     pub(crate) fn call_first(&mut self, caller: Callee, callees: &[Callee]) {

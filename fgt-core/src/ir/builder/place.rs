@@ -360,22 +360,24 @@ impl Builder {
         Ok(())
     }
 
-    /// The variable outside functions that a place is, or whose element at this index it is.
+    /// The variable outside functions that a place is part of, and each index on the way down to it,
+    /// with whether that is of a field.
     #[cfg(feature = "hlsl")]
-    pub(crate) fn within_global(&self, place: &Lvalue) -> Option<(Lvalue, Option<Rvalue>)> {
+    pub(crate) fn within_global(&self, place: &Lvalue) -> Option<(Lvalue, Vec<(bool, Rvalue)>)> {
         let (Value::Global(id), None) = (place.root, place.swizzle) else { return None };
-        let whole = self.global_place(id);
-        if whole.ty == place.ty {
-            return Some((whole, None));
+        let (mut steps, mut pointer) = (Vec::new(), place.pointer.value);
+        while let Value::Inst(access) = pointer {
+            let access = self.function.inst(access);
+            let index = self.function.operand(access, 1);
+            pointer = self.function.operand(access, 0);
+            let whole = self.module.type_of(&self.function, pointer).pointee();
+            if !self.unwrapped(whole).1 {
+                let index = self.rvalue(index, self.module.type_of(&self.function, index));
+                steps.push((self.module.types.as_struct(whole).is_some(), index));
+            }
         }
-        let (Value::Inst(access), Some(array)) =
-            (place.pointer.value, self.module.types.as_array(whole.ty))
-        else {
-            return None;
-        };
-        let index = self.function.operand(self.function.inst(access), 1);
-        (array.element == place.ty)
-            .then(|| (whole, Some(self.rvalue(index, self.module.type_of(&self.function, index)))))
+        steps.reverse();
+        Some((self.global_place(id), steps))
     }
 
     /// Whether two places are sure to share memory.

@@ -122,7 +122,8 @@ impl Checker<'_> {
         expr: ExprId,
         cases: &[Case],
     ) -> Outcome<(Rvalue, Vec<Vec<Option<i64>>>)> {
-        let (mut selector, span) = (self.value(expr)?, self.span(expr));
+        let (selector, span) = (self.value(expr)?, self.span(expr));
+        let mut selector = self.as_selector(selector, span)?;
         match selector
             .ty
             .scalar()
@@ -164,9 +165,14 @@ impl Checker<'_> {
         Ok((selector, labels))
     }
 
+    fn as_selector(&mut self, value: Rvalue, _span: Span) -> Outcome<Rvalue> {
+        in_hlsl!(self => self.hlsl_selector(value, _span));
+        Ok(value)
+    }
+
     fn label_value(&mut self, label: ExprId, ty: Type) -> Outcome<i64> {
         let (constant, span) = (self.constant(label, None)?, self.span(label));
-        let constant = self.value_of(constant, span)?;
+        let constant = self.value_of(constant, span).and_then(|it| self.as_selector(it, span))?;
         match (self.builder.number(constant), ty.scalar()) {
             (Some(number @ Number::Int(_)), Some(scalar)) => {
                 Ok(scalar.decode(scalar.encode(number)).as_int() as i64)

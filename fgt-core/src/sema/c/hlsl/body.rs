@@ -138,10 +138,8 @@ impl Checker<'_> {
             (Some((object, _)), Some(Argument::Value(index))) => (object, Some(index)),
             (object, _) => (object.ok_or(REPORTED)?.0, None),
         };
-        match self.hlsl.objects[object as usize] {
-            Object::Alias(_) => {
-                self.resource_place(Term::Object(object, index), span).map(Term::Place)
-            }
+        match &self.hlsl.objects[object as usize] {
+            Object::Alias(alias) => self.aliased_place(alias.clone(), index, span).map(Term::Place),
             _ => Ok(Term::Object(object, index)),
         }
     }
@@ -184,11 +182,17 @@ impl Checker<'_> {
         if self.hlsl.is_local {
             return self.hlsl.rebound.get(name.symbol.0 as usize) == Some(&self.hlsl.scans);
         }
-        let is_it = |target: ExprId| matches!(self.expr(target).kind, ExprKind::Name(other) if other.symbol == name.symbol);
-        let is_found = self.exprs.iter().any(
-            |expr| matches!(expr.kind, ExprKind::C(CExpr::Assign(target, ..)) if is_it(target)),
-        );
-        self.spend(self.exprs.len() / 256, name.span).is_err() || is_found
+        if self.hlsl.rebound_anywhere.is_empty() {
+            self.hlsl.rebound_anywhere = vec![false; self.builder.module.names.count()];
+            for expr in self.exprs {
+                if let ExprKind::C(CExpr::Assign(target, ..)) = expr.kind
+                    && let ExprKind::Name(name) = self.expr(target).kind
+                {
+                    self.hlsl.rebound_anywhere[name.symbol.0 as usize] = true;
+                }
+            }
+        }
+        self.hlsl.rebound_anywhere.get(name.symbol.0 as usize) == Some(&true)
     }
 
     fn mark_root(&mut self, mut place: ExprId) {

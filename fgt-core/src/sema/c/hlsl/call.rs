@@ -1,16 +1,22 @@
 //! Calls of users' functions, methods and operators, and constructors.
 
 use super::ast::{HlslExpr, word};
-use super::function::Bound;
 use super::types::Class;
-use super::{Given, Object, Term};
+use super::{Given, Term};
 use crate::base::source::Span;
+use crate::base::spelling::nearest;
 use crate::error;
-use crate::ir::{Argument, Lvalue};
+use crate::ir::Argument;
 use crate::sema::ast::{Argument as Written, ExprId, ExprKind, Name};
 use crate::sema::c::ast::CExpr;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
 use crate::types::{Space, Type};
+
+/// The methods of resources and streams that a message can suggest.
+const METHODS: &str = "Load Load2 Load3 Load4 Store Store2 Store3 Store4 Sample SampleLevel SampleBias \
+    SampleGrad SampleCmp SampleCmpLevel SampleCmpLevelZero Gather GatherRed GatherGreen GatherBlue \
+    GatherAlpha GatherCmp GetDimensions CalculateLevelOfDetail Append Consume RestartStrip \
+    IncrementCounter DecrementCounter";
 
 /// A call whose arguments have been evaluated.
 #[derive(Clone, Copy)]
@@ -238,14 +244,20 @@ impl Checker<'_> {
         };
         let (name, count) = (self.text(call.name.symbol), call.arguments.len());
         result.ok_or_else(|| {
-            error!(
+            let error = error!(
                 UnknownField,
                 call.name.span,
                 "{} has no method `{name}` that takes {count} argument{}",
                 self.noun(receiver),
                 if count == 1 { "" } else { "s" }
-            )
-            .into()
+            );
+            let is_known = METHODS.split(' ').any(|known| known == name);
+            match nearest(name, &mut METHODS.split(' '))
+                .filter(|_| !is_known && self.class_of(self.type_of(receiver)).is_some())
+            {
+                Some(meant) => error.suggest("a similar name exists", call.name.span, meant).into(),
+                None => error.into(),
+            }
         })
     }
 
@@ -384,32 +396,6 @@ Term::Object(object, index) if index.is_none() || self.class_of(ty).is_some() =>
             self.put(target, Term::Place(copy), span)?;
         }
         Ok(result.map_or(Term::Void, Term::Value))
-    }
-
-    /// Binds a parameter to a variable or to an element of one, where a copy will not do: others may
-    /// write it, or the shader may end before it is copied back. Says whether it has.
-    fn alias(
-        &mut self,
-        place: Lvalue,
-        bound: &mut Bound,
-        passed: &mut Vec<Argument>,
-        span: Span,
-    ) -> Outcome<bool> {
-        let Some((whole, index)) = self.builder.within_global(&place).filter(|_| place.writable)
-        else {
-            return Ok(false);
-        };
-        let is_it =
-            |object: &Object| matches!(object, Object::Alias(known) if known.root == whole.root);
-        let position = self.hlsl.objects.iter().position(is_it).unwrap_or(self.hlsl.objects.len());
-        if position == self.hlsl.objects.len() {
-            self.add_object(Object::Alias(whole));
-        }
-        bound.push(Some((position as u32, index.is_some())));
-        if let Some(index) = index {
-            passed.push(self.builder.convert(index, Type::U32, span)?.into());
-        }
-        Ok(true)
     }
 
     /// Whether a method names a field or `this` as what it writes, or calls anything that might.

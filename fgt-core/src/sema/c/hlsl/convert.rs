@@ -90,9 +90,9 @@ impl Checker<'_> {
             Term::Place(place) => place.ty,
             Term::Literal(number) => natural_type(number),
             Term::Object(object, index) => {
-                let ty = match self.hlsl.objects[object as usize] {
-                    Object::Resource(_, ty, _) | Object::Ports(_, ty) => ty,
-                    Object::Alias(place) => place.ty,
+                let ty = match &self.hlsl.objects[object as usize] {
+                    Object::Resource(_, ty, _) | Object::Ports(_, ty) => *ty,
+                    Object::Alias(alias) => alias.whole.ty,
                 };
                 index.and(self.builder.module.types.as_array(ty)).map_or(ty, |array| array.element)
             }

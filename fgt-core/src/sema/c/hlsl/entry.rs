@@ -1,5 +1,6 @@
 //! Entry points. Each is a function that reads the inputs, calls the user's, and writes the outputs.
 
+use super::alias::Alias;
 use super::ast::{Declaration, Function, HlslExpr, Unit, word};
 use super::function::Bound;
 use super::port::Side;
@@ -110,8 +111,13 @@ impl<'a> Checker<'a> {
                 .map(|semantic| self.text(semantic.symbol).to_ascii_uppercase());
             let implied = match has("numthreads") {
                 true if has("outputtopology") => Some(Stage::Mesh),
-                true if self.builder.module.names.find("DispatchMesh").is_some() => {
-                    unit.likely_stage
+                true if let Some(dispatch) = self.builder.module.names.find("DispatchMesh") => {
+                    let body =
+                        &self.exprs[function.exprs.start as usize..function.exprs.end as usize];
+                    let is_called = body.iter().any(
+                        |it| matches!(it.kind, ExprKind::Call(name, _) if name.symbol == dispatch),
+                    );
+                    if is_called { Some(Stage::Task) } else { unit.likely_stage }
                 }
                 true => Some(Stage::Compute),
                 _ if has("patchconstantfunc") => Some(Stage::TessControl),
@@ -279,7 +285,7 @@ impl<'a> Checker<'a> {
 
     fn aliased(&mut self, space: Space, ty: Type, parameter: &Declaration) -> Outcome<Route> {
         let place = self.carrier(space, ty, parameter.declarators[0].name.span)?;
-        Ok(self.route_to(Object::Alias(place)))
+        Ok(self.route_to(Object::Alias(Alias::of(place))))
     }
 
     fn route(
@@ -342,7 +348,7 @@ impl<'a> Checker<'a> {
                     0,
                     span,
                 )?;
-                Ok(self.route_to(Object::Alias(place)))
+                Ok(self.route_to(Object::Alias(Alias::of(place))))
             }
             (Some((element, count)), None, _)
                 if stage == Stage::Mesh && prefix.has(word::VERTICES | word::PRIMITIVES) =>

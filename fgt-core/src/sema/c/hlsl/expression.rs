@@ -25,6 +25,14 @@ impl Checker<'_> {
         self.implicit(term, ty, self.span(id))
     }
 
+    /// What a `switch` tests or a label says, where a `bool` or a float is an `int`.
+    pub(in crate::sema) fn hlsl_selector(&mut self, value: Rvalue, span: Span) -> Outcome<Rvalue> {
+        if value.ty.is_scalar() && !value.ty.is_integer() {
+            return self.implicit(Term::Value(value), Type::I32, span);
+        }
+        Ok(value)
+    }
+
     pub(in crate::sema) fn hlsl_effects(&mut self, id: ExprId) -> Outcome<()> {
         self.term(id).map(drop)
     }
@@ -48,7 +56,10 @@ impl Checker<'_> {
             return Err(self.too_deep_in_template(id));
         }
         self.hlsl.depth += 1;
+        let outer = self.hlsl.expr;
+        self.hlsl.expr = id.0;
         let term = self.evaluate(id);
+        self.hlsl.expr = outer;
         self.hlsl.depth -= 1;
         term
     }
@@ -174,6 +185,12 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Term> {
         let (mut result, place) = (self.settled_term(value)?, self.term(target)?);
+        if let ExprKind::If(..) = self.expr(target).kind {
+            return fail(
+                super::unsupported("assigning to the result of `?:`", self.span(target))
+                    .help("write an `if`"),
+            );
+        }
         if let Some(operator) = operator {
             let before = self.settled(place, self.span(target))?;
             result = self.operate(operator, before, result, span)?;
@@ -200,6 +217,13 @@ impl Checker<'_> {
         let ty = self.type_of(base);
         if let Some(shape) = self.shape_of(ty) {
             return self.swizzled(base, shape, name, span);
+        }
+        if let (Some(_), Some(count), "Length") = (
+            self.builder.module.types.as_array(ty),
+            self.builder.module.types.part_count(ty),
+            self.text(name.symbol),
+        ) {
+            return Ok(Term::Value(self.builder.u32(count)));
         }
         if self.class_of(ty).is_some() || ty == Type::VOID {
             return fail(error!(UnknownField, name.span, "{} has no fields", self.noun(base)));
@@ -288,7 +312,7 @@ impl Checker<'_> {
         at: Span,
         span: Span,
     ) -> Outcome<Term> {
-        let (base, ty) = (self.opened(base, span)?, self.type_of(base));
+        let (base, ty) = (self.opened(base, None, span)?, self.type_of(base));
         if let Term::Choice(choice) = base
             && let Term::Place(_) | Term::Object(..) = self.hlsl.choices[choice as usize].cases[0].1
         {
@@ -340,6 +364,9 @@ impl Checker<'_> {
             {
                 self.selection(base, Part::Components(vec![position as u32]), ty.component())
             }
+            (Term::Texel(..) | Term::Selection(_), _) if ty.is_vector() => {
+                self.selection(base, Part::Element(index), ty.component())
+            }
             _ => {
                 let value = self.fetch(base, span)?;
                 Term::Value(self.builder.index(value, index, span)?)
@@ -350,9 +377,7 @@ impl Checker<'_> {
     /// The variable behind a resource, or its element.
     pub(super) fn resource_place(&mut self, term: Term, span: Span) -> Outcome<crate::ir::Lvalue> {
         let Term::Object(object, index) = term else { return Err(REPORTED) };
-        let (Object::Resource(place, ..) | Object::Alias(place)) =
-            self.hlsl.objects[object as usize]
-        else {
+        let Object::Resource(place, ..) = self.hlsl.objects[object as usize] else {
             return Err(REPORTED);
         };
         Ok(match index {

@@ -2,8 +2,8 @@
 
 use super::ast::{Function, word};
 use super::body::Pending;
-use super::types::{Class, same_arguments};
-use super::{Term, unsupported};
+use super::types::{Class, key_of, same_arguments};
+use super::{Keyed, Object, Term, key, unsupported};
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Callee, FunctionType, Parameter};
@@ -29,8 +29,8 @@ pub struct Overload<'a> {
     pub signature: Option<(Vec<Type>, Type)>,
     /// The template arguments of a specialization or an instance.
     pub(super) arguments: Vec<Term>,
-    /// The overloads that this template has been made into.
-    pub specializations: Vec<u32>,
+    /// The template that it has been made from.
+    template: Option<u32>,
     pub instances: Vec<(Bound, Callee)>,
 }
 
@@ -80,7 +80,7 @@ impl<'a> Checker<'a> {
             this,
             signature: None,
             arguments,
-            specializations: Vec::new(),
+            template: None,
             instances: Vec::new(),
         };
         if !overload.is_template() {
@@ -233,12 +233,9 @@ impl<'a> Checker<'a> {
         mut arguments: Vec<Term>,
         span: Span,
     ) -> Outcome<u32> {
-        let template = &self.hlsl.functions[position as usize];
-        let (Overload { definition, scope, positions, this, .. }, count) =
-            (template, template.specializations.len());
-        let (definition, scope, positions, this, declaration) =
-            (*definition, *scope, *positions, *this, template.declaration);
-        self.spend(16 + count / 16, span)?;
+        let Overload { declaration, definition, scope, positions, this, .. } =
+            self.hlsl.functions[position as usize];
+        self.spend(16, span)?;
         let written = definition.unwrap_or(declaration);
         let scope = self.template_scope(
             scope,
@@ -246,11 +243,12 @@ impl<'a> Checker<'a> {
             &mut arguments,
             span,
         )?;
-        let functions = &self.hlsl.functions;
-        if let Some(&known) = functions[position as usize]
-            .specializations
-            .iter()
-            .find(|&&at| same_arguments(&functions[at as usize].arguments, &arguments))
+        let key = key_of(Keyed::Specialization, position, &arguments);
+        let is_it = |it: &Overload| {
+            it.template == Some(position) && same_arguments(&it.arguments, &arguments)
+        };
+        if let Some(known) =
+            self.hlsl.index.find(key, |at| self.hlsl.functions.get(at as usize).is_some_and(is_it))
         {
             return Ok(known);
         }
@@ -267,19 +265,27 @@ impl<'a> Checker<'a> {
             this,
             signature,
             arguments,
-            specializations: Vec::new(),
+            template: Some(position),
             instances: Vec::new(),
         });
-        self.hlsl.functions[position as usize].specializations.push(made);
+        self.hlsl.index.insert(key, made);
         Ok(made)
     }
 
     /// The IR's function for an overload and these objects. Its body comes later.
     pub(super) fn instance(&mut self, position: u32, bound: Bound, span: Span) -> Outcome<Callee> {
         let overload = &self.hlsl.functions[position as usize];
-        if let Some(known) = overload.instances.iter().find(|known| known.0 == bound) {
-            return Ok(known.1);
+        let key = key(Keyed::Instance, position, &mut bound.iter().flatten().map(|it| it.0.into()));
+        let is_it = |at: u32| overload.instances.get(at as usize).is_some_and(|it| it.0 == bound);
+        if let Some(known) = self.hlsl.index.find(key, is_it) {
+            return Ok(overload.instances[known as usize].1);
         }
+        let indices = |object: u32| {
+            Parameter::Value(match &self.hlsl.objects[object as usize] {
+                Object::Alias(alias) => alias.indices(),
+                _ => Type::U32,
+            })
+        };
         let (function, (types, result)) = (
             overload.definition.unwrap_or(overload.declaration),
             overload.signature.as_ref().ok_or(REPORTED)?,
@@ -288,14 +294,14 @@ impl<'a> Checker<'a> {
         let mut signature = FunctionType {
             parameters: match (this, overload.this) {
                 ([None], Some(ty)) => vec![Parameter::Inout(ty)],
-                ([Some((_, true))], _) => vec![Parameter::Value(Type::U32)],
+                (&[Some((object, true))], _) => vec![indices(object)],
                 _ => Vec::new(),
             },
             result: *result,
         };
         for ((&ty, written), object) in types.iter().zip(&function.parameters).zip(objects) {
             signature.parameters.push(match object {
-                Some((_, true)) => Parameter::Value(Type::U32),
+                &Some((object, true)) => indices(object),
                 Some(_) => continue,
                 // As in DXC, an `out` parameter that is not written leaves its variable as it was.
                 None if written.prefix.has(word::OUT) => Parameter::Inout(ty),
@@ -304,7 +310,7 @@ impl<'a> Checker<'a> {
         }
         let (count, name) = (overload.instances.len(), function.head.declarators[0].name);
         if count > 0 || self.hlsl.scopes[overload.scope as usize].sees_all {
-            self.spend(256 + count + function.exprs.len(), span)?;
+            self.spend(256 + function.exprs.len(), span)?;
         }
         let mut types =
             signature.parameters.iter().map(|parameter| parameter.ty()).chain([signature.result]);
@@ -312,6 +318,7 @@ impl<'a> Checker<'a> {
         let callee = self.builder.declare_named(name.symbol, signature, name.span)?;
         self.builder.module.functions[callee.id.0 as usize].prefers_inlining = has_handles;
         self.hlsl.functions[position as usize].instances.push((bound, callee));
+        self.hlsl.index.insert(key, count as u32);
         self.hlsl.pending.push(Pending(position, count, span));
         Ok(callee)
     }

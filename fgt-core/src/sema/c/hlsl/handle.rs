@@ -1,54 +1,49 @@
 //! Resources that are kept in variables, structs and results, and those of the descriptor heaps.
 //!
 //! SPIR-V cannot store a resource. So a stored one is a *handle*: which resource it is, and which
-//! element. Using a handle is a `switch` over every resource of its type that the shader stores, which
-//! the optimiser folds wherever it can follow the handle. Those are known only once all the code has
-//! been checked, so a shader that needs such a `switch` is checked twice.
+//! element. Using a handle is a `switch` over the resources that can reach that place, which the optimiser
+//! folds wherever it can follow the handle. Those are known only once all the code has been checked,
+//! so a shader that uses a handle that is not a constant is checked twice.
 
 use super::ast::Prefix;
 use super::call::Call;
+use super::choice::Choice;
+use super::flow::{self, Reaches, Site};
 use super::resource::Slot;
 use super::types::Class;
-use super::{Given, Object, Term, unsupported};
+use super::{Given, Keyed, Object, Term, unsupported};
 use crate::base::source::Span;
 use crate::error;
-use crate::ir::{Lvalue, Rvalue};
+use crate::ir::{Rvalue, Value};
 use crate::sema::ast::Name;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
-use crate::types::Type;
+use crate::types::{Dimension, Type};
 
 /// In the order in which they get bindings. The first two are also what handles call them.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Heap {
-    Resources,
+    Resources = 1,
     Samplers,
     Counters,
 }
 
-/// What handles call the first declared resource.
-pub const FIRST_DECLARED: u32 = 2;
+/// What handles call the first declared resource. One that has been given none has 0.
+pub const FIRST_DECLARED: u32 = 3;
 
 #[derive(Default)]
 pub struct Handles {
     /// The object of each declared resource.
     pub declared: Vec<u32>,
-    /// What handles have been made of, in this pass or in the one before.
-    pub stored: Vec<u32>,
-    pub is_second_pass: bool,
-    /// Whether code that can run uses a handle that is not a constant.
-    pub is_dispatched: bool,
+    /// The uses that the first pass finds.
+    sites: Vec<Site>,
+    /// What reaches them. Only the second pass has it.
+    reaches: Option<Reaches>,
+    /// By position in `State::described`, the number of a resource of that type that is stored, or 0.
+    /// It serves code that no resource reaches.
+    examples: Vec<u32>,
     /// For each type that is taken from a heap, that heap as an array of it.
     views: Vec<(Type, Term)>,
 }
-
-/// One of several terms of one type: the one whose number is `which`, or else the last.
-#[derive(Clone)]
-pub(super) struct Choice {
-    pub which: Rvalue,
-    pub cases: Vec<(u32, Term)>,
-}
-
-type CaseWork<'w, 'a> = &'w mut dyn FnMut(&mut Checker<'a>, Term) -> Outcome<Term>;
 
 static NO_PREFIX: Prefix = Prefix { attributes: Vec::new(), words: 0 };
 
@@ -103,9 +98,11 @@ impl<'a> Checker<'a> {
             }
             return Ok(self.builder.construct(ty, &handles, span)?);
         }
-        let stored = &mut self.hlsl.handles.stored;
-        if let (Err(position), false) = (stored.binary_search(&number), self.hlsl.is_unreached) {
-            stored.insert(position, number);
+        if self.hlsl.handles.reaches.is_none() && !self.hlsl.is_unreached {
+            let described = self.hlsl.descriptions[ty.index()] as usize;
+            let examples = &mut self.hlsl.handles.examples;
+            examples.resize(examples.len().max(described + 1), 0);
+            examples[described] = number;
         }
         let index = index.unwrap_or(self.builder.u32(0));
         let parts = [self.builder.u32(number), self.builder.convert(index, Type::U32, span)?];
@@ -139,8 +136,30 @@ impl<'a> Checker<'a> {
                 .is_some_and(|described| described.object.is_some())
     }
 
+    /// What a second pass starts with, if the first has found that one is needed.
+    pub(super) fn handles_for_second_pass(&mut self) -> Option<Handles> {
+        let first = self.hlsl.handles.sites.first().filter(|_| self.report.errors == 0)?;
+        let size: usize = self.builder.module.functions.iter().map(|it| it.insts.len()).sum();
+        let most = 4 * crate::base::limit::INSTANTIATED + 64 * size;
+        let Some(reaches) = flow::reaches(self, &self.hlsl.handles.sites, most) else {
+            let span = self.exprs[first.expr as usize].span;
+            let error = error!(InputTooLarge, span, "the stored resources take too many paths");
+            self.report.add(error.help("pass resources as arguments of their own"));
+            return None;
+        };
+        let mut examples = std::mem::take(&mut self.hlsl.handles.examples);
+        examples.retain(|&number| number > 0);
+        Some(Handles { reaches: Some(reaches), examples, ..Handles::default() })
+    }
+
     /// The resource that a handle stands for, or a `Choice` of them. Any other term stays as it is.
-    pub(super) fn opened(&mut self, term: Term, span: Span) -> Outcome<Term> {
+    /// `receiver` is what a sampler is used on.
+    pub(super) fn opened(
+        &mut self,
+        term: Term,
+        receiver: Option<Term>,
+        span: Span,
+    ) -> Outcome<Term> {
         if !self.is_handle_term(term) {
             return Ok(term);
         }
@@ -152,79 +171,80 @@ impl<'a> Checker<'a> {
         {
             return Ok(known);
         }
-        self.hlsl.handles.is_dispatched |= !self.hlsl.is_unreached;
-        self.spend(self.hlsl.handles.stored.len() / 16, span)?;
-        for number in self.hlsl.handles.stored.clone() {
+        let expr = self.hlsl.expr;
+        let (Some(reaches), false) = (&self.hlsl.handles.reaches, self.hlsl.is_unreached) else {
+            if let (Value::Inst(handle), Some(function)) =
+                (handle.value, self.builder.open_function())
+            {
+                self.hlsl.handles.sites.push(Site { expr, function, handle, texture: None });
+            } else if !self.hlsl.is_unreached {
+                return Err(self.never_given(handle.ty, span));
+            }
+            // This code is only checked, and any resource will do for that.
+            let heap = heap_of(self.class_of(handle.ty).ok_or(REPORTED)?.0);
+            return self.heap_element(heap, index, handle.ty, span);
+        };
+        let texture = match receiver {
+            Some(Term::Object(at, _))
+                if let Object::Resource(.., number) = self.hlsl.objects[at as usize] =>
+            {
+                number
+            }
+            _ => None,
+        };
+        let (reaches, mut numbers) = (&reaches.resources, Vec::new());
+        for texture in texture.into_iter().chain([0]) {
+            let rest = reaches[reaches.partition_point(|&it| it < (expr, texture, 0))..].iter();
+            numbers.extend(rest.take_while(|it| (it.0, it.1) == (expr, texture)).map(|it| it.2));
+        }
+        crate::base::sort::sort(&mut numbers);
+        numbers.dedup();
+        self.spend(numbers.len(), span)?;
+        for number in numbers {
             cases.extend(self.numbered(number, index, handle.ty, span)?.map(|case| (number, case)));
         }
         match cases[..] {
-            [] if self.hlsl.handles.is_second_pass && !self.hlsl.is_unreached => fail(
-                error!(
-                    InvalidArgument,
-                    span,
-                    "this {} is never given a resource",
-                    self.builder.quote(handle.ty)
-                )
-                .help("assign it one that is declared outside the functions"),
-            ),
-            // Such code is only checked, and any resource will do for that.
-            [] => self.heap_element(
-                heap_of(self.class_of(handle.ty).ok_or(REPORTED)?.0),
-                index,
-                handle.ty,
-                span,
-            ),
+            [] => self.example(index, handle.ty, span),
             [(_, only)] => Ok(only),
             _ => Ok(Term::Choice(self.add_choice(Choice { which, cases }))),
         }
     }
 
-    pub(super) fn add_choice(&mut self, choice: Choice) -> u32 {
-        self.hlsl.choices.push(choice);
-        self.hlsl.choices.len() as u32 - 1
-    }
-
-    /// The choice among what `work`, which has no effect, makes of each case.
-    pub(super) fn map_choice(
-        &mut self,
-        choice: u32,
-        span: Span,
-        work: CaseWork<'_, 'a>,
-    ) -> Outcome<Term> {
-        let mut choice = self.hlsl.choices[choice as usize].clone();
-        self.spend(choice.cases.len(), span)?;
-        for case in &mut choice.cases {
-            case.1 = work(self, case.1)?;
-        }
-        Ok(Term::Choice(self.add_choice(choice)))
-    }
-
-    /// Does `work` on the case that is chosen, and gives its value if it has one.
-    pub(super) fn with_chosen(
-        &mut self,
-        choice: u32,
-        span: Span,
-        work: CaseWork<'_, 'a>,
-    ) -> Outcome<Term> {
-        let (Choice { which, cases }, mut result) =
-            (self.hlsl.choices[choice as usize].clone(), None::<Lvalue>);
-        self.spend(4 * cases.len(), span)?;
-        self.builder.begin_switch(which, span)?;
-        let done = cases.iter().enumerate().try_for_each(|(position, &(number, case))| {
-            self.builder
-                .begin_case(&[number.into()][..usize::from(position + 1 < cases.len())], span)?;
-            let value = match work(self, case)? {
-                Term::Void => return Outcome::Ok(()),
-                term => self.fetch(term, span)?,
-            };
-            if result.is_none() {
-                result = Some(self.builder.function_variable(value.ty, span)?);
+    /// Any stored resource of type `ty`.
+    fn example(&mut self, index: Rvalue, ty: Type, span: Span) -> Outcome<Term> {
+        self.spend(self.hlsl.handles.examples.len(), span)?;
+        for number in self.hlsl.handles.examples.clone() {
+            if let Some(example) = self.numbered(number, index, ty, span)? {
+                return Ok(example);
             }
-            Ok(self.builder.store(result.ok_or(REPORTED)?, value, span)?)
-        });
-        self.builder.end_switch(span)?;
-        done?;
-        result.map_or(Ok(Term::Void), |place| self.settled(Term::Place(place), span))
+        }
+        Err(self.never_given(ty, span))
+    }
+
+    fn never_given(&self, ty: Type, span: Span) -> crate::sema::Failed {
+        error!(InvalidArgument, span, "this {} is never given a resource", self.builder.quote(ty))
+            .help("assign it one that is declared outside the functions")
+            .into()
+    }
+
+    /// Whether a call takes derivatives, on a resource that may differ between the pixels of a quad.
+    fn needs_whole_quad(&self, call: &Call) -> bool {
+        let operands = match self.text(call.name.symbol) {
+            "Sample" | "CalculateLevelOfDetail" | "CalculateLevelOfDetailUnclamped" => 2,
+            "SampleBias" | "SampleCmp" => 3,
+            "SampleCmpBias" => 4,
+            _ => return false,
+        };
+        let class = call.receiver.and_then(|it| self.class_of(self.type_of(it)));
+        let has_offset = !matches!(class, Some((Class::Texture(image), _)) if image.dimension == Dimension::Cube);
+        // After the offset come a clamp and a status, which only the chosen sample may write.
+        call.arguments.len() <= operands + usize::from(has_offset) + 1
+            && self
+                .hlsl
+                .handles
+                .reaches
+                .as_ref()
+                .is_some_and(|it| it.varying.binary_search(&self.hlsl.expr).is_ok())
     }
 
     /// Does `work` on the call with the resources themselves in place of any handles.
@@ -248,6 +268,7 @@ impl<'a> Checker<'a> {
                 &[&[Given::new(resource, call.arguments[0].span)], &call.arguments[1..]].concat();
             work(this, &Call { arguments, ..*call })
         };
+        let sites = self.hlsl.handles.sites.len();
         let opened = match term {
             Term::Heap(heap, index) => {
                 let (class, name) = match heap {
@@ -258,12 +279,19 @@ impl<'a> Checker<'a> {
                 let ty = self.object_type(name, class, Type::VOID)?;
                 self.heap_element(heap, index, ty, call.span)?
             }
-            _ => self.opened(term, call.span)?,
+            _ => self.opened(term, call.receiver.filter(|_| !is_receiver), call.span)?,
         };
-        match opened {
+        let result = match opened {
+            Term::Choice(choice) if self.needs_whole_quad(call) => {
+                self.with_each(choice, call.span, replaced)
+            }
             Term::Choice(choice) => self.with_chosen(choice, call.span, replaced),
             resource => replaced(self, resource),
+        };
+        if let [texture, sampler] = &mut self.hlsl.handles.sites[sites..] {
+            sampler.texture = Some(texture.handle);
         }
+        result
     }
 
     /// An element of a heap as a `ty`, where a struct stands for its `ConstantBuffer`.
@@ -291,8 +319,11 @@ impl<'a> Checker<'a> {
             return fail(crate::ir::builder::mismatch(&wanted, found, span));
         }
         let views = &self.hlsl.handles.views;
-        let view = match views.iter().find(|view| view.0 == ty) {
-            Some(view) => view.1,
+        let key = super::key(Keyed::View, 0, &mut [ty.0].into_iter());
+        let known =
+            self.hlsl.index.find(key, |at| views.get(at as usize).is_some_and(|it| it.0 == ty));
+        let view = match known {
+            Some(at) => views[at as usize].1,
             None => {
                 let text = format!(
                     "{}_heap_{}",
@@ -302,6 +333,7 @@ impl<'a> Checker<'a> {
                 let name = Name { symbol: self.builder.module.names.intern(&text), span };
                 let array = self.builder.unsized_array_type(ty, span)?;
                 let view = self.resource_variable(&NO_PREFIX, name, Slot::Heap(heap), array)?;
+                self.hlsl.index.insert(key, self.hlsl.handles.views.len() as u32);
                 self.hlsl.handles.views.push((ty, view));
                 view
             }

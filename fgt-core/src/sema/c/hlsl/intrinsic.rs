@@ -87,6 +87,13 @@ const OTHERS: [&str; 14] = [
     "asuint16",
 ];
 
+/// The rest that a message can suggest, or can tell from an unknown name.
+const LONG_NAMES: &str = "GroupMemoryBarrier GroupMemoryBarrierWithGroupSync DeviceMemoryBarrier \
+    DeviceMemoryBarrierWithGroupSync AllMemoryBarrier AllMemoryBarrierWithGroupSync InterlockedAdd \
+    InterlockedMin InterlockedMax InterlockedAnd InterlockedOr InterlockedXor InterlockedExchange \
+    InterlockedCompareExchange InterlockedCompareStore NonUniformResourceIndex WaveReadLaneAt WaveIsFirstLane WaveGetLaneCount \
+    WaveGetLaneIndex QuadReadLaneAt SetMeshOutputCounts DispatchMesh TraceRay ReportHit DispatchRaysIndex";
+
 const NOT_FOR_DOUBLES: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 log log2 log10 pow ldexp degrees radians";
 
 const NOT_SUPPORTED: &str = "abort errorf noise tex1D tex2D tex3D texCUBE tex2Dlod tex2Dproj tex2Dbias tex2Dgrad \
@@ -172,14 +179,23 @@ impl Checker<'_> {
                 fail(self.no_such_form(call))
             }
             Err(failure) => Err(failure),
-            Ok(None) if exists(&name) || writes(&name) => fail(self.no_such_form(call)),
+            Ok(None)
+                if exists(&name)
+                    || LONG_NAMES.split(' ').any(|known| known == name)
+                    || writes(&name) && !name.starts_with("Interl") =>
+            {
+                fail(self.no_such_form(call))
+            }
             Ok(None)
                 if NOT_SUPPORTED.split(' ').any(|known| known == name)
                     || name.starts_with("Process") && name.contains("TessFactors") =>
             {
                 fail(unsupported(&format!("`{name}`"), call.name.span))
             }
-            Ok(None) => Err(self.undeclared(call.name, &[ALIKE, &OTHERS].concat())),
+            Ok(None) => Err(self.undeclared(
+                call.name,
+                &[ALIKE, &OTHERS, &Vec::from_iter(LONG_NAMES.split(' '))].concat(),
+            )),
         }
     }
 
@@ -293,6 +309,10 @@ impl Checker<'_> {
                 self.row_value("clamp", &[x.into(), zero.into(), one.into()], span)?
             }
             b"rcp" => return self.operate(Divide, float(1.0), Term::Value(x), span),
+            // As in DXC, and unlike SPIR-V's `Pow`, a square is defined for negative numbers.
+            b"pow" if y.value == self.builder.filled(ty, Number::Int(2)).value => {
+                self.builder.binary(Multiply, x, x, span)?
+            }
             b"fmod" => self.builder.binary(Remainder, x, y, span)?,
             b"and" => self.builder.binary(BitAnd, x, y, span)?,
             b"or" => self.builder.binary(BitOr, x, y, span)?,

@@ -7,14 +7,17 @@
 //! A matrix of R rows and C columns is the IR's matrix of R columns and C rows, as in DXC. Indexing
 //! then needs no change, `mul` swaps its operands, and `column_major` is the IR's `row_major`.
 
+mod alias;
 pub mod ast;
 mod body;
 mod buffer;
 mod call;
+mod choice;
 mod convert;
 mod entry;
 mod expression;
 mod flatten;
+mod flow;
 mod function;
 mod handle;
 mod interpolate;
@@ -47,7 +50,7 @@ pub use types::{is_builtin_template, is_builtin_type};
 use std::ops::Range;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::HashIndex;
+use crate::base::hash::{HashIndex, mix};
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::config::{HlslLayout, Options};
@@ -104,8 +107,8 @@ enum Object {
     Resource(Lvalue, Type, Option<u32>),
     /// The inputs or outputs that hold a value of this type, or a stream's.
     Ports(Range<usize>, Type),
-    /// A payload, or the like, which a parameter stands for directly.
-    Alias(Lvalue),
+    /// A payload or the like, or a part of a variable, which a parameter stands for directly.
+    Alias(alias::Alias),
 }
 
 /// An argument that has been evaluated.
@@ -122,6 +125,21 @@ impl Given {
     fn new(term: Term, span: Span) -> Given {
         Given { term, target: term, span }
     }
+}
+
+/// The lists that `State::index` serves.
+enum Keyed {
+    Alias,
+    Instance,
+    ObjectType,
+    Record,
+    Specialization,
+    View,
+}
+
+/// The key of what these words stand for in a list of `owner`.
+fn key(list: Keyed, owner: u32, words: &mut dyn Iterator<Item = u64>) -> u64 {
+    words.fold(mix(list as u64 + 1, owner.into()), mix)
 }
 
 #[derive(Default)]
@@ -141,11 +159,18 @@ pub struct State<'a> {
     this: Option<Lvalue>,
     objects: Vec<Object>,
     selections: Vec<selection::Selection>,
-    choices: Vec<handle::Choice>,
+    choices: Vec<choice::Choice>,
     handles: handle::Handles,
+    /// The innermost expression that is being evaluated.
+    expr: u32,
+    /// Positions in the lists that `Keyed` names.
+    index: HashIndex,
     /// By `Symbol`, the last of the `scans` that found an assignment to the name itself.
     rebound: Vec<u32>,
     scans: u32,
+    /// By `Symbol`, whether any function assigns to the name itself. It is filled when first needed.
+    rebound_anywhere: Vec<bool>,
+
     /// Whether the code being checked is reached by no entry point.
     is_unreached: bool,
     has_precise_field: bool,
@@ -197,14 +222,13 @@ impl<'a> Checker<'a> {
         let Some(unit) = &self.program.hlsl else { return };
         let (warnings, symbols) = (self.report.list.len(), self.symbols.len());
         self.reached_code(unit, options);
-        if self.hlsl.handles.is_dispatched && self.report.errors == 0 {
-            let stored = std::mem::take(&mut self.hlsl.handles.stored);
+        if let Some(handles) = self.handles_for_second_pass() {
             let first = std::mem::take(&mut self.builder).module;
             let module = &mut self.builder.module;
             (module.names, module.language, module.types.relaxed_offsets) =
                 (first.names, first.language, options.relaxed_offsets);
             (self.hlsl, self.field_index, self.file) = Default::default();
-            (self.hlsl.handles.stored, self.hlsl.handles.is_second_pass) = (stored, true);
+            self.hlsl.handles = handles;
             self.symbols = vec![SymbolFacts::UNKNOWN; symbols];
             self.report.list.truncate(warnings);
             self.reached_code(unit, options);

@@ -3,7 +3,7 @@
 //! Vulkan needs a constant where HLSL also takes a parameter, or the index of an unrolled loop.
 
 use super::call::Call;
-use super::handle::Choice;
+use super::choice::Choice;
 use super::{Term, unsupported};
 use crate::base::source::Span;
 use crate::ir::Operator::*;

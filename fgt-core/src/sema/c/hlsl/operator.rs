@@ -359,6 +359,9 @@ impl Checker<'_> {
         let values = [self.implicit(second, ty, span)?, self.implicit(first, ty, span)?];
         Ok(Term::Value(match self.builder.number(condition) {
             Some(known) => *values.get(known.as_int() as usize).ok_or(REPORTED)?,
+            None if self.builder.constants_only && !ty.is_scalar_or_vector() => {
+                return fail(crate::ir::builder::not_constant(span));
+            }
             None => self.builder.select(condition, values[1], values[0], span)?,
         }))
     }

@@ -1,7 +1,7 @@
 //! Choosing among overloads, and deducing the arguments of function templates.
 
 use super::Term;
-use super::ast::{HlslExpr, TemplateParameter, word};
+use super::ast::{Declaration, HlslExpr, TemplateParameter, word};
 use super::call::Call;
 
 use crate::error;
@@ -14,7 +14,7 @@ impl Checker<'_> {
     /// The overload that is nearest to the arguments, and how near.
     pub(super) fn best_overload(&mut self, last: u32, call: &Call) -> Outcome<Option<(u32, u32)>> {
         let (mut next, mut best, mut rival, mut failure) =
-            (Some(last), None::<(u32, u32)>, None, None);
+            (Some(last), None::<(u64, u32)>, None, None);
         while let Some(mut position) = next {
             let overload = &self.hlsl.functions[position as usize];
             next = overload.previous;
@@ -29,6 +29,7 @@ impl Checker<'_> {
             if !has_defaults || !suits || !self.has_seen(overload.positions.0) {
                 continue;
             }
+            let looseness = if is_template { 1 + self.bare_parameters(position) } else { 0 };
             if is_template {
                 let arguments = self.deduce(position, call);
                 match self.specialize_function(position, arguments, call.name.span) {
@@ -42,7 +43,7 @@ impl Checker<'_> {
                 failure = Some(REPORTED);
             }
             match (
-                self.overload_cost(position, call).map(|cost| cost * 2 + u32::from(is_template)),
+                self.overload_cost(position, call).map(|cost| u64::from(cost) << 32 | looseness),
                 best,
             ) {
                 (Some(cost), Some((least, _))) if cost == least => rival = Some(position),
@@ -68,8 +69,18 @@ impl Checker<'_> {
                 .help("cast an argument to the type that you mean"),
             ),
             (None, _, Some(failure)) => Err(failure),
-            _ => Ok(best.map(|(cost, position)| (cost / 2, position))),
+            _ => Ok(best.map(|(cost, position)| ((cost >> 32) as u32, position))),
         }
+    }
+
+    /// How many parameters of a function template take any type. Of two that fit, that with fewer serves.
+    fn bare_parameters(&self, position: u32) -> u64 {
+        let function = self.hlsl.functions[position as usize].declaration;
+        let is_bare = |written: &&Declaration| {
+            written.declarators[0].dimensions.is_empty()
+                && matches!(self.expr(written.ty).kind, ExprKind::Name(name) if function.template.iter().flatten().any(|it| it.name.symbol == name.symbol))
+        };
+        function.parameters.iter().filter(is_bare).count() as u64
     }
 
     /// The last overload of the call's name in each scope that counts: the nearest that has it, with

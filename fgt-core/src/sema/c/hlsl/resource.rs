@@ -146,6 +146,12 @@ impl<'a> Checker<'a> {
                 return Ok(term);
             }
         };
+        if let Some(value) = declarator.value {
+            let warning =
+                error!(InvalidModifier, self.span(value), "this initial value is ignored");
+            self.report
+                .add(warning.note("only a local or `static` variable can have one").warning());
+        }
         let ty =
             self.array_of_dimensions(class.map_or(base, |class| class.1), &declarator.dimensions)?;
         self.check_contents(ty, prefix, space.is_laid_out(), name.span)?;

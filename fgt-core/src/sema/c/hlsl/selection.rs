@@ -21,6 +21,8 @@ pub(super) struct Selection {
 pub enum Part {
     /// By their positions, row by row.
     Components(Vec<u32>),
+    /// A component of a vector.
+    Element(Rvalue),
     /// A bit-field.
     Bits { offset: u32, width: u32 },
     /// The matrix of one row or column that a field holds as a vector, so that it is laid out as one.
@@ -155,6 +157,7 @@ impl Checker<'_> {
                 let top = self.calculate(unit, ShiftLeft, Term::number(spare - offset), span)?;
                 self.calculate(top, ShiftRight, Term::number(spare), span)
             }
+            Part::Element(index) => Ok(self.builder.index(whole, index, span)?),
             Part::Line => Ok(self.builder.construct(ty, &[whole], span)?),
         }
     }
@@ -183,6 +186,12 @@ impl Checker<'_> {
                 let others =
                     self.calculate(whole, BitAnd, Term::Literal(Number::Int(!mask)), span)?;
                 self.calculate(others, BitOr, Term::Value(bits), span)
+            }
+            Part::Element(index) => {
+                let copy = self.builder.local(whole, span)?;
+                let component = self.builder.element(copy, index, span)?;
+                self.builder.store(component, value, span)?;
+                Ok(self.builder.load(copy, span)?)
             }
             Part::Line => Ok(self.builder.extract(value, 0, span)?),
         }

@@ -1,8 +1,8 @@
 //! The parameters of templates, and the instances and specializations of struct and alias templates.
 
-use super::Term;
 use super::ast::{Function, Item, Record, RecordKind, TemplateParameter};
-use super::types::same_arguments;
+use super::types::{key_of, same_arguments};
+use super::{Keyed, Term};
 use crate::base::limit;
 use crate::base::source::Span;
 use crate::error;
@@ -40,7 +40,7 @@ impl<'a> Checker<'a> {
                 if record.kind == RecordKind::Defined {
                     let scope = self.add_scope(Some(scope), true);
                     let ty = self.record_type(record, scope, Some(position), &arguments);
-                    self.hlsl.templates[position as usize].instances.push((arguments, ty));
+                    self.add_instance(position, arguments, ty);
                 }
             }
             (Some(Term::Template(position)), Some(_)) => {
@@ -163,6 +163,26 @@ impl<'a> Checker<'a> {
         self.define_name(parameter.name, term, Origin::Const)
     }
 
+    /// Counts work that can grow faster than the source.
+    pub(super) fn spend(&mut self, work: usize, span: Span) -> Outcome<()> {
+        let most = limit::INSTANTIATED + 16 * self.exprs.len();
+        if self.hlsl.instantiated > most {
+            return Err(REPORTED);
+        }
+        self.hlsl.instantiated += work;
+        if self.hlsl.instantiated <= most {
+            return Ok(());
+        }
+        self.report.add(
+            error!(InputTooLarge, span, "templates and functions are instantiated too often")
+                .note(
+                    "overloads of one name, `using namespace` and casts of large values count too",
+                )
+                .help("a template that uses itself needs a specialization that ends it"),
+        );
+        Err(REPORTED)
+    }
+
     /// Counts a template that is instantiated while another is, which `template_depth -= 1` ends.
     pub(super) fn deeper(&mut self, span: Span) -> Outcome<()> {
         let most = limit::TEMPLATE_DEPTH;
@@ -182,13 +202,16 @@ impl<'a> Checker<'a> {
         given: &[Term],
         span: Span,
     ) -> Outcome<Type> {
-        let Template { parameters, scope, ref instances, .. } =
-            self.hlsl.templates[position as usize];
-        let (mut arguments, count) = (given.to_vec(), instances.len());
-        self.spend(16 + count / 16, span)?;
+        let Template { parameters, scope, .. } = self.hlsl.templates[position as usize];
+        let mut arguments = given.to_vec();
+        self.spend(16, span)?;
         self.template_scope(scope, parameters, &mut arguments, span)?;
         let instances = &self.hlsl.templates[position as usize].instances;
-        match instances.iter().find(|known| same_arguments(&known.0, &arguments)) {
+        let is_it = |at: u32| {
+            instances.get(at as usize).is_some_and(|it| same_arguments(&it.0, &arguments))
+        };
+        let known = self.hlsl.index.find(key_of(Keyed::Record, position, &arguments), is_it);
+        match known.map(|at| &instances[at as usize]) {
             Some(&(_, Some(ty))) => return Ok(ty),
             Some(_) if self.report.errors > 0 => return Err(REPORTED),
             Some(_) => {
@@ -200,13 +223,18 @@ impl<'a> Checker<'a> {
             None => {}
         }
         self.deeper(span)?;
-        let instances = &mut self.hlsl.templates[position as usize].instances;
-        let slot = instances.len();
-        instances.push((arguments.clone(), None));
+        let slot = self.add_instance(position, arguments.clone(), None);
         let ty = self.instance_type(position, &arguments, span);
         self.hlsl.template_depth -= 1;
         self.hlsl.templates[position as usize].instances[slot].1 = ty.as_ref().ok().copied();
         ty
+    }
+
+    fn add_instance(&mut self, position: u32, arguments: Vec<Term>, ty: Option<Type>) -> usize {
+        let instances = &mut self.hlsl.templates[position as usize].instances;
+        self.hlsl.index.insert(key_of(Keyed::Record, position, &arguments), instances.len() as u32);
+        instances.push((arguments, ty));
+        instances.len() - 1
     }
 
     fn instance_type(&mut self, position: u32, arguments: &[Term], span: Span) -> Outcome<Type> {

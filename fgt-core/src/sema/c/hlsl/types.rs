@@ -5,8 +5,7 @@
 
 use super::ast::HlslExpr;
 use super::record::Field;
-use super::{Term, unsupported};
-use crate::base::source::Span;
+use super::{Keyed, Term, key, unsupported};
 use crate::error;
 use crate::ir::Mode;
 use crate::sema::ast::{ExprId, ExprKind, Name};
@@ -364,15 +363,16 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn object_type(&mut self, name: Name, class: Class, element: Type) -> Outcome<Type> {
-        if let Some(&known) = self
-            .hlsl
-            .object_types
-            .iter()
-            .rfind(|&&known| self.class_of(known) == Some((class, element)))
-        {
-            return Ok(known);
+        let key = key(Keyed::ObjectType, 0, &mut [element.0].into_iter());
+        if let Some(known) = self.hlsl.index.find(key, |at| {
+            self.hlsl
+                .object_types
+                .get(at as usize)
+                .is_some_and(|&it| self.class_of(it) == Some((class, element)))
+        }) {
+            return Ok(self.hlsl.object_types[known as usize]);
         }
-        self.spend(self.hlsl.object_types.len(), name.span)?;
+        self.hlsl.index.insert(key, self.hlsl.object_types.len() as u32);
         let arguments = if element == Type::VOID { Vec::new() } else { vec![Term::Type(element)] };
         let symbol = self.instance_name(name, &arguments);
         let ty = self.builder.add_struct(Struct::new(
@@ -433,23 +433,16 @@ impl<'a> Checker<'a> {
         }
         Ok(arguments)
     }
+}
 
-    /// Counts work that templates can multiply.
-    pub(super) fn spend(&mut self, work: usize, span: Span) -> Outcome<()> {
-        let most = crate::base::limit::INSTANTIATED;
-        if self.hlsl.instantiated > most {
-            return Err(crate::sema::REPORTED);
-        }
-        self.hlsl.instantiated += work;
-        if self.hlsl.instantiated <= most {
-            return Ok(());
-        }
-        self.report.add(
-            error!(InputTooLarge, span, "templates and functions are instantiated too often")
-                .help("a template that uses itself needs a specialization that ends it"),
-        );
-        Err(crate::sema::REPORTED)
-    }
+/// The key of these arguments of the template `owner`.
+pub(super) fn key_of(list: Keyed, owner: u32, arguments: &[Term]) -> u64 {
+    let word = |argument: &Term| match argument {
+        Term::Type(ty) => ty.0,
+        Term::Literal(number) => number.as_int() as u64,
+        _ => 0,
+    };
+    key(list, owner, &mut arguments.iter().map(word))
 }
 
 pub(super) fn same_arguments(first: &[Term], second: &[Term]) -> bool {

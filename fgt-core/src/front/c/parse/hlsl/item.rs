@@ -18,10 +18,13 @@ impl Parser<'_> {
     pub(super) fn items(&mut self, items: &mut Vec<Item>) {
         let depth = self.depth;
         while !matches!(self.peek().kind, Kind::CloseBrace | Kind::End) {
-            let start = self.at;
+            let (start, outer) = (self.at, self.hlsl.parameters.len());
             if let Err(error) = self.item(items, false) {
                 self.depth = depth;
                 self.recover(error, start);
+            }
+            for name in self.hlsl.parameters.drain(outer..) {
+                self.hlsl.roles[name.0 as usize].0 &= !TYPE;
             }
         }
     }
@@ -73,19 +76,7 @@ impl Parser<'_> {
                 items.push(Item::Buffer(prefix, head, self.braced_items()?));
                 return Ok(());
             }
-            b"namespace" if !is_local => {
-                self.at += 1;
-                let name = if is_named {
-                    self.name("a name")?
-                } else {
-                    self.made_up_name("(anonymous)", first)
-                };
-                items.push(Item::Namespace(name, self.braced_items()?));
-                if !is_named {
-                    items.push(Item::Using(self.push(ExprKind::Name(name), first, 0)?));
-                }
-                return Ok(());
-            }
+            b"namespace" if !is_local => return self.namespace(items),
             b"using" => return self.using(template, items),
             b"_Static_assert" | b"static_assert" => {
                 items.push(Item::Assertion(self.expression()?));
@@ -114,6 +105,32 @@ impl Parser<'_> {
             _ => self.path("a declaration")?,
         };
         self.variables_or_function(template, prefix, ty, items, is_local)
+    }
+
+    /// `namespace A::B { ... }`, one with no name, or `namespace A = B;`.
+    fn namespace(&mut self, items: &mut Vec<Item>) -> Fallible<()> {
+        let (first, is_named) = (self.peek().span, self.look(1).is(Kind::Name));
+        self.at += 1;
+        let name =
+            if is_named { self.name("a name")? } else { self.made_up_name("(anonymous)", first) };
+        if is_named && self.eat(Kind::Equal) {
+            items.push(Item::UsingName(name, self.path("a namespace")?));
+            return self.expect(Kind::Semicolon);
+        }
+        let mut inner = Vec::new();
+        if self.is(Kind::ColonColon) {
+            self.depth += 3;
+            self.nest()?;
+            self.namespace(&mut inner)?;
+            self.depth -= 4;
+        } else {
+            inner = self.braced_items()?;
+        }
+        items.push(Item::Namespace(name, inner));
+        if !is_named {
+            items.push(Item::Using(self.push(ExprKind::Name(name), first, 0)?));
+        }
+        Ok(())
     }
 
     /// Passes `open`, which must come next, and all up to its `close`.
@@ -161,13 +178,13 @@ impl Parser<'_> {
             } else {
                 Some(self.path("`typename` or a type")?)
             };
-            let name = self.name("a name")?;
-            self.give_role(name.symbol, if ty.is_none() { TYPE } else { 0 });
-            let default = if self.eat(Kind::Equal) {
-                Some(self.template_argument(Kind::Pipe)?)
-            } else {
-                None
-            };
+            let (role, name) = (self.role(0).0, self.name("a name")?);
+            if ty.is_none() && role & TYPE == 0 {
+                self.hlsl.parameters.push(name.symbol);
+                self.give_role(name.symbol, TYPE);
+            }
+            let default =
+                if self.eat(Kind::Equal) { Some(self.template_argument()?) } else { None };
             parameters.push(TemplateParameter { name, ty, default });
         }
         self.expect(Kind::Greater).map(|()| parameters)

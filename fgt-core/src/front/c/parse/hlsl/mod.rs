@@ -5,13 +5,13 @@
 
 mod declarator;
 mod item;
-mod number;
+mod literal;
 
 use super::{Keyword, Parser};
 use crate::base::diagnostic::{Diagnostic, Fallible, Report};
 use crate::base::intern::{Interner, Symbol};
 use crate::base::source::{SourceMap, Span};
-use crate::front::c::token::{Kind, Token, operator};
+use crate::front::c::token::{Kind, Token, operator, precedence};
 use crate::ir::Hint;
 use crate::sema::ast::{Expr, ExprId, ExprKind, Modifier, Name};
 use crate::sema::c::ast::CExpr;
@@ -34,6 +34,8 @@ pub struct State {
     locals: Vec<Vec<Item>>,
     /// The position of a `>>` whose first half has closed a list.
     half_closed: Option<usize>,
+    /// The names that are types only inside the templates being read.
+    parameters: Vec<Symbol>,
 }
 
 /// Reads a whole file, and returns its items and those in its functions. `orders` says from which
@@ -155,13 +157,18 @@ impl Parser<'_> {
                 return (ahead, 0);
             }
             ahead += 1;
-            let mut depth = 0;
+            let (mut depth, mut parentheses) = (0, 0);
             while role & TEMPLATE != 0 && (depth > 0 || self.look(ahead).is(Kind::Less)) {
-                depth += match self.look(ahead).kind {
+                let kind = self.look(ahead).kind;
+                parentheses +=
+                    i32::from(kind == Kind::OpenParen) - i32::from(kind == Kind::CloseParen);
+                depth += match kind {
+                    Kind::End | Kind::Semicolon | Kind::OpenBrace => return (ahead, 0),
+                    _ if parentheses < 0 => return (ahead, 0),
+                    _ if parentheses > 0 => 0,
                     Kind::Less => 1,
                     Kind::Greater => -1,
                     Kind::GreaterGreater => -2,
-                    Kind::End | Kind::Semicolon | Kind::OpenBrace => return (ahead, 0),
                     _ => 0,
                 };
                 ahead += 1;
@@ -200,7 +207,7 @@ impl Parser<'_> {
             while self.role(0).1 & (word::MOOT | word::CONST) != 0 && self.look(1).is(Kind::Name) {
                 self.at += 1;
             }
-            let argument = self.template_argument(Kind::Pipe)?;
+            let argument = self.template_argument()?;
             *height = self.height(argument).max(*height);
             arguments.push(argument);
         }
@@ -215,34 +222,45 @@ impl Parser<'_> {
         Ok(arguments)
     }
 
-    /// An expression that a `>` ends: sums joined by `<<`, and those joined by `|`.
-    fn template_argument(&mut self, join: Kind) -> Fallible<ExprId> {
-        let (first, mut left) = (self.peek().span, None);
-        loop {
-            let right = if join == Kind::Pipe {
-                self.template_argument(Kind::LessLess)?
-            } else {
-                self.binary(10)?
-            };
-            let whole = match left.zip(operator(join)) {
-                Some((left, operator)) => self.push(
-                    ExprKind::Binary(operator, left, right),
-                    first,
-                    self.height(left).max(self.height(right)),
-                )?,
-                None => right,
-            };
-            if !self.eat(join) {
-                return Ok(whole);
-            }
-            left = Some(whole);
+    /// An expression that a `>` ends.
+    fn template_argument(&mut self) -> Fallible<ExprId> {
+        let (first, condition) = (self.peek().span, self.before_angle(1)?);
+        if !self.eat(Kind::Question) {
+            return Ok(condition);
         }
+        self.nest()?;
+        let value = self.expression()?;
+        let otherwise = self.expect(Kind::Colon).and_then(|()| self.template_argument())?;
+        self.depth -= 1;
+        let height = self.height(condition).max(self.height(value)).max(self.height(otherwise));
+        self.push(ExprKind::If(vec![(condition, value)], otherwise), first, height)
+    }
+
+    /// As `binary`, but for `>` and `>>`.
+    fn before_angle(&mut self, loosest: u8) -> Fallible<ExprId> {
+        let (first, mut left) = (self.peek().span, self.binary(precedence(Kind::Plus))?);
+        while let kind = self.peek().kind
+            && precedence(kind) >= loosest
+            && !matches!(kind, Kind::Greater | Kind::GreaterGreater | Kind::CaretCaret)
+            && let Some(operator) = operator(kind)
+        {
+            self.at += 1;
+            self.nest()?;
+            let right = self.before_angle(precedence(kind) + 1)?;
+            self.depth -= 1;
+            left = self.push(
+                ExprKind::Binary(operator, left, right),
+                first,
+                self.height(left).max(self.height(right)),
+            )?;
+        }
+        Ok(left)
     }
 
     /// A name, with any scopes and template arguments.
     fn path(&mut self, wanted: &str) -> Fallible<ExprId> {
         let (first, mut height) = (self.peek().span, 0);
-        if self.look(1).is(Kind::Name) && self.eat_word("unsigned") {
+        if self.is_word("unsigned") && self.role(1).0 & TYPE != 0 && self.eat(Kind::Name) {
             let name = self.name("`int`")?;
             let symbol = self.names.intern(&format!("u{}", self.names.text(name.symbol)));
             return self.push(ExprKind::Name(Name { symbol, ..name }), first, 0);
@@ -265,6 +283,10 @@ impl Parser<'_> {
         let (kind, next) = (self.peek().kind, self.look(1).kind);
         match kind {
             Kind::Number => Some(self.hlsl_number()),
+            Kind::String => Some(self.strings()),
+            Kind::Stray if self.peek().text(self.names) == "'" => {
+                Some(Err(self.refuse("a character literal")))
+            }
             Kind::OpenParen if self.is_at_cast() => Some(self.cast()),
             Kind::ColonColon => Some(self.path_or_call()),
             Kind::Name
@@ -278,11 +300,20 @@ impl Parser<'_> {
                 Kind::ColonColon | Kind::Name if !self.keyword().is_reserved() => {
                     Some(self.path_or_call())
                 }
-                Kind::Less if self.role(0).0 & TEMPLATE != 0 => Some(self.path_or_call()),
+                Kind::Less if self.role(0).0 & TEMPLATE != 0 && self.is_at_instance() => {
+                    Some(self.path_or_call())
+                }
                 _ => None,
             },
             _ => None,
         }
+    }
+
+    /// Whether the name of a template has its arguments, and is not a variable that is compared.
+    fn is_at_instance(&mut self) -> bool {
+        let (end, role) = self.past_path(0);
+        self.role(0).0 & TYPE != 0
+            || role != 0 && !matches!(self.look(end).kind, Kind::Name | Kind::Number)
     }
 
     fn path_or_call(&mut self) -> Fallible<ExprId> {

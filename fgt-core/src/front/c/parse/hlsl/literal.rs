@@ -1,4 +1,4 @@
-//! Numbers. One with no suffix has no type yet.
+//! Strings, and numbers. One with no suffix has no type yet.
 
 use super::{Parser, hlsl};
 use crate::base::diagnostic::Fallible;
@@ -11,6 +11,17 @@ use crate::sema::c::hlsl::ast::HlslExpr;
 use crate::types::{Number, Scalar};
 
 impl Parser<'_> {
+    /// Strings that stand side by side are one.
+    pub(super) fn strings(&mut self) -> Fallible<ExprId> {
+        let (first, mut text) = (self.peek().span, String::new());
+        while let Token { kind: Kind::String, symbol, span, .. } = *self.peek() {
+            text += &literal::string(self.names.text(symbol), span)?;
+            self.at += 1;
+        }
+        let symbol = self.names.intern(&text);
+        self.push(ExprKind::String(symbol), first, 0)
+    }
+
     pub(super) fn hlsl_number(&mut self) -> Fallible<ExprId> {
         let Token { symbol, span, .. } = *self.peek();
         if self.look(1).is(Kind::Hash) && self.look(2).text(self.names) == "INF" {
