@@ -14,6 +14,7 @@ pub fn trials() -> Vec<Trial> {
             "glsl_out::rarer_declarations_suit_their_versions",
             rarer_declarations_suit_their_versions,
         ),
+        trial("glsl_out::es_has_what_it_lacks_spelled_out", es_has_what_it_lacks_spelled_out),
         trial("glsl_out::clip_space_is_fixed", clip_space_is_fixed),
         trial("glsl_out::precisions_and_pixel_local_storage", precisions_and_pixel_local_storage),
     ]
@@ -116,6 +117,24 @@ fn rarer_declarations_suit_their_versions() -> Result {
     Ok(())
 }
 
+/// Mesa takes more than the specification does, and a version that refuses a test is passed over.
+fn es_has_what_it_lacks_spelled_out() -> Result {
+    let texts = |name: &str, version| {
+        let path = root().join("tests/shaders/glsl_out").join(name);
+        convert(name, &std::fs::read_to_string(path)?, &[("glsl", version)])
+    };
+    let text = &texts("indexed_output.fgt", "300es")?[0].text;
+    assert!(text.contains("color = color_copy;") && !text.contains("color["), "{text}");
+    for version in ["300es", "130", "410"] {
+        let vertex = &texts("base_vertex.fgt", version)?[0];
+        let base = &vertex.resources[0];
+        assert_eq!((base.name.as_str(), base.kind), ("fgt_base_vertex", GlslKind::BaseVertex));
+        assert!(!vertex.text.contains("draw_parameters : require"), "{}", vertex.text);
+        assert_eq!(vertex.text.contains("gl_BaseVertexARB"), version == "410", "{}", vertex.text);
+    }
+    Ok(())
+}
+
 /// The triangle covers the upper of two rows, at a depth of 0.75.
 fn clip_space_is_fixed() -> Result {
     let mut program = Program::new(
@@ -140,10 +159,10 @@ fn clip_space_is_fixed() -> Result {
 fn precisions_and_pixel_local_storage() -> Result {
     let source = "#version 310 es
         precision highp float;
-        layout(location = 0) in vec4 albedo;
+        layout(location = 0) in mediump vec4 albedo;
         layout(location = 1) in mediump float fog;
         layout(location = 0) out vec3 light;
-        void main() { light = albedo.rgb * fog; }";
+        void main() { light = albedo.rgb; light *= fog; }";
     let settings = [
         ("glsl", "300es"),
         ("glsl_int_precision", "mediump"),
@@ -156,7 +175,9 @@ fn precisions_and_pixel_local_storage() -> Result {
         "precision highp float;\nprecision mediump int;\n",
         "in mediump float fgt_location1; // fog\n",
         "__pixel_local_inEXT fgt_PixelsIn {\n    layout(rgba8) mediump vec4 albedo;\n};\n",
-        "__pixel_local_outEXT fgt_PixelsOut {\n    layout(r11f_g11f_b10f) mediump vec3 light;\n};\n",
+        "__pixel_local_outEXT fgt_PixelsOut {\n    layout(r11f_g11f_b10f) vec3 light;\n};\n",
+        // It can only be written.
+        "    light_copy *= fgt_location1;\n    light = light_copy;\n",
     ] {
         assert!(text.contains(expected), "{expected} is not in\n{text}");
     }

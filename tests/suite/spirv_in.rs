@@ -17,6 +17,7 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
         trial("spirv::entry_points_keep_their_names", entry_points_keep_their_names),
         trial("spirv::phis_leave_loops_as_results", phis_leave_loops_as_results),
+        trial("spirv::opengl_takes_variable_indices", opengl_takes_variable_indices),
         trial("spirv::broken_files", broken_files),
         trial("spirv::truncated_modules", truncated_modules),
         trial("spirv::mutated_modules", mutated_modules),
@@ -26,6 +27,9 @@ pub fn trials() -> Vec<Trial> {
         let is_error = path.parent().unwrap().ends_with("errors");
         trials
             .push(trial(name_of(&path), move || if is_error { refuse(&path) } else { run(&path) }));
+    }
+    for path in files("tests/spirv/opengl", "comp") {
+        trials.push(trial(name_of(&path), move || from_opengl(&path)));
     }
     for stage in [Stage::Compute, Stage::Fragment, Stage::TessControl, Stage::AnyHit] {
         for path in files("tests/spirv/glslang", stage.extension()) {
@@ -51,6 +55,32 @@ fn through_glslang(path: &Path, stage: Stage) -> Result {
     glslang.compile(text.as_bytes(), Path::new("generated"), stage)?;
     bless(&path.with_added_extension("out"), text)?;
     if runs { check_cases(path, &bytes) } else { Ok(()) }
+}
+
+/// The same for OpenGL's SPIR-V and GLSL.
+fn from_opengl(path: &Path) -> Result {
+    let (bytes, mut options) = (for_opengl(path)?.to_bytes(), Options::default());
+    options.glsl.version = Some(GlslVersion::V430);
+    let modules = read(&bytes, &options)?;
+    bless(
+        &path.with_added_extension("out"),
+        &modules[0].glsl.as_ref().ok_or("there is no GLSL")?.text,
+    )?;
+    check_cases(path, &bytes)
+}
+
+fn for_opengl(path: &Path) -> Result<Module> {
+    written_by(Command::new("glslang").args(["-G", "--quiet"]).arg(path))
+}
+
+/// The compute module that a tool writes.
+fn written_by(tool: &mut Command) -> Result<Module> {
+    let folder = tempfile::tempdir()?;
+    let output = folder.path().join("a.spv");
+    khronos::run(tool.arg("-o").arg(&output))?;
+    let words =
+        std::fs::read(output)?.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
+    Ok(Module { stage: Stage::Compute, name: None, words, glsl: None })
 }
 
 /// Runs a module as the directives in this file say.
@@ -99,14 +129,9 @@ fn complete(test: &str) -> Result<String> {
 
 fn assemble(text: &str) -> Result<Module> {
     let folder = tempfile::tempdir()?;
-    let [source, output] = ["a.spvasm", "a.spv"].map(|name| folder.path().join(name));
+    let source = folder.path().join("a.spvasm");
     std::fs::write(&source, text)?;
-    khronos::run(
-        Command::new("spirv-as").args(["--target-env", "spv1.0", "-o"]).args([&output, &source]),
-    )?;
-    let words =
-        std::fs::read(output)?.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
-    Ok(Module { stage: Stage::Compute, name: None, words, glsl: None })
+    written_by(Command::new("spirv-as").args(["--target-env", "spv1.0"]).arg(source))
 }
 
 fn read(bytes: &[u8], options: &Options) -> std::result::Result<Vec<Module>, Failure> {
@@ -167,6 +192,40 @@ fn phis_leave_loops_as_results() -> Result {
     Ok(())
 }
 
+/// An index without a mark is uniform, and a sampler can be indexed as its texture is.
+fn opengl_takes_variable_indices() -> Result {
+    let convert = |texture: &str, sampler: &str| -> Result<String> {
+        let source = format!(
+            "#version 450
+                layout(binding = 0) uniform texture2D maps[2];
+                layout(binding = 2) uniform sampler filters[2];
+                layout(location = 0) flat in int draw;
+                layout(location = 0) out vec4 color;
+                void main() {{
+                    int i = draw;
+                    color = texture(sampler2D(maps[{texture}], filters[{sampler}]), vec2(0.5));
+                }}"
+        );
+        let (stage, mut options) = (Stage::Fragment, Options::default());
+        let words = Shaderc::new(options.target, false)?.compile(
+            source.as_bytes(),
+            Path::new("a.frag"),
+            stage,
+        )?;
+        options.glsl.version = Some(GlslVersion::V450);
+        let mut modules =
+            read(&Module { stage, name: None, words, glsl: None }.to_bytes(), &options)?;
+        Ok(modules.remove(0).glsl.ok_or("there is no GLSL")?.text)
+    };
+    let text = convert("i + 1", "i + 1")?;
+    assert!(text.contains("texture(maps_filters[i + 1], "), "{text}");
+    for (texture, sampler) in [("i", "i + 1"), ("i++", "i")] {
+        let error = convert(texture, sampler).expect_err("the indices differ");
+        assert!(error.to_string().contains("samplers apart from textures"), "{error}");
+    }
+    Ok(())
+}
+
 /// Hosts ask for an entry point by its name. And DXC puts the tessellation modes in the control
 /// stage, so the evaluation stage must not gain any that contradict those.
 fn entry_points_keep_their_names() -> Result {
@@ -209,6 +268,9 @@ fn samples() -> Result<Vec<Module>> {
     modules.retain(|module| module.words.len() < 2000);
     for path in files("tests/spirv", "spvasm") {
         modules.push(assemble(&complete(&std::fs::read_to_string(path)?)?)?);
+    }
+    for path in files("tests/spirv/opengl", "comp") {
+        modules.push(for_opengl(&path)?);
     }
     Ok(modules)
 }

@@ -107,6 +107,11 @@ unsafe fn set(
         let location = gl.get_uniform_location(program, &resource.name);
         gl.uniform_1_i32(location.as_ref(), draw.first_instance as i32);
     }
+    // As on Vulkan, the first vertex of a draw without indices is its base.
+    if let (GlslKind::BaseVertex, Action::Draw(draw)) = (resource.kind, pass.action) {
+        let location = gl.get_uniform_location(program, &resource.name);
+        gl.uniform_1_i32(location.as_ref(), draw.first_vertex as i32);
+    }
     for uniform in &resource.uniforms {
         let place =
             resource.source_binding.map(|(set, at)| Place::Binding(set, at, uniform.element));

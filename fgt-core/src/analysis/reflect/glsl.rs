@@ -64,6 +64,8 @@ pub enum GlslKind {
     BaseInstance,
     /// As in SPIR-V: this is something that only Vulkan has.
     Vulkan,
+    /// It gives the draw's base vertex to `glUniform1i`, unless that is 0.
+    BaseVertex,
 }
 
 impl GlslKind {
@@ -77,6 +79,7 @@ impl GlslKind {
             "uniforms",
             "base_instance",
             "vulkan",
+            "base_vertex",
         ][self as usize]
     }
 }
@@ -115,5 +118,8 @@ pub(crate) struct Origin {
     pub name: Option<crate::base::intern::Symbol>,
     pub binding: Option<(u32, u32)>,
     pub sampler: Option<(u32, u32, Option<u32>)>,
-    pub is_base_instance: bool,
+    /// Whether it is the uniform for a draw's first instance or vertex, and which.
+    pub base: Option<GlslKind>,
+    /// The first values of a block that has become plain uniforms.
+    pub defaults: Option<crate::ir::ConstId>,
 }

@@ -41,9 +41,9 @@ enum Section {
     Addresses,
     Structs,
     Pointees,
+    Tables,
     Resources,
     Varyings,
-    Tables,
     Variables,
     Functions,
 }
@@ -94,6 +94,8 @@ pub struct Writer<'a> {
     stage: u32,
     glsl: Glsl,
     extensions: Vec<&'static str>,
+    /// An extension that the text can do without.
+    wish: Option<&'static str>,
     sections: [String; Section::Functions as usize + 1],
     /// The addresses that are named, and whose blocks are still to be declared.
     addresses: Vec<Type>,
@@ -142,6 +144,7 @@ impl<'a> Writer<'a> {
             stage: 0,
             glsl: empty(version),
             extensions: Vec::new(),
+            wish: None,
             sections: Default::default(),
             addresses: Vec::new(),
             error: None,

@@ -96,7 +96,7 @@ impl Writer<'_> {
         };
         self.globals[at].members = self.parts.len() as u32;
         for member in &block.members {
-            let name = match self.origins[at].is_base_instance {
+            let name = match self.origins[at].base.is_some() {
                 true => self.names.table.intern(module.names.text(global.name)),
                 false => self.take(member.name.unwrap_or(global.name), Scope::Module),
             };

@@ -18,6 +18,9 @@ impl Writer<'_> {
             text.push((b'0' + digit as u8) as char);
         }
         text += if self.version.is_es() && number > 100 { " es\n" } else { "\n" };
+        if let Some(extension) = self.wish.take().filter(|it| !self.extensions.contains(it)) {
+            _ = writeln!(text, "#extension {extension} : enable");
+        }
         for extension in self.extensions.drain(..) {
             _ = writeln!(text, "#extension {extension} : require");
         }

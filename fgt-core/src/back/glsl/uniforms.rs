@@ -2,10 +2,10 @@
 
 use super::Writer;
 use super::plan::NONE;
-use crate::analysis::reflect::{GlslKind, GlslUniform, Numeric};
+use crate::analysis::reflect::{GlslKind, GlslUniform, Numeric, Origin};
 use crate::base::intern::Symbol;
-use crate::config::glsl_feature::NESTED_ARRAYS;
-use crate::ir::{Global, GlobalId};
+use crate::config::glsl_feature::{DRAW_PARAMETERS, NESTED_ARRAYS};
+use crate::ir::{ConstId, ConstantKind, Global, GlobalId, Value};
 use crate::types::{Member, Role, Type, TypeKind};
 
 /// The most values that one buffer can become as plain uniforms, far more than any driver has.
@@ -19,7 +19,8 @@ impl Writer<'_> {
         if types.facts(global.ty).scalars > MOST_UNIFORMS || types.facts(global.ty).is_unsized {
             return self.refuse("plain uniforms of this size");
         }
-        let mut found = Vec::new();
+        let (mut found, Origin { base, defaults, .. }) = (Vec::new(), self.origins[id.0 as usize]);
+        let is_fallback = base == Some(GlslKind::BaseVertex) && self.prefer_built_in(spelling.name);
         if spelling.members != NONE {
             for (position, member) in block.members.iter().enumerate() {
                 let name = Symbol(self.parts[spelling.members as usize + position]);
@@ -27,6 +28,7 @@ impl Writer<'_> {
                 self.declared_type(member.ty, member.relaxed);
                 self.put_name(name);
                 self.lengths(member.ty, false);
+                self.first_value(defaults, position);
                 self.put(";\n");
                 let start = (member.offset.unwrap_or(0), 0);
                 self.list_uniforms(self.text(name).into(), member.ty, member, start, &mut found);
@@ -51,14 +53,34 @@ impl Writer<'_> {
                 &mut found,
             );
         }
-        let is_base = self.origins[id.0 as usize].is_base_instance;
-        self.reflect(
-            id,
-            spelling.name,
-            if is_base { GlslKind::BaseInstance } else { GlslKind::Uniforms },
-        );
-        if let (Some(resource), false) = (self.glsl.resources.last_mut(), is_base) {
+        if is_fallback {
+            self.put("#endif\n");
+        }
+        self.reflect(id, spelling.name, base.unwrap_or(GlslKind::Uniforms));
+        if let (Some(resource), None) = (self.glsl.resources.last_mut(), base) {
             resource.uniforms = found;
+        }
+    }
+
+    /// Has `name` stand for the built-in base vertex on drivers that have one, if any of this version can.
+    fn prefer_built_in(&mut self, name: Symbol) -> bool {
+        let Some(extension) = self.version.way_to(&DRAW_PARAMETERS) else { return false };
+        self.wish = Some(extension);
+        let name = self.text(name);
+        self.put(&format!("#ifdef {extension}\n#define {name} gl_BaseVertexARB\n#else\n"));
+        true
+    }
+
+    /// Writes the first value of a member, if it has one and the version lets a uniform have it.
+    fn first_value(&mut self, defaults: Option<ConstId>, position: usize) {
+        let constants = &self.module.constants;
+        if let Some(ConstantKind::Composite(parts)) = defaults.map(|id| &constants.get(id).kind)
+            && !constants.is_zero(parts[position])
+            && !self.version.is_es()
+            && self.version.number() >= 120
+        {
+            self.put(" = ");
+            self.assigned(Value::Const(parts[position]));
         }
     }
 

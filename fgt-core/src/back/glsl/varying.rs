@@ -344,13 +344,8 @@ impl Writer<'_> {
                 let id = GlobalId(id);
                 let global = self.module.global(id);
                 let format = global.qualifiers.format.map_or("", |format| format.name());
-                let is_wide = format.contains("32") || format == "rg16";
-                _ = write!(
-                    self.out,
-                    "    layout({format}) {} ",
-                    if is_wide { "highp" } else { "mediump" }
-                );
-                self.declared_type(global.ty, false);
+                _ = write!(self.out, "    layout({format}) ");
+                self.declared_type(global.ty, global.qualifiers.flags.has(Flags::RELAXED));
                 self.put_name(self.globals[id.0 as usize].name);
                 self.put(";\n");
                 self.span = global.span;

@@ -15,6 +15,9 @@ use crate::types::{Type, TypeKind};
 /// The memory semantics for buffers, shared memory, images and outputs.
 const STORAGE: u32 = 0x940 | OUTPUTS;
 const OUTPUTS: u32 = 0x1000;
+const BUFFERS: u32 = 0x40;
+/// Those for atomic counters, which are in buffers here.
+const COUNTERS: u32 = 0x400;
 /// Those that make writes available and visible.
 const PUBLISHING: u32 = 0x6000;
 const VOLATILE: u32 = 0x8000;
@@ -26,7 +29,10 @@ const SEQUENTIAL: u32 = 0x10;
 impl Reader<'_> {
     /// The storage classes and the order of some memory semantics. Either is void without the other.
     fn semantics(&mut self, id: u32) -> Fallible<[u32; 2]> {
-        let bits = self.known_integer(id)?;
+        let mut bits = self.known_integer(id)?;
+        if bits & COUNTERS != 0 {
+            bits |= BUFFERS;
+        }
         Ok(match (bits & STORAGE, bits & (ACQUIRE | RELEASE | BOTH | SEQUENTIAL)) {
             (0, _) | (_, 0) => [0, bits & VOLATILE],
             (storage, order @ (ACQUIRE | RELEASE)) => {

@@ -19,6 +19,13 @@ pub struct Entries {
     pub workgroup_size: Option<u32>,
 }
 
+impl Entries {
+    /// The execution model of the first entry point.
+    pub fn first_model(&self, instructions: &[Instruction]) -> u32 {
+        self.points.first().map_or(0, |&at| instructions[at as usize].operands[0])
+    }
+}
+
 impl Reader<'_> {
     pub(super) fn note_entry(&mut self, instruction: &Instruction) {
         match instruction.opcode {
@@ -86,6 +93,7 @@ impl Reader<'_> {
         let mut initialized = self.variables.initialized.clone();
         for &id in listed {
             if !self.describes_heap(self.definition(id)?)
+                && !matches!(self.id(id)?, Id::Holder(_))
                 && let Root::Interface(position) = self.place(id)?.root
             {
                 self.list_varying(position)?;

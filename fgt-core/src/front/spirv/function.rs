@@ -158,6 +158,10 @@ impl<'a> Reader<'a> {
                 Id::Pointer(place) if !self.is_physical(parameter.ty) => {
                     Id::Pointer(self.pass_place(&mut call, place)?)
                 }
+                holder @ Id::Holder(part) => {
+                    call.key.extend([u64::MAX - 1, part.into()]);
+                    holder
+                }
                 Id::Resource(place) => {
                     call.key.push(u64::MAX);
                     Id::Resource(self.pass_place(&mut call, place)?)

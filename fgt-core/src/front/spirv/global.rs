@@ -42,9 +42,6 @@ impl Reader<'_> {
             self.define(instruction, Id::Pointer(Place::whole(root, ty)));
             return Ok(());
         }
-        if space == Space::Handle && !self.module.types.facts(ty).is_opaque {
-            return Err(self.unsupported("a uniform outside a block"));
-        }
 
         let mut given = *self.decorations.of(instruction);
         if let Some(builtin) = given.builtin {
@@ -69,6 +66,7 @@ impl Reader<'_> {
         }
         if let Space::Handle | Space::Uniform | Space::Storage = space {
             global.qualifiers = self.resource_qualifiers(&global, inner, given.qualifiers)?;
+            self.loose.has_unbound |= given.qualifiers.binding.is_none();
         }
         if given.is_relaxed() && !space.is_laid_out() {
             global.qualifiers.flags = global.qualifiers.flags.with(Flags::RELAXED);

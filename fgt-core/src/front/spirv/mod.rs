@@ -23,6 +23,7 @@ mod image;
 mod interface;
 mod layout;
 mod listing;
+mod loose;
 mod meaning;
 mod place;
 mod switch;
@@ -63,6 +64,7 @@ pub fn read(words: &[u32]) -> Fallible<Module> {
         aggregates: Default::default(),
         layouts: Default::default(),
         variables: Default::default(),
+        loose: Default::default(),
         interface: Default::default(),
         entries: Default::default(),
         instances: Default::default(),
@@ -73,6 +75,7 @@ pub fn read(words: &[u32]) -> Fallible<Module> {
         frames: Vec::new(),
     };
     reader.declarations()?;
+    reader.gather_loose()?;
     reader.entry_points()?;
     reader.complete_addresses()?;
     ir::validate(&reader.module)?;
@@ -93,6 +96,9 @@ enum Id {
     Pointer(Place),
     /// What was loaded from this place, which holds textures or other resources.
     Resource(Place),
+    /// A struct that holds samplers, or an array of such, and a part of a variable of that type.
+    HolderType,
+    Holder(u32),
     /// The position of an instruction, such as `OpSampledImage`, that is read where it is used.
     Deferred(u32),
     /// A position among the blocks of the function being read.
@@ -114,6 +120,7 @@ struct Reader<'a> {
     aggregates: types::Aggregates,
     layouts: layout::Layouts,
     variables: global::Variables,
+    loose: loose::Loose,
     interface: interface::Interface,
     entries: entry::Entries,
     instances: function::Instances,
@@ -147,7 +154,11 @@ impl<'a> Reader<'a> {
                 EntryPoint | ExecutionMode | ExecutionModeId => self.note_entry(instruction),
                 Name | MemberName | Decorate | DecorateId | MemberDecorate | GroupDecorate
                 | GroupMemberDecorate => self.annotate(instruction)?,
+                Variable if self.loose_variable(instruction)? => {}
                 Variable => self.global(instruction)?,
+                TypeStruct | TypeArray if self.holds_samplers(instruction) => {
+                    self.define(instruction, Id::HolderType)
+                }
                 Undef
                 | Constant
                 | ConstantTrue

@@ -60,17 +60,33 @@ impl Reader<'_> {
                 }
                 Ok(Place::whole(Root::Address(address), self.pointee(pointer)?.1))
             }
+            Id::Holder(_) => Err(self.unsupported("this use of a struct that holds a sampler")),
             _ => Err(self.expected(id, "a pointer")),
         }
     }
 
     pub(super) fn access_chain(&mut self, instruction: &Instruction) -> Fallible<()> {
         let (base, mut indices) = (instruction.operands[0], &instruction.operands[1..]);
+        if let Id::Holder(part) = self.id(base)? {
+            return match self.enter_holder(instruction, part as usize, indices)? {
+                Some((place, indices)) => self.follow(instruction, place, &indices),
+                None => Ok(()),
+            };
+        }
         let mut place = self.place(base)?;
         if let Opcode::PtrAccessChain | Opcode::InBoundsPtrAccessChain = instruction.opcode {
             place = self.step_address(base, place, indices[0])?;
             indices = &indices[1..];
         }
+        self.follow(instruction, place, indices)
+    }
+
+    fn follow(
+        &mut self,
+        instruction: &Instruction,
+        mut place: Place,
+        indices: &[u32],
+    ) -> Fallible<()> {
         for &id in indices {
             let index = self.index(id)?;
             place = match (self.module.types.kind(place.ty), self.module.integer(index)) {
@@ -311,7 +327,8 @@ impl Reader<'_> {
         if self.type_of(value).0 == ty.0 {
             Ok(value)
         } else {
-            self.emit(Op::Relayout, ty, &[value])
+            // The only numbers with a twin are the bools of uniforms outside blocks.
+            self.emit(if ty.is_numeric() { Op::Convert } else { Op::Relayout }, ty, &[value])
         }
     }
 

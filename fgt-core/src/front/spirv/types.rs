@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
         if image.exists(false) { Ok(image) } else { Err(self.unsupported("this type of image")) }
     }
 
-    fn length(&mut self, id: u32) -> Fallible<Length> {
+    pub(super) fn length(&mut self, id: u32) -> Fallible<Length> {
         let Value::Const(constant) = self.integer(id)? else {
             return Err(self.expected(id, "a constant"));
         };
@@ -243,6 +243,7 @@ impl<'a> Reader<'a> {
             Id::Type(ty) => Ok(ty),
             Id::PointerType if self.is_physical(id) => self.address_type(id),
             Id::PointerType => Err(self.unsupported("a pointer as a value")),
+            Id::HolderType => Err(self.unsupported("this use of a struct that holds a sampler")),
             _ => Err(self.expected(id, "a type")),
         }
     }

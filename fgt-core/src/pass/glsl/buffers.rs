@@ -11,13 +11,40 @@ use crate::analysis::reflect::Origin;
 
 use crate::base::diagnostic::Fallible;
 use crate::builtin::{Form, Lowering, Slot};
-use crate::config::GlslVersion;
 use crate::config::glsl_feature::BLOCK_NAMES;
-use crate::ir::{Inst, InstId, Module, Op, Value};
+use crate::config::{GlslVersion, Language};
+use crate::ir::{Global, GlobalId, Inst, InstId, Module, Op, Value};
 use crate::pass::edit::{Editor, may_have};
 use crate::pass::lower::words::{is_made_of_words, words_for};
 use crate::pass::lower::{Rewrite, add_global};
 use crate::types::{Role, Scalar, Space, Type, TypeKind, Types};
+
+/// Lets the uniforms that OpenGL's SPIR-V has outside blocks stand alone again, as push constants do.
+/// Each stage has gathered other ones, so their blocks would not link.
+pub fn loosen(module: &mut Module, version: GlslVersion, origins: &mut [Origin]) {
+    // Of SPIR-V's buffers, only that block has first values.
+    let is_gathered =
+        |global: &Global| global.initializer.is_some() && global.space == Space::Uniform;
+    let (Language::Spirv, false, Some(id)) =
+        (module.language, version.is_vulkan(), module.globals.iter().position(is_gathered))
+    else {
+        return;
+    };
+    let global = &mut module.globals[id];
+    (global.space, global.qualifiers.binding) = (Space::PushConstant, None);
+    origins[id].defaults = global.initializer.take();
+    for function in &mut module.functions {
+        for at in 0..function.insts.len() {
+            let ty = function.insts[at].ty;
+            if ty.space() == Some(Space::Uniform)
+                && function.root(Value::Inst(InstId(at as u32)))
+                    == Value::Global(GlobalId(id as u32))
+            {
+                function.insts[at].ty = ty.pointee().pointer(Space::PushConstant);
+            }
+        }
+    }
+}
 
 pub fn choose(
     module: &mut Module,

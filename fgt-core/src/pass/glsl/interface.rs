@@ -2,7 +2,7 @@
 
 use spirv::{BuiltIn, Op as Opcode};
 
-use crate::analysis::Uses;
+use crate::analysis::{Usage, Uses};
 use crate::base::diagnostic::Fallible;
 use crate::base::sort::sort;
 use crate::base::source::Span;
@@ -11,7 +11,7 @@ use crate::builtin::Lowering;
 use crate::config::glsl_feature::{DRAW_PARAMETERS, MODERN, PIXEL_LOCAL, VARYING_BLOCKS};
 use crate::config::{GlslOptions, GlslVersion};
 use crate::error;
-use crate::ir::{BinaryOp, Global, GlobalId, Module, Op, Qualifiers, Value};
+use crate::ir::{BinaryOp, Flags, FunctionId, Global, GlobalId, Module, Op, Qualifiers, Value};
 use crate::pass::edit::{Editor, may_have};
 use crate::pass::lower::{Rewrite, add_global, builtin_input, varyings};
 use crate::types::{Dimension, Format, Layout, Space, Type, TypeKind};
@@ -32,10 +32,12 @@ const PIXEL_FORMATS: [(&str, u32); 12] = [
     ("r32ui", 1),
 ];
 
-/// Splits what no vertex input or fragment output can be, and interpolates alike in all stages.
+/// Splits what no vertex input or fragment output can be, and interpolates alike in all stages. An
+/// output that is indexed on ES, or read back from pixel local storage, is copied in the same way.
 pub fn adapt(module: &mut Module, uses: &Uses, version: GlslVersion, plan: &mut [Rewrite]) {
     let mut split = Vec::new();
     for (entry, used) in module.entry_points.iter().zip(&uses.entries) {
+        let functions = &used.functions;
         for used in &used.globals {
             let global = module.global(used.global);
             if global.qualifiers.location.is_none() || global.builtin.is_some() {
@@ -48,7 +50,12 @@ pub fn adapt(module: &mut Module, uses: &Uses, version: GlslVersion, plan: &mut 
                 _ => continue,
             };
             let element = array.filter(|_| has_arrays).map_or(global.ty, |array| array.element);
-            if !element.is_numeric() || element.is_matrix() && global.space == Space::Output {
+            let is_output = global.space == Space::Output;
+            if !element.is_numeric()
+                || element.is_matrix() && is_output
+                || is_output && version.is_es() && is_indexed(module, functions, used.global)
+                || is_output && global.qualifiers.format.is_some() && used.usage.has(Usage::READ)
+            {
                 split.push(used.global.0);
             }
         }
@@ -59,6 +66,17 @@ pub fn adapt(module: &mut Module, uses: &Uses, version: GlslVersion, plan: &mut 
     sort(&mut split);
     split.dedup();
     varyings::split(module, &split, plan);
+}
+
+/// Whether a variable picks a part of this global, which ES forbids for a fragment output.
+fn is_indexed(module: &Module, functions: &[FunctionId], global: GlobalId) -> bool {
+    functions.iter().map(|&id| module.function(id)).any(|function| {
+        function.insts.iter().any(|inst| {
+            inst.op == Op::Access
+                && function.operand(inst, 0) == Value::Global(global)
+                && matches!(function.operand(inst, 1), Value::Inst(_))
+        })
+    })
 }
 
 /// Marks the variables that live in pixel local storage, by giving each its format.
@@ -99,8 +117,9 @@ pub fn pixel_local(
             span = global.span;
             if global.ty == ty && matches!(global.space, Space::Input | Space::Output) {
                 let (format, location) = (Some(known), Some(order as u32));
+                let flags = global.qualifiers.flags.without(Flags::ALL.without(Flags::RELAXED));
                 (global.qualifiers, is_found) =
-                    (Qualifiers { format, location, ..Qualifiers::default() }, true);
+                    (Qualifiers { format, location, flags, ..Qualifiers::default() }, true);
             }
         }
         if !is_found {
@@ -188,13 +207,14 @@ pub fn index_own_vertex(editor: &mut Editor) {
 }
 
 /// Makes the instance's number mean what its name says: Vulkan's counts the draw's first instance
-/// and OpenGL's does not. Where no built-in has the first instance, a uniform does.
+/// and OpenGL's does not. Where no built-in has the first instance or the base vertex, a uniform does.
 #[derive(Default)]
-pub struct Instances {
-    pub base: Option<GlobalId>,
+pub struct Bases {
+    pub instance: Option<GlobalId>,
+    pub vertex: Option<GlobalId>,
 }
 
-impl Instances {
+impl Bases {
     pub fn rewrite(&mut self, editor: &mut Editor, version: GlslVersion) {
         let (is_opengl, has_base) = (!version.is_vulkan(), version.has(&DRAW_PARAMETERS));
         if !may_have(&editor.function, |inst| matches!((inst.op, inst.ty), (Op::Load, Type::I32))) {
@@ -207,6 +227,11 @@ impl Instances {
             let operator = match variable.base_instances(Stage::Vertex, is_opengl) {
                 1 => BinaryOp::Add,
                 -1 => BinaryOp::Subtract,
+                _ if is_opengl && !has_base && variable.name() == "gl_base_vertex" => {
+                    load_uniform(editor, &mut self.vertex, "fgt_base_vertex");
+                    editor.take_over(id);
+                    return true;
+                }
                 _ if is_opengl && variable.name() == "gl_base_instance" => {
                     self.load_base(editor, has_base);
                     editor.take_over(id);
@@ -229,15 +254,19 @@ impl Instances {
             let base = builtin_input(editor.module, "gl_base_instance");
             return editor.load(Value::Global(base));
         }
-        let base = *self.base.get_or_insert_with(|| {
-            let module = &mut *editor.module;
-            let block = module.types.block(Type::I32, Layout::Std430, false, 0, Span::NONE);
-            let (name, ty) =
-                (module.names.intern("fgt_base_instance"), block.expect("it is small"));
-            add_global(module, Global::new(name, Space::PushConstant, ty, Span::NONE))
-        });
-        let zero = editor.u32(0);
-        let member = editor.access(Value::Global(base), 0, zero);
-        editor.load(member)
+        load_uniform(editor, &mut self.instance, "fgt_base_instance")
     }
+}
+
+/// Reads an `i32` that the host sets, and declares it if that is still to do.
+fn load_uniform(editor: &mut Editor, global: &mut Option<GlobalId>, name: &str) -> Value {
+    let global = *global.get_or_insert_with(|| {
+        let module = &mut *editor.module;
+        let block = module.types.block(Type::I32, Layout::Std430, false, 0, Span::NONE);
+        let (name, ty) = (module.names.intern(name), block.expect("it is small"));
+        add_global(module, Global::new(name, Space::PushConstant, ty, Span::NONE))
+    });
+    let zero = editor.u32(0);
+    let member = editor.access(Value::Global(global), 0, zero);
+    editor.load(member)
 }

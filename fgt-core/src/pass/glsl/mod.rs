@@ -16,10 +16,10 @@ use super::edit::Editor;
 use super::lower::{self, Rewrite};
 use super::{Passes, non_uniform, schedule};
 use crate::analysis::Uses;
-use crate::analysis::reflect::Origin;
+use crate::analysis::reflect::{GlslKind, Origin};
 use crate::base::diagnostic::Fallible;
 use crate::base::stage::{Stage, Stages};
-use crate::config::{GlslVersion, Options};
+use crate::config::{GlslVersion, Language, Options};
 use crate::ir::{FunctionId, Module};
 
 /// What `legalize` has done.
@@ -48,12 +48,13 @@ pub fn legalize(
     }
 
     let mut plan = vec![Rewrite::None; module.globals.len()];
+    buffers::loosen(module, version, &mut origins);
     buffers::choose(module, &globals, version, &mut plan, &mut origins)?;
     interface::pixel_local(module, &globals, &options.glsl, version)?;
     interface::adapt(module, uses, version, &mut plan);
     let has_plan = plan.iter().any(|rewrite| *rewrite != Rewrite::None);
     interface::fix_clip_space(module, uses, &options.glsl);
-    let (mut pairs, mut numbers) = (textures::Pairs::default(), interface::Instances::default());
+    let (mut pairs, mut numbers) = (textures::Pairs::default(), interface::Bases::default());
     let has_relaxed = maths::has_relaxed(module);
     let mut stages = vec![Stages::NONE; module.functions.len()];
     for (entry, used) in module.entry_points.iter().zip(&uses.entries) {
@@ -88,8 +89,12 @@ pub fn legalize(
     }
     arrays::rewrite(module, uses, &functions, version)?;
     origins.resize(module.globals.len(), Origin::default());
-    if let Some(base) = numbers.base {
-        origins[base.0 as usize].is_base_instance = true;
+    for (base, kind) in
+        [(numbers.instance, GlslKind::BaseInstance), (numbers.vertex, GlslKind::BaseVertex)]
+    {
+        if let Some(base) = base {
+            origins[base.0 as usize].base = Some(kind);
+        }
     }
     let is_changed = has_plan
         || !options.glsl.pixel_local.is_empty()
@@ -123,7 +128,10 @@ fn prepare(
         schedule::run(module, Passes::of(&[]))?;
     }
     let is_tidied = options.optimize && tidy::tidy(module)?;
-    non_uniform::non_uniform(module)?;
+    // OpenGL has no mark for an index that varies. SPIR-V promises of any without one that it does not.
+    if version.is_vulkan() || module.language != Language::Spirv {
+        non_uniform::non_uniform(module)?;
+    }
     let is_changed = must_inline || is_tidied || instruction_count(module) != size;
     if is_changed {
         *uses = Uses::new(module)?;

@@ -152,7 +152,9 @@ impl Pairs {
             Some((sampler, None)) => Some((sampler, Some(0))),
             Some((sampler, Some(own))) => match editor.module.integer(own) {
                 Some(element) => Some((sampler, Some(element as u32))),
-                None if Some(own) == index => Some((sampler, None)),
+                None if index.is_some_and(|index| are_equal(editor, own, index)) => {
+                    Some((sampler, None))
+                }
                 None => {
                     let error = version.cannot_have("samplers apart from textures", editor.span);
                     return Err(
@@ -202,6 +204,36 @@ impl Pairs {
         self.list.push((key, combined));
         Ok(combined)
     }
+}
+
+/// Whether two indices are one value, or have just been worked out alike, as for `a[i]` and `b[i]`.
+fn are_equal(editor: &Editor, one: Value, other: Value) -> bool {
+    let function = &editor.function;
+    let only_reads = |id: &&InstId| {
+        use Op::*;
+        matches!(function.inst(**id).op, Load | Access | Extract(_) | Convert | Bitcast | Binary(_))
+    };
+    let body = &function.region(editor.region).body;
+    let recent = &body[body.len() - body.iter().rev().take(32).take_while(only_reads).count()..];
+    let (mut pending, mut steps) = (vec![(one, other)], 0..256);
+    while let Some((one, other)) = pending.pop() {
+        let (one, other) = match (one, other, steps.next()) {
+            _ if one == other => continue,
+            (Value::Inst(a), Value::Inst(b), Some(_))
+                if recent.contains(&a) && recent.contains(&b) =>
+            {
+                (function.inst(a), function.inst(b))
+            }
+            _ => return false,
+        };
+        if (one.op, one.ty) != (other.op, other.ty) {
+            return false;
+        }
+        pending.extend(
+            function.operands(one).iter().copied().zip(function.operands(other).iter().copied()),
+        );
+    }
+    true
 }
 
 /// The variable that an opaque value is loaded from, and the `Access` into it if it is an array.

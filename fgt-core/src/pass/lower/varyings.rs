@@ -21,21 +21,25 @@ pub fn split(module: &mut Module, globals: &[u32], plan: &mut [Rewrite]) {
         let (Some(mut location), None) = (global.qualifiers.location, global.builtin) else {
             continue;
         };
-        if global.ty.is_scalar_or_vector() {
-            continue;
-        }
+
         plan[id as usize] = Rewrite::Copy(GlobalId(module.globals.len() as u32));
         let mut types = Vec::new();
         leaves(&module.types, global.ty, &mut types);
         for (position, ty) in types.into_iter().enumerate() {
-            let name = format!("{}_{position}", module.names.text(global.name));
+            let name = match module.names.text(global.name) {
+                whole if ty == global.ty => whole.to_owned(),
+                whole => format!("{whole}_{position}"),
+            };
             let qualifiers = Qualifiers { location: Some(location), ..global.qualifiers };
             let name = module.names.intern(&name);
             add_global(module, Global { name, ty, qualifiers, ..global });
             location += 1;
         }
-        let qualifiers = Qualifiers::default();
-        module.globals[id as usize] = Global { space: Space::Private, qualifiers, ..global };
+        let (qualifiers, mut name) = (Qualifiers::default(), global.name);
+        if global.ty.is_scalar_or_vector() {
+            name = module.names.intern(&format!("{}_copy", module.names.text(name)));
+        }
+        module.globals[id as usize] = Global { name, space: Space::Private, qualifiers, ..global };
     }
 }
 

@@ -37,7 +37,9 @@ pub fn legalize(module: &mut Module, report: &mut Report) -> Fallible<()> {
         return Ok(());
     }
     varyings::match_interpolation(module, &uses);
-    varyings::split(module, &globals, &mut plan);
+    let mut composites = globals.clone();
+    composites.retain(|&id| !module.globals[id as usize].ty.is_scalar_or_vector());
+    varyings::split(module, &composites, &mut plan);
     plan.resize(module.globals.len(), Rewrite::None);
     for &id in &functions {
         let mut editor = Editor::new(module, FunctionId(id));

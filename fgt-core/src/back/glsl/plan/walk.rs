@@ -183,6 +183,14 @@ impl<'a> Planner<'a> {
                 }
                 let stale = if is_guard && position > 0 { CONTROL } else { 0 };
                 self.take(used, operand, &mut sum, stale);
+                // GLSL copies a variable into a call before it evaluates the later arguments.
+                if matches!(inst.op, Op::Call(_))
+                    && operand.ty.is_pointer()
+                    && self.facts[used.0 as usize].class != 0
+                {
+                    self.touched[self.facts[used.0 as usize].class.trailing_zeros() as usize] =
+                        self.time + 1;
+                }
             }
             position += 1;
         }
