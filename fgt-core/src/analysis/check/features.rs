@@ -146,9 +146,26 @@ impl Checker<'_> {
             Lowering::Atomic(..) | Lowering::ScopedFence => {
                 self.scopes(stage, function, inst, form)
             }
+            Lowering::Spirv(Opcode::SetMeshOutputsEXT) => self.mesh_counts(entry, function, inst),
             Lowering::Texture(_) | Lowering::Spirv(_) => self.argument_limits(function, inst, form),
             _ => Ok(()),
         }
+    }
+
+    fn mesh_counts(&self, entry: &EntryPoint, function: &Function, inst: &Inst) -> Fallible<()> {
+        let rows = [(Mode::MaxVertices, "vertices"), (Mode::MaxPrimitives, "primitives")];
+        for (position, (mode, what)) in rows.into_iter().enumerate() {
+            if let Some(count) = self.module.integer(function.operand(inst, position as u32))
+                && let Some(most) = entry.mode(mode)
+                && count > most.into()
+            {
+                return Err(error!(
+                    LimitExceeded,
+                    inst.span, "this asks for {count} {what}, but the stage has at most {most}"
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn scopes(&self, stage: Stage, function: &Function, inst: &Inst, form: Form) -> Fallible<()> {
