@@ -6,6 +6,7 @@ pub mod hash;
 pub mod intern;
 pub mod limit;
 pub mod loader;
+pub mod mapped;
 pub mod rust_text;
 pub mod sort;
 pub mod source;

@@ -3,6 +3,7 @@
 //! An instruction that is replaced keeps its handle and becomes the last of its sequence, so its
 //! users need no change.
 
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::builtin::{Argument, Builtin, resolve};
 use crate::ir::{
@@ -144,6 +145,15 @@ impl<'a> Editor<'a> {
         self.add(Op::Extract(position), self.part(self.type_of(value), position), &[value])
     }
 
+    /// Every part of a value.
+    pub fn parts(&mut self, value: Value) -> Vec<Value> {
+        let mut parts = Vec::new();
+        for position in 0..self.module.types.part_count(self.type_of(value)).unwrap_or(0) {
+            parts.push(self.extract(value, position));
+        }
+        parts
+    }
+
     /// A pointer to a part, which has the type of the part at `position`.
     pub fn access(&mut self, pointer: Value, position: u32, index: Value) -> Value {
         let ty = self.type_of(pointer);
@@ -194,8 +204,7 @@ impl<'a> Editor<'a> {
 
     /// Calls a built-in function that writes no argument.
     pub fn call(&mut self, name: &str, operands: &[Value]) -> Value {
-        let arguments: Vec<_> =
-            operands.iter().map(|&it| Argument::Typed(self.type_of(it).pointee())).collect();
+        let arguments: Vec<_> = operands.mapped(|&it| Argument::Typed(self.type_of(it).pointee()));
         let found = Builtin::find(name).and_then(|it| resolve(&self.module.types, it, &arguments));
         let found = found.expect("passes call built-in functions as the table has them");
         self.add(Op::Builtin(found.form), found.result, operands)

@@ -6,6 +6,7 @@ use super::order::Waiting;
 use super::scope::{Meaning, NONE, Origin, Predefined};
 use super::{Checker, Failed, Operand, Outcome, REPORTED, fail};
 use crate::base::code::Code;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Callee, ConstId, FunctionType, Parameter, SpecConstant};
@@ -102,11 +103,8 @@ impl<'a> Checker<'a> {
         let ItemKind::Function(function) = &item.kind else {
             return self.bind_unique(name, Meaning::Waiting, origin, scope);
         };
-        let parameters = function
-            .parameters
-            .iter()
-            .map(|parameter| (parameter.inout, parameter.ty.span))
-            .collect();
+        let parameters =
+            function.parameters.mapped(|parameter| (parameter.inout, parameter.ty.span));
         let binding = self.add_overload(Overload {
             name,
             parameters,

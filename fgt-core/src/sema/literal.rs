@@ -2,6 +2,7 @@
 
 use super::ast::Operator;
 use super::{Checker, Operand, Outcome, fail};
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::builder::{MOST_WRITTEN_OUT, mismatch};
@@ -298,11 +299,9 @@ impl Checker<'_> {
             Operation::Select(condition, first, second) => {
                 (vec![first, second], Some(condition), None)
             }
-            Operation::Array(ref elements) => (
-                elements.iter().map(|element| element.0).collect(),
-                None,
-                Some(elements.len() as u32),
-            ),
+            Operation::Array(ref elements) => {
+                (elements.mapped(|element| element.0), None, Some(elements.len() as u32))
+            }
             Operation::Repeat(element, count) => (vec![element], None, Some(count)),
         };
         let (mut is_float, mut is_constant, mut height, mut has_array) = (false, true, 0, false);

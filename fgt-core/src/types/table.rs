@@ -8,6 +8,7 @@ use super::{Address, Array, Image, Layout, Length, Member, Placed, Role, Struct,
 use crate::base::diagnostic::Fallible;
 use crate::base::hash::{HashIndex, mix};
 use crate::base::limit;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::error;
 
@@ -307,7 +308,7 @@ impl Types {
         if let Some(known) = self.find(key, &same) {
             return Ok(known);
         }
-        let members = parts.iter().map(|&ty| Member::new(None, ty, Span::NONE)).collect();
+        let members = parts.mapped(|&ty| Member::new(None, ty, Span::NONE));
         let tuple = Struct::new(None, members, Span::NONE);
         let facts = self.struct_facts(&tuple)?;
         Ok(self.push(TypeKind::Struct(tuple), facts, Some(key)))

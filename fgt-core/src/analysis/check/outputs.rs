@@ -6,6 +6,7 @@ use super::declarations::stages_of;
 use super::title;
 use crate::analysis::{Usage, Uses};
 use crate::base::diagnostic::Report;
+use crate::base::mapped::Mapped;
 use crate::base::stage::Stage;
 use crate::error;
 use crate::ir::{EntryPoint, Module, Op, Value};
@@ -95,7 +96,7 @@ fn check_position(module: &Module, uses: &Uses, report: &mut Report) {
 fn assigned_by(module: &Module, entries: &[EntryPoint]) -> Vec<bool> {
     let (mut assigned, mut is_seen) =
         (vec![false; module.globals.len()], vec![false; module.functions.len()]);
-    let mut pending: Vec<_> = entries.iter().map(|entry| entry.function).collect();
+    let mut pending: Vec<_> = entries.mapped(|entry| entry.function);
     while let Some(id) = pending.pop() {
         let function = module.function(id);
         for inst in &function.insts {

@@ -13,31 +13,37 @@ pub fn of(
 ) -> String {
     match ty {
         &DataType::Numeric(Numeric { scalar, columns, rows, .. }) => {
-            let list = |parts: Vec<String>| {
-                if let [only] = &parts[..] {
-                    only.clone()
-                } else {
-                    format!("[{}]", parts.join(", "))
-                }
-            };
-            let mut column = || list((0..rows).map(|_| number(scalar, numbers.next())).collect());
-            list((0..columns).map(|_| column()).collect())
+            let bare = |count, text: String| if count == 1 { text } else { format!("[{text}]") };
+            let column = &mut |_| bare(rows, list(rows, &mut |_| number(scalar, numbers.next())));
+            bare(columns, list(columns, column))
         }
         DataType::Array { element, length, .. } if numbers.len() == 0 => {
             format!("[{}; {}]", of(element, numbers, structs, names), length.unwrap_or(0))
         }
         DataType::Array { element, length, .. } => {
-            let elements = (0..length.unwrap_or(0)).map(|_| of(element, numbers, structs, names));
-            format!("[{}]", elements.collect::<Vec<_>>().join(", "))
+            format!(
+                "[{}]",
+                list(length.unwrap_or(0), &mut |_| of(element, numbers, structs, names))
+            )
         }
         &DataType::Struct(at) if numbers.len() == 0 => format!("{}::ZERO", names[at]),
         &DataType::Struct(at) => {
-            let fields =
-                structs[at].fields.iter().map(|field| of(&field.ty, numbers, structs, names));
-            format!("{}::new({})", names[at], fields.collect::<Vec<_>>().join(", "))
+            let fields = &structs[at].fields;
+            let field = &mut |at: usize| of(&fields[at].ty, numbers, structs, names);
+            format!("{}::new({})", names[at], list(fields.len() as u32, field))
         }
         DataType::Address(_) => number(Scalar::U64, numbers.next()),
     }
+}
+
+/// `count` parts, with commas between them.
+fn list(count: u32, part: &mut dyn FnMut(usize) -> String) -> String {
+    let mut text = String::new();
+    for at in 0..count as usize {
+        text += if at == 0 { "" } else { ", " };
+        text += &part(at);
+    }
+    text
 }
 
 /// Floats go by their bits, which is exact and gives clippy no constant to recognise.

@@ -4,6 +4,7 @@ use spirv::{Decoration, Op as Opcode};
 
 use super::Writer;
 use super::words::{INSTRUCTION_WORDS, Section};
+use crate::base::mapped::Mapped;
 use crate::config::SpirvVersion;
 use crate::error;
 use crate::ir::{ConstId, Constant, ConstantKind};
@@ -161,7 +162,7 @@ impl Writer<'_> {
                 if pending.len() > waiting {
                     continue;
                 }
-                let operands: Vec<u32> = parts.iter().map(|&part| self.constant(part)).collect();
+                let operands: Vec<u32> = parts.mapped(|&part| self.constant(part));
                 let from = constants.get(parts[0]).ty;
                 let right = constants.get(parts[parts.len() - 1]).ty;
                 self.specializing = true;

@@ -7,6 +7,7 @@ use super::Writer;
 use super::builtin::kind;
 use super::types::{ANY_16, INT_8};
 use super::words::Section;
+use crate::base::mapped::Mapped;
 use crate::builtin::{Form, Lowering};
 use crate::config::capability::Extension;
 use crate::config::{Language, Target};
@@ -110,7 +111,7 @@ impl Writer<'_> {
         use Opcode::*;
         use spirv::Capability;
         let (operands, mut ids) = (self.function.operands(inst), ids.to_vec());
-        let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand)).collect();
+        let types: Vec<_> = operands.mapped(|&operand| self.type_of(operand));
         let component = |ty| self.module.types.part(ty, 0).unwrap_or(ty);
         match opcode {
             ReadClockKHR => {

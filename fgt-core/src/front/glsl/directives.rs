@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use crate::base::diagnostic::{Fallible, Report};
 use crate::base::intern::Interner;
+use crate::base::mapped::Mapped;
 use crate::base::stage::Stage;
 use crate::config::Target;
 use crate::error;
@@ -135,8 +136,7 @@ impl Directives {
     }
 
     fn version(&mut self, line: &[Token], is_first: bool, names: &Interner) -> Fallible<()> {
-        let (head, words) =
-            (line[0].span, line.iter().map(|token| token.text(names)).collect::<Vec<_>>());
+        let (head, words) = (line[0].span, line.mapped(|token| token.text(names)));
         if !is_first {
             return Err(error!(
                 Directive,

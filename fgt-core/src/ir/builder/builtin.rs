@@ -3,6 +3,7 @@
 use super::{Argument, Builder, Operator, Rvalue};
 use crate::base::code::Code;
 use crate::base::diagnostic::Fallible;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::base::spelling::nearest;
 use crate::builtin::{self, Builtin, Core, Effect, Form, Lowering, MOST_ARGUMENTS, Resolved, Slot};
@@ -291,7 +292,7 @@ pub(crate) fn fold_builtin(
     for &operand in operands {
         let (scalar, mut lanes) = (constants.get(operand).ty.scalar()?, Bits::EMPTY);
         lanes.append(constants, operand)?;
-        inputs.push(lanes.bits[..lanes.len].iter().map(|&bits| scalar.decode(bits)).collect());
+        inputs.push(lanes.bits[..lanes.len].mapped(|&bits| scalar.decode(bits)));
     }
     let result = builtin::fold(form, constants.get(*operands.first()?).ty, &inputs)?;
     let (mut lanes, mut parts) = (Bits::EMPTY, Vec::new());

@@ -3,6 +3,7 @@
 
 use super::{Builder, Rvalue, Scope};
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{ConstId, Flags, Op, Swizzle, Value};
@@ -409,10 +410,7 @@ impl Builder {
             path.push(0);
         }
         let Some(swizzle) = place.swizzle else { return vec![path] };
-        swizzle[..place.ty.rows() as usize]
-            .iter()
-            .map(|&last| [&path[..], &[last as i128]].concat())
-            .collect()
+        swizzle[..place.ty.rows() as usize].mapped(|&last| [&path[..], &[last as i128]].concat())
     }
 
     fn declared_at(&self, error: Box<Diagnostic>, place: &Lvalue) -> Box<Diagnostic> {

@@ -354,7 +354,7 @@ fn function(editor: &mut Editor, name: &str, inst: &Inst, operands: &[Value]) ->
             editor.binary(Add, product, operands[2])
         }
         "transpose" => {
-            let columns: Vec<Value> = (0..ty.columns()).map(|at| editor.extract(x, at)).collect();
+            let columns = editor.parts(x);
             let mut rows = Vec::new();
             for row in 0..ty.rows() {
                 let parts: Vec<Value> = columns.iter().map(|&it| editor.extract(it, row)).collect();
@@ -363,7 +363,7 @@ fn function(editor: &mut Editor, name: &str, inst: &Inst, operands: &[Value]) ->
             editor.add(Op::Construct, inst.ty, &rows)
         }
         "determinant" => {
-            let columns: Vec<Value> = (0..ty.columns()).map(|at| editor.extract(x, at)).collect();
+            let columns = editor.parts(x);
             determinant(editor, &columns, (1 << ty.rows()) - 1)
         }
         "all_invocations" => editor.call("subgroup_all", operands),

@@ -90,7 +90,7 @@ pub fn spell_out(
 fn inverse(editor: &mut Editor, matrix: Value) -> Value {
     let (ty, size) = (editor.type_of(matrix), editor.type_of(matrix).rows());
     let smaller = Type::numeric(ty.scalar().unwrap_or(Scalar::F32), size - 1, size - 1);
-    let old: Vec<Value> = (0..size).map(|column| editor.extract(matrix, column)).collect();
+    let old = editor.parts(matrix);
     let mut columns = Vec::new();
     for left_out in 0..size {
         let rows = [0, 1, 2, 3]

@@ -114,8 +114,7 @@ pub fn add_copies(module: &mut Module, uses: &Uses, plan: &[Rewrite]) {
                 Rewrite::Words(words) if editor.module.global(words).space == Space::Private => {
                     let block = editor.load(Value::Global(GlobalId(words.0 - 1)));
                     let (ty, words) = (editor.module.global(words).ty, Value::Global(words));
-                    let count = editor.module.types.part_count(ty).unwrap_or(0);
-                    let parts: Vec<_> = (0..count).map(|at| editor.extract(block, at)).collect();
+                    let parts = editor.parts(block);
                     let value = editor.add(Op::Construct, ty, &parts);
                     editor.store(words, value);
                 }

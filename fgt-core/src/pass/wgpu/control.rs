@@ -6,6 +6,7 @@
 //! - An arm of a switch ends in a plain `break`. naga takes any other ending for a fall-through.
 //! - A function with a result ends in `return`, which naga asks for even after an endless loop.
 
+use crate::base::mapped::Mapped;
 use crate::ir::{ControlId, Function, Inst, InstId, Op, RegionId, Value};
 use crate::pass::edit::Editor;
 use crate::types::Type;
@@ -97,7 +98,7 @@ impl Lowering<'_, '_> {
     fn variables(&mut self, parameters: &[InstId]) -> Vec<Value> {
         let editor = &mut *self.editor;
         let local = |&id| editor.local(editor.module.types.logical(editor.function.inst(id).ty));
-        parameters.iter().map(local).collect()
+        parameters.mapped(local)
     }
 
     /// Turns each of `parameters` into a load of its variable.

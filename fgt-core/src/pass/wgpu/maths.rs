@@ -1,5 +1,6 @@
 //! Spells out the operations that naga or one of its writers lacks, or gets wrong.
 
+use crate::base::mapped::Mapped;
 use crate::ir::BinaryOp::{self, *};
 use crate::ir::eval::fold;
 use crate::ir::{ConstId, Constant, ConstantKind, Constants, Inst, Op, Value};
@@ -134,7 +135,7 @@ fn finite(editor: &mut Editor, constant: ConstId) -> Value {
     }
     let Constant { ty, kind } = editor.module.constants.get(constant).clone();
     if let ConstantKind::Composite(parts) = kind {
-        let parts: Vec<Value> = parts.iter().map(|&part| finite(editor, part)).collect();
+        let parts: Vec<Value> = parts.mapped(|&part| finite(editor, part));
         return editor.add(Op::Construct, ty, &parts);
     }
     let bits = match (kind, editor.module.constants.number(constant)) {

@@ -2,6 +2,7 @@
 
 use super::convert::scalar_distance;
 
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::builtin::{self, Builtin, Form, Misfit, Slot, Variable};
@@ -115,8 +116,7 @@ impl Checker<'_> {
         operands: &[Operand],
     ) -> Option<(Form, Vec<Type>)> {
         use Scalar::*;
-        let given: Vec<Type> =
-            operands.iter().map(|operand| operand.ty().unwrap_or(Type::VOID)).collect();
+        let given: Vec<Type> = operands.mapped(|operand| operand.ty().unwrap_or(Type::VOID));
         // `abs(1u)` is a `float`: 64 bits would ask more of the device.
         for promoted in
             [None, Some(I32), Some(U32), Some(F16), Some(F32), Some(I64), Some(U64), Some(F64)]
@@ -155,7 +155,7 @@ impl Checker<'_> {
             }
         }
         for _ in 0..=types.len().min(builtin::MOST_ARGUMENTS) {
-            let arguments: Vec<_> = types.iter().map(|&ty| builtin::Argument::Typed(ty)).collect();
+            let arguments: Vec<_> = types.mapped(|&ty| builtin::Argument::Typed(ty));
             match form.fit(&self.builder.module.types, &arguments) {
                 Ok(_) => return Some(types),
                 Err(Misfit::Argument(position, wanted)) => {
@@ -263,7 +263,7 @@ impl Checker<'_> {
                 "debug_printf",
                 [Argument::Value(Rvalue { value: Value::Const(format), .. }), values @ ..],
             ) if let ConstantKind::Text(format) = module.constants.get(*format).kind => {
-                let types: Vec<_> = values.iter().map(|value| value.ty()).collect();
+                let types: Vec<_> = values.mapped(|value| value.ty());
                 // glslang takes any format.
                 if let Err(error) =
                     printf::check(module, self.text(format), &types, spans[0], &spans[1..])

@@ -1,6 +1,7 @@
 //! Implicit conversions, and the operators whose meaning differs from `.fgt`'s.
 
 use super::ast::CExpr;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::builtin::Builtin;
 use crate::error;
@@ -203,8 +204,7 @@ impl Checker<'_> {
     ) -> Outcome<Rvalue> {
         let result = match Builtin::find(name) {
             Some(builtin) => {
-                let arguments: Vec<_> =
-                    arguments.iter().map(|&value| Argument::Value(value)).collect();
+                let arguments: Vec<_> = arguments.mapped(|&value| Argument::Value(value));
                 self.builder.call_builtin(builtin, &arguments, &[], span)?
             }
             None => None,

@@ -3,6 +3,7 @@
 use super::Special;
 use super::ast::{CExpr, Dimension};
 use crate::base::intern::Symbol;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::builder::mismatch;
@@ -54,10 +55,8 @@ impl Checker<'_> {
                 ));
             }
             CExpr::Construct(spec, arguments) => {
-                let (base, parts) = (
-                    self.base_type(spec)?,
-                    arguments.iter().map(|argument| argument.value).collect::<Vec<_>>(),
-                );
+                let (base, parts) =
+                    (self.base_type(spec)?, arguments.mapped(|argument| argument.value));
                 if spec.dimensions.is_empty() {
                     self.construct_cooperative(base, &parts, span)?
                 } else {

@@ -1,5 +1,6 @@
 //! The calls that no signature of the table describes: those of some extensions.
 
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::builtin::{Builtin, Core, Effect, Form, Lowering, extension};
 use crate::error;
@@ -133,9 +134,9 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Outcome<Rvalue> {
         let form = Form { builtin: Builtin::find_any(name).ok_or(REPORTED)?, signature: 0 };
-        let types: Vec<Type> = operands.iter().map(|operand| operand.ty).collect();
+        let types: Vec<Type> = operands.mapped(|operand| operand.ty);
         if !crate::builtin::check(&self.builder.module.types, form, &types, result) {
-            let given: Vec<_> = types.iter().map(|&ty| self.builder.module.type_name(ty)).collect();
+            let given: Vec<_> = types.mapped(|&ty| self.builder.module.type_name(ty));
             let error = error!(NoMatchingCall, span, "this cannot take `({})`", given.join(", "));
             let is_cooperative = name.starts_with("coop") && form.effect() == Effect::Convergent;
             return fail(if is_cooperative {
