@@ -1,6 +1,6 @@
 //! Arithmetic on values of any shape, and on the derivatives of any type.
 
-use super::writer::Writer;
+use super::writer::{OpenLoop, Writer};
 use crate::base::diagnostic::Fallible;
 use crate::base::limit;
 use crate::ir::{BinaryOp, ConstantKind, Op, Value};
@@ -8,6 +8,7 @@ use crate::types::{Number, Scalar, Type};
 
 /// The longest array that is added to without a loop.
 const UNROLLED: u32 = 16;
+/// The most scalars in an array that is guarded without one.
 const GUARDED_SCALARS: u64 = 256;
 
 impl Writer<'_> {
@@ -66,7 +67,7 @@ impl Writer<'_> {
         for (column, right) in columns.iter_mut().zip(self.columns(right)) {
             *column = self.binary(operator, *column, right);
             if let Value::Inst(id) = *column {
-                self.function.inst_mut(id).flags.any_zero = true;
+                self.function.inst_mut(id).flags.derived = true;
             }
         }
         self.joined(ty, &columns)
@@ -148,12 +149,41 @@ impl Writer<'_> {
         (0..count).map(|position| self.extract(value, position)).collect()
     }
 
+    /// Begins a loop over the elements of an array, and gives a variable that holds that.
+    fn begin_elements(&mut self, value: Value) -> (Value, OpenLoop) {
+        let count = self.module.types.part_count(self.type_of(value)).unwrap_or(0);
+        let (array, count) = (self.variable(value), self.u32(count));
+        let open = self.begin_loop(Some(count));
+        (array, open)
+    }
+
+    fn is_large_array(&self, ty: Type) -> bool {
+        self.module.types.as_array(ty).is_some()
+            && self.module.types.facts(ty).scalars > GUARDED_SCALARS
+    }
+
+    /// Whether a derivative of this type needs no work. Past the limit, the whole function is refused.
+    fn skips(&self, ty: Type) -> bool {
+        !self.module.has_floats(ty) || self.function.insts.len() > limit::DERIVED_INSTRUCTIONS
+    }
+
     /// Whether any float in it is not zero.
     fn is_nonzero(&mut self, value: Value) -> Value {
         let ty = self.type_of(value);
         let mut any = self.filled(Type::BOOL, 0);
-        if !self.module.has_floats(ty) {
+        if self.skips(ty) {
             return any;
+        }
+        if self.is_large_array(ty) {
+            let found = self.variable(any);
+            let (array, open) = self.begin_elements(value);
+            let place = self.element(array, open.pass);
+            let (element, before) = (self.load(place), self.load(found));
+            let any = self.is_nonzero(element);
+            let any = self.binary(BinaryOp::Or, before, any);
+            self.store(found, any);
+            self.end_loop(open, None, 0);
+            return self.load(found);
         }
         if ty.is_scalar() || ty.is_vector() {
             let lanes = self.with(BinaryOp::NotEqual, value, 0);
@@ -184,8 +214,17 @@ impl Writer<'_> {
 
     fn drop_unless_kept(&mut self, is_kept: Value, value: Value) -> Value {
         let ty = self.type_of(value);
-        if !self.module.has_floats(ty) {
+        if self.skips(ty) {
             return value;
+        }
+        if self.is_large_array(ty) {
+            let (array, open) = self.begin_elements(value);
+            let place = self.element(array, open.pass);
+            let element = self.load(place);
+            let element = self.drop_unless_kept(is_kept, element);
+            self.store(place, element);
+            self.end_loop(open, None, 0);
+            return self.load(array);
         }
         if !ty.is_scalar() && !ty.is_vector() {
             let mut parts = self.parts(value);
@@ -210,13 +249,10 @@ impl Writer<'_> {
         self.keep(is_kept, value)
     }
 
-    /// `drop_unless` for what a user's rule made of `seed`, if both are small enough to take apart
-    /// and their zero is all zeros.
+    /// `drop_unless` for what a user's rule made of `seed`, if the zero of both is all zeros.
     pub fn drop_unless_seeded(&mut self, seed: Value, value: Value, primals: [Type; 2]) -> Value {
-        let is_plain = |ty| {
-            !self.module.has_declared(ty) && self.module.types.facts(ty).scalars <= GUARDED_SCALARS
-        };
-        if primals.into_iter().all(is_plain) { self.drop_unless(seed, value, false) } else { value }
+        let is_declared = primals.into_iter().any(|ty| self.module.has_declared(ty));
+        if is_declared { value } else { self.drop_unless(seed, value, false) }
     }
 
     /// The derivative of a constant of type `primal`.
@@ -239,10 +275,7 @@ impl Writer<'_> {
     /// Adds a derivative of a value of type `primal` to the one at `place`. In a buffer, that is atomic.
     pub fn accumulate(&mut self, place: Value, primal: Type, change: Value) {
         let primal = self.module.types.logical(primal);
-        // Past the limit, the whole function is refused.
-        if !self.module.has_floats(primal)
-            || self.function.insts.len() > limit::DERIVED_INSTRUCTIONS
-        {
+        if self.skips(primal) {
             return;
         }
         let is_shared = self.type_of(place).space().is_some_and(|space| space.is_laid_out());
@@ -262,8 +295,7 @@ impl Writer<'_> {
         }
         let count = self.module.types.part_count(primal).unwrap_or(0);
         if let Some(array) = self.module.types.as_array(primal).filter(|_| count > UNROLLED) {
-            let (changes, count) = (self.variable(change), self.u32(count));
-            let open = self.begin_loop(Some(count));
+            let (changes, open) = self.begin_elements(change);
             let (part, change) = (self.element(place, open.pass), self.element(changes, open.pass));
             let change = self.load(change);
             self.accumulate(part, array.element, change);

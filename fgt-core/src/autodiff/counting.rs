@@ -3,13 +3,14 @@
 use super::flat::Counter;
 use crate::ir::{BinaryOp, Control, Function, Inst, Module, Op, RegionId, Value};
 
-/// Whether a `Continue` stands in a branch of this region.
-pub fn continues(source: &Function, region: RegionId) -> bool {
-    let (mut regions, mut next) = (vec![region], 0);
+/// Whether a `Continue` stands in a branch of this body of a loop, and the `Break`s that leave it.
+pub fn jumps(source: &Function, body: RegionId) -> (bool, Vec<&Inst>) {
+    let (mut regions, mut next, mut continues, mut breaks) = (vec![body], 0, false, Vec::new());
     while let Some(&region) = regions.get(next) {
         for &id in &source.region(region).body {
             match source.inst(id).op {
-                Op::Continue if next > 0 => return true,
+                Op::Continue => continues |= next > 0,
+                Op::Break => breaks.push(source.inst(id)),
                 Op::If(control) | Op::Switch(control) => {
                     regions.extend_from_slice(&source.control(control).regions)
                 }
@@ -18,7 +19,7 @@ pub fn continues(source: &Function, region: RegionId) -> bool {
         }
         next += 1;
     }
-    false
+    (continues, breaks)
 }
 
 /// The integers to which each pass adds a constant.

@@ -1,5 +1,7 @@
 //! Rewrites a function into the form that `flat` describes.
 
+use std::ops::Range;
+
 use super::counting;
 use super::flat::{Block, Branch, Counter, Flat, Home, Loop, Step, Touch};
 use crate::base::diagnostic::Fallible;
@@ -182,7 +184,7 @@ impl Flattener<'_> {
     fn repeat(&mut self, inst: &Inst, control: &Control, outer: &Targets) -> u32 {
         let (source, level) = (self.source, outer.level + 1);
         let [body, continuing] = [0, 1].map(|position| source.region(control.regions[position]));
-        let continues = counting::continues(source, control.regions[0]);
+        let (continues, breaks) = counting::jumps(source, control.regions[0]);
         let counters = counting::counters(self.module, source, inst, control, continues);
         let test = counting::test(self.module, source, control, &counters);
         let (results, carried) =
@@ -239,8 +241,28 @@ impl Flattener<'_> {
             }
             self.end_guard(guard);
         }
-        self.load_all(results, &control.results);
+        for (position, &result) in (0..).zip(&control.results) {
+            // What every exit gives as its pass began with it needs no variable of its own.
+            let given = |exit: &&Inst| source.operand(exit, position);
+            let variable = match breaks.first().map(given) {
+                Some(value @ Value::Inst(id)) if breaks.iter().all(|exit| given(exit) == value) => {
+                    self.carrier(id, carried..passed)
+                }
+                _ => None,
+            };
+            self.load_all(variable.unwrap_or(results + position), &[result]);
+        }
         self.land(lowest, exit.0)
+    }
+
+    /// The variable that carries `id`, if it is a parameter that is loaded from one of `carried`.
+    fn carrier(&self, id: InstId, carried: Range<u32>) -> Option<u32> {
+        let inst = self.flat.function.inst(id);
+        let (Op::Load, &[Value::Inst(variable)]) = (inst.op, self.flat.function.operands(inst))
+        else {
+            return None;
+        };
+        carried.contains(&variable.0).then_some(variable.0)
     }
 
     /// What `value` would be in the pass after the last.

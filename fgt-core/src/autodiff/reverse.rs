@@ -81,17 +81,18 @@ impl Sweep<'_, '_> {
     }
 
     /// The whole adjoint, once every use has been walked over. `None` stands for zero.
-    fn adjoint(&mut self, id: InstId) -> Option<Value> {
+    fn adjoint(&mut self, id: InstId) -> Fallible<Option<Value>> {
+        self.give_gathered(id)?;
         let (ty, near) = (self.flat.function.inst(id).ty, self.entry(id).change.map(|it| it.value));
-        let Some(shadow) = self.entry(id).shadow else { return near };
+        let Some(shadow) = self.entry(id).shadow else { return Ok(near) };
         if let Some(near) = near {
             self.out.accumulate(shadow, ty, near);
         }
-        Some(self.out.load(shadow))
+        Ok(Some(self.out.load(shadow)))
     }
 
     pub fn adjoint_or_zero(&mut self, id: InstId) -> Fallible<Value> {
-        self.adjoint(id).map_or_else(|| self.out.zero(self.flat.function.inst(id).ty), Ok)
+        self.adjoint(id)?.map_or_else(|| self.out.zero(self.flat.function.inst(id).ty), Ok)
     }
 
     fn reverse(&mut self, id: InstId) -> Fallible<()> {
@@ -107,7 +108,7 @@ impl Sweep<'_, '_> {
             self.out.store(place, zero);
             return self.give(operands[1], adjoint);
         }
-        let Some(mut adjoint) = self.adjoint(id) else { return Ok(()) };
+        let Some(mut adjoint) = self.adjoint(id)? else { return Ok(()) };
         if self.entry(id).is_sure && keeps_operands(inst) {
             for &operand in operands {
                 if let Some(operand) = self.varying(operand) {
@@ -120,9 +121,14 @@ impl Sweep<'_, '_> {
             adjoint = self.out.extract(adjoint, 0);
         }
         for (position, &operand) in operands.iter().enumerate() {
-            if self.varying(operand).is_some() && formulas.uses(position) {
+            if self.varying(operand).is_none() || !formulas.uses(position) {
+                continue;
+            }
+            if !self.gather(id, position, adjoint) {
                 let share = formulas.pull(&mut self.out, position, adjoint);
                 self.give(operand, share)?;
+            } else if operands[0] == operands[1] {
+                break;
             }
         }
         Ok(())

@@ -135,6 +135,16 @@ pub fn is_stepped(form: Form) -> bool {
     STEPPED.contains(&form.builtin.name())
 }
 
+/// The function in its rule that shares most of its work, if the two stand side by side.
+pub fn twin(op: Op) -> Option<&'static str> {
+    let Op::Builtin(form) = op else { return None };
+    match form.builtin.name() {
+        "sin" => Some("cos"),
+        "cos" => Some("sin"),
+        _ => None,
+    }
+}
+
 /// Whether the operation turns floats into their bits, or back.
 pub fn reinterprets(op: Op) -> bool {
     match op {

@@ -3,10 +3,11 @@
 use super::activity::Activity;
 use super::flat::{Block, Branch, Flat, Step};
 use super::formula::Formulas;
+use super::gather::Gathered;
 use super::loops::Record;
-use super::rules;
 use super::variant::{Key, Variants, may_drop};
 use super::writer::{Held, Writer};
+use super::{rules, sign};
 use crate::base::diagnostic::Fallible;
 use crate::ir::derivative::Own;
 use crate::ir::{Control, FunctionId, Inst, InstId, Op, RegionId, Value};
@@ -57,6 +58,8 @@ pub struct Sweep<'a, 'b> {
     pub records: Vec<Option<Record>>,
     /// By `InstId` of a call: what its variables held before it.
     pub snapshots: Vec<Vec<Held>>,
+    /// By `InstId`: the parts of its adjoint that wait for a factor.
+    pub gathered: Vec<Vec<Gathered>>,
     /// The block being walked backwards.
     pub block: u32,
 }
@@ -85,6 +88,7 @@ impl<'a, 'b> Sweep<'a, 'b> {
             entries,
             records,
             snapshots,
+            gathered: vec![Vec::new(); active.len()],
             block: 0,
         }
     }
@@ -259,8 +263,9 @@ impl<'a, 'b> Sweep<'a, 'b> {
             operands.push(self.out.extract(result, 1));
             result = self.out.extract(result, 0);
         }
-        let is_guarded =
-            rule.is_singular || !self.entry(id).is_sure && (rule.has_pole || self.may_drop);
+        let is_singular =
+            rule.is_singular && !sign::is_decay(self.out.module, &self.flat.function, inst);
+        let is_guarded = is_singular || !self.entry(id).is_sure && (rule.has_pole || self.may_drop);
         Some(Formulas::new(&mut self.out, rule, &operands, result, is_guarded))
     }
 
@@ -374,6 +379,13 @@ impl<'a, 'b> Sweep<'a, 'b> {
                 let place = self.out.element(tape, pass);
                 self.out.store(place, value);
             }
+        }
+        if mode == Mode::Record
+            && let Some(twin) = rules::twin(inst.op)
+        {
+            // The optimiser gives this to the way back.
+            let operands = self.values(inst);
+            self.out.call(twin, &operands);
         }
         if mode == Mode::Tangents { self.forward(id, inst) } else { Ok(()) }
     }

@@ -10,11 +10,12 @@
 //! | the result | a pointer, to store its tangent | its adjoint |
 
 use super::flatten::flatten;
+use super::hoist::hoist;
 use super::reach::Reach;
 use super::sweep::Sweep;
 use super::unroll::unroll;
 use super::writer::Writer;
-use super::{activity, rules};
+use super::{activity, counting, rules};
 use crate::analysis::Uses;
 use crate::base::diagnostic::Fallible;
 use crate::base::limit;
@@ -106,7 +107,7 @@ impl<'a> Variants<'a> {
             while let Some((region, around)) = regions.pop() {
                 for (position, &inst) in function.region(region).body.iter().enumerate() {
                     let inst = function.inst(inst);
-                    if position != 1 || !around.is_some_and(|it| is_counted(function, it, inst)) {
+                    if position != 1 || !around.is_some_and(|it| is_counted(module, function, it)) {
                         found |= traits_of(module, function, inst, &traits);
                     }
                     let Some(control) = inst.op.control() else { continue };
@@ -161,6 +162,7 @@ impl<'a> Variants<'a> {
         while let Some((key, id)) = self.unwritten.pop() {
             let mut source = module.function(key.function).clone();
             if key.is_reverse {
+                hoist(&mut source);
                 unroll(module, &mut source);
             }
             let flat = flatten(module, &source)?;
@@ -182,22 +184,10 @@ impl<'a> Variants<'a> {
     }
 }
 
-/// Whether `branch` only compares a constant with an integer that `repeat` starts at a constant.
-/// Then the loop is entered by all or by none, and drops nothing.
-fn is_counted(function: &Function, repeat: &Inst, branch: &Inst) -> bool {
-    let (Op::Loop(passes), Op::If(arms), &[Value::Inst(test)]) =
-        (repeat.op, branch.op, function.operands(branch))
-    else {
-        return false;
-    };
-    let (&[Value::Inst(counter), Value::Const(_)] | &[Value::Const(_), Value::Inst(counter)]) =
-        function.operands(function.inst(test))
-    else {
-        return false;
-    };
-    let parameters = &function.region(function.control(passes).regions[0]).parameters;
-    let position = parameters.iter().position(|&parameter| parameter == counter);
-    function.inst(counter).ty.is_integer()
-        && position.is_some_and(|at| matches!(function.operand(repeat, at as u32), Value::Const(_)))
-        && function.control(arms).regions.iter().all(|&arm| function.region(arm).body.len() == 1)
+/// Whether the loop begins with a test that its first pass is known to get by. That drops nothing.
+fn is_counted(module: &Module, function: &Function, repeat: &Inst) -> bool {
+    let Op::Loop(control) = repeat.op else { return false };
+    let control = function.control(control);
+    let counters = counting::counters(module, function, repeat, control, false);
+    counting::test(module, function, control, &counters).is_some()
 }

@@ -94,13 +94,14 @@ pub struct InstFlags {
     pub non_uniform: bool,
     /// 16 bits are enough for this value or variable. It means nothing unless those are 32-bit numbers.
     pub relaxed: bool,
-    /// On an `Add` of derivatives: the sign of a zero does not matter, so adding zero does nothing.
-    pub any_zero: bool,
+    /// Set by differentiation. On an `Add`: the sign of a zero does not matter, so adding zero does
+    /// nothing. On a `Variable`: it is less code in memory than as values.
+    pub derived: bool,
 }
 
 impl InstFlags {
     pub const NONE: InstFlags =
-        InstFlags { precise: false, non_uniform: false, relaxed: false, any_zero: false };
+        InstFlags { precise: false, non_uniform: false, relaxed: false, derived: false };
 }
 
 #[derive(Clone, Default)]
@@ -258,6 +259,20 @@ impl Function {
     pub fn add_region(&mut self) -> RegionId {
         self.regions.push(Region { parameters: Vec::new(), body: Vec::new() });
         RegionId(self.regions.len() as u32 - 1)
+    }
+
+    /// The regions that are in use, each before those inside it.
+    pub fn tree(&self) -> Vec<RegionId> {
+        let (mut regions, mut next) = (vec![Function::BODY], 0);
+        while let (Some(&region), false) = (regions.get(next), self.controls.is_empty()) {
+            for &id in &self.region(region).body {
+                if let Some(control) = self.inst(id).op.control() {
+                    regions.extend_from_slice(&self.control(control).regions);
+                }
+            }
+            next += 1;
+        }
+        regions
     }
 
     pub fn add_control(&mut self, control: Control) -> ControlId {

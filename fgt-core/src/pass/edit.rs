@@ -44,20 +44,6 @@ impl<'a> Editor<'a> {
         self.module.functions[self.id.0 as usize] = self.function;
     }
 
-    /// The regions of the function's tree, each before those inside it.
-    pub fn regions(&self) -> Vec<RegionId> {
-        let (mut regions, mut next) = (vec![Function::BODY], 0);
-        while let (Some(&region), false) = (regions.get(next), self.function.controls.is_empty()) {
-            for &id in &self.function.region(region).body {
-                if let Some(control) = self.function.inst(id).op.control() {
-                    regions.extend_from_slice(&self.function.control(control).regions);
-                }
-            }
-            next += 1;
-        }
-        regions
-    }
-
     /// Calls `edit` for each instruction, definitions before their uses. What it adds goes before
     /// the instruction, which stays if it answers `true`.
     pub fn each(&mut self, edit: &mut dyn FnMut(&mut Editor, InstId, Inst) -> bool) {
@@ -70,7 +56,7 @@ impl<'a> Editor<'a> {
         wanted: fn(&Inst) -> bool,
         edit: &mut dyn FnMut(&mut Editor, InstId, Inst) -> bool,
     ) {
-        for region in self.regions() {
+        for region in self.function.tree() {
             let old = std::mem::take(&mut self.function.region_mut(region).body);
             let mut kept = 0;
             for at in 0..old.len() {

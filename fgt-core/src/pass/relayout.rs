@@ -111,7 +111,7 @@ impl Relayout {
     fn expand(&mut self, editor: &mut Editor) {
         // For each instruction: how many uses it has, and what the last of those is.
         let mut uses = vec![(0, Op::Parameter); editor.function.insts.len()];
-        for region in editor.regions() {
+        for region in editor.function.tree() {
             for &user in &editor.function.region(region).body {
                 let user = editor.function.inst(user);
                 for operand in editor.function.operands(user) {

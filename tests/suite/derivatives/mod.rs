@@ -1,6 +1,7 @@
 //! Derivatives, run on the device and compared with central differences in `f64`.
 
 mod builder;
+mod growth;
 mod programs;
 mod rules;
 
@@ -9,6 +10,7 @@ use fgt_tests::{Job, Program, Random, Result, Runner, Trial, Variant, trial, wit
 pub fn trials() -> Vec<Trial> {
     let mut trials = rules::trials();
     trials.extend(builder::trials());
+    trials.extend(growth::trials());
     for case in include_str!("cases.fgt").split("// case: ").skip(1) {
         let (name, source) = case.split_once('\n').expect("a case has a body");
         let name = format!("derivatives::case::{}", name.trim().replace(' ', "_"));
@@ -16,6 +18,9 @@ pub fn trials() -> Vec<Trial> {
             compare(source, !source.starts_with(FIRST_ORDER), &[Variant::PLAIN, Variant::OPTIMIZED])
         }));
     }
+    trials.push(trial("derivatives::variables_in_memory", || {
+        compare(&programs::many_exits(80), false, &[Variant::OPTIMIZED])
+    }));
     for group in 0..4 {
         trials.push(trial(format!("derivatives::random::{group}"), move || {
             for seed in (0..Random::rounds(5) as u64).map(|round| round * 4 + group) {

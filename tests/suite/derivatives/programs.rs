@@ -36,6 +36,17 @@ pub fn generate(seed: u64, depth: u32) -> String {
     )
 }
 
+/// A function with `count` variables that change between as many exits of a loop.
+pub fn many_exits(count: usize) -> String {
+    let (mut variables, mut body, mut sum) = (String::new(), String::new(), "p.x".to_owned());
+    for at in 0..count {
+        variables += &format!("let v{at} = p[{}]\n", at % 4);
+        body += &format!("v{at} += p.x * p.y * 0.4  if v{at} > 2.2 - 0.{at:02} {{ break }}\n");
+        sum += &format!(" + v{at}");
+    }
+    format!("fn f(p: dvec4) -> f64 {{ {variables} for i in 0..3 {{ {body} }} return {sum} }}")
+}
+
 impl Generator {
     fn index(&mut self, count: usize) -> String {
         match self.random.below(3) {

@@ -19,7 +19,8 @@ pub fn rewrite(editor: &mut Editor, version: GlslVersion) {
         return;
     }
     let has_switch = version.has(&MODERN);
-    let (regions, mut in_switch) = (editor.regions(), vec![false; editor.function.regions.len()]);
+    let (regions, mut in_switch) =
+        (editor.function.tree(), vec![false; editor.function.regions.len()]);
     for &region in &regions {
         for &id in &editor.function.region(region).body {
             let op = editor.function.inst(id).op;

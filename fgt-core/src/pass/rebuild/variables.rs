@@ -72,8 +72,9 @@ pub struct Merge {
 impl Rebuilder<'_> {
     /// Tells whether the variable is promoted.
     pub(super) fn promote(&mut self, variable: InstId, note: &Note) -> bool {
-        let ty = self.out.inst(variable).ty.pointee();
-        if !self.passes.has(Pass::Promote) || !self.module.types.is_data(ty) {
+        let inst = self.out.inst(variable);
+        let ty = inst.ty.pointee();
+        if !self.passes.has(Pass::Promote) || inst.flags.derived || !self.module.types.is_data(ty) {
             return false;
         }
         let is_split = match note.reach {
