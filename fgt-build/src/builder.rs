@@ -139,6 +139,10 @@ impl Build {
         hlsl_layout: fgt_core::HlslLayout;
         /// Whether HLSL's `half` and `min16` types have 16 bits, and not 32.
         hlsl_16bit_types: bool;
+        /// Whether the `y` of an `SV_Position` that is written is negated.
+        hlsl_invert_y: bool;
+        /// Whether the `w` of a pixel shader's `SV_Position` is Direct3D's, and not its reciprocal.
+        hlsl_dx_position_w: bool;
         /// Turns warnings into errors.
         deny_warnings: bool;
         /// Also runs Khronos' `spirv-val`, found on `PATH`, on every module.

@@ -59,6 +59,10 @@ pub fn compile_options() -> Vec<Arg> {
             .help("Adds N to HLSL's b, t, u or s registers; t1=N only in space 1"),
         switch("hlsl_16bit_types", "hlsl-16bit-types")
             .help("Gives HLSL's half and min16 types 16 bits"),
+        switch("hlsl_invert_y", "hlsl-invert-y")
+            .help("Negates the y of the SV_Position that HLSL writes"),
+        switch("hlsl_dx_position_w", "hlsl-dx-position-w")
+            .help("Gives HLSL's pixel shaders Direct3D's SV_Position.w"),
         switch("deny_warnings", "deny-warnings").help("Turns warnings into errors"),
         switch("spirv_val", "spirv-val").help("Also runs Khronos' spirv-val, found on PATH"),
     ];

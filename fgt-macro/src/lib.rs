@@ -57,7 +57,7 @@ use proc_macro::TokenStream;
 /// | `limits` | `"desktop"`, `"vulkan-minimum"`, or `limits(name = number, ..)` |
 /// | `hlsl_layout` | `relaxed`, `directx`, `opengl`, `scalar` |
 /// | `hlsl_shift` | `"t=16 u=32"`, or for one space `"t1=16"` |
-/// | `optimize`, `relaxed_offsets`, `hlsl_16bit_types`, `storage_buffer_class`, `deny_warnings`, `spirv_val` | `true` or `false`; the name alone is `true` |
+/// | `optimize`, `relaxed_offsets`, `hlsl_16bit_types`, `hlsl_invert_y`, `hlsl_dx_position_w`, `storage_buffer_class`, `deny_warnings`, `spirv_val` | `true` or `false`; the name alone is `true` |
 #[proc_macro]
 pub fn fgt_shader(input: TokenStream) -> TokenStream {
     shader::expand(input)

@@ -54,7 +54,8 @@ fn entry_points_are_chosen_by_name() -> Result {
 fn bindings_follow_registers() -> Result {
     let before = "SamplerState how : register(s0); Texture2D color : register(t0); float loose;
         [[vk::binding(2)]] AppendStructuredBuffer<int> list : register(u9, space3);
-        cbuffer Far : register(b5, space1) { int far; }";
+        cbuffer Far : register(b5, space1) { int far; }
+        cbuffer Bare : register(b7, space1) { Buffer<int> inside; }";
     let text = in_main(before, "list.Append(far); b[0] = loose * color.SampleLevel(how, 0, 0).r;");
     let resources = compile(text.as_bytes())?.reflection.resources;
     let mut found: Vec<_> = resources.iter().map(|it| (it.set, it.binding, &*it.name)).collect();
@@ -67,7 +68,8 @@ fn bindings_follow_registers() -> Result {
             (0, 2, "list"),
             (0, 3, "globals"),
             (0, 4, "list_counter"),
-            (1, 5, "Far")
+            (1, 5, "Far"),
+            (1, 7, "inside")
         ]
     );
     assert!(resources.iter().any(|it| it.kind == ResourceKind::CombinedImageSampler));

@@ -181,6 +181,8 @@ variables! {
     "gl_bary_coord" as "EXT": vec3, FRAGMENT -> NONE, BaryCoordKHR FragmentBarycentricKHR;
     /// The same, linear on the screen.
     "gl_bary_coord_no_persp" as "EXT": vec3, FRAGMENT -> NONE, BaryCoordNoPerspKHR FragmentBarycentricKHR;
+    /// Whether the primitive covers all of the pixel, under conservative rasterization.
+    "gl_frag_fully_covered" as "NV": bool, FRAGMENT -> NONE, FullyCoveredEXT FragmentFullyCoveredEXT;
     /// How many pixels the fragment covers, as `gl_shading_rate_flag` bits.
     "gl_shading_rate" as "EXT": i32, FRAGMENT -> NONE, ShadingRateKHR FragmentShadingRateKHR;
 

@@ -17,6 +17,8 @@ impl Options {
         "hlsl_layout",
         "hlsl_shift",
         "hlsl_16bit_types",
+        "hlsl_invert_y",
+        "hlsl_dx_position_w",
         "deny_warnings",
         "spirv_val",
         "glsl",
@@ -60,6 +62,8 @@ impl Options {
                 }
             }
             "hlsl_16bit_types" => self.hlsl_16bit_types = switch(value)?,
+            "hlsl_invert_y" => self.hlsl_invert_y = switch(value)?,
+            "hlsl_dx_position_w" => self.hlsl_dx_position_w = switch(value)?,
             "deny_warnings" => self.deny_warnings = switch(value)?,
             "spirv_val" => self.spirv_val = switch(value)?,
             _ if self.glsl.set(name, value)? => {}

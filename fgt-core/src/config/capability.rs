@@ -68,6 +68,7 @@ extensions! {
     DOT_PRODUCT "SPV_KHR_integer_dot_product" V1_6 "VK_KHR_shader_integer_dot_product",
     ROTATE "SPV_KHR_subgroup_rotate" _ "VK_KHR_shader_subgroup_rotate",
     DEPTH_COVERAGE "SPV_KHR_post_depth_coverage" _ "VK_EXT_post_depth_coverage",
+    FULLY_COVERED "SPV_EXT_fragment_fully_covered" _ "VK_EXT_conservative_rasterization",
     STENCIL_EXPORT "SPV_EXT_shader_stencil_export" _ "VK_EXT_shader_stencil_export",
     BARYCENTRIC "SPV_KHR_fragment_shader_barycentric" _ "VK_KHR_fragment_shader_barycentric",
     SHADING_RATE "SPV_KHR_fragment_shading_rate" _ "VK_KHR_fragment_shading_rate",
@@ -214,6 +215,7 @@ capabilities! {
     }
     ROTATE V1_3 { GroupNonUniformRotateKHR [VULKAN] "subgroup rotations" "shaderSubgroupRotate", }
     DEPTH_COVERAGE V1_0 { SampleMaskPostDepthCoverage [VULKAN OPENGL] "`post_depth_coverage`" "", }
+    FULLY_COVERED V1_0 { FragmentFullyCoveredEXT [VULKAN] "inner coverage" "", }
     STENCIL_EXPORT V1_0 { StencilExportEXT [VULKAN OPENGL] "stencil outputs" "", }
     BARYCENTRIC V1_0 { FragmentBarycentricKHR [VULKAN WGPU] "barycentric coordinates" "fragmentShaderBarycentric", }
     SHADING_RATE V1_0 { FragmentShadingRateKHR [VULKAN] "shading rates" "pipelineFragmentShadingRate", }

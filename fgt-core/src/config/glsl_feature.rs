@@ -185,6 +185,7 @@ features! {
     FRAG_DEPTH "`gl_frag_depth`" 110 300 (100 "GL_EXT_frag_depth");
     SAMPLE_VARIABLES "shading by sample" 400 320 (300 "GL_OES_sample_variables");
     HELPER "`gl_helper_invocation`" 450 310;
+    FULLY_COVERED "inner coverage" 0 (430 "GL_NV_conservative_raster_underestimation") 0;
     STENCIL_EXPORT "stencil outputs" 0 (140 "GL_ARB_shader_stencil_export") 0;
     MULTIVIEW "multiview" 0 0 [0 "GL_EXT_multiview"];
     DEVICE_GROUP "device groups" 0 0 [0 "GL_EXT_device_group"];

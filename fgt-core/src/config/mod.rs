@@ -47,6 +47,10 @@ pub struct Options {
     pub hlsl_shift: Vec<Shift>,
     /// Whether HLSL's `half` and `min16` types have 16 bits, and not 32.
     pub hlsl_16bit_types: bool,
+    /// Whether the `y` of an `SV_Position` that is written is negated.
+    pub hlsl_invert_y: bool,
+    /// Whether the `w` of a pixel shader's `SV_Position` is Direct3D's, and not its reciprocal.
+    pub hlsl_dx_position_w: bool,
     /// Turns warnings into errors.
     pub deny_warnings: bool,
     /// Also runs Khronos' `spirv-val`, found on `PATH`, on every module.
@@ -70,6 +74,8 @@ impl Default for Options {
             hlsl_layout: HlslLayout::Relaxed,
             hlsl_shift: Vec::new(),
             hlsl_16bit_types: false,
+            hlsl_invert_y: false,
+            hlsl_dx_position_w: false,
             deny_warnings: false,
             spirv_val: false,
             glsl: GlslOptions::default(),

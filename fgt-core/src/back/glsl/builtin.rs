@@ -51,6 +51,7 @@ pub fn feature(capability: Capability) -> Option<&'static Feature> {
         GeometryPointSize => &GEOMETRY_POINTS,
         TessellationPointSize => &TESSELLATION_POINTS,
         SampleRateShading => &SAMPLE_VARIABLES,
+        FragmentFullyCoveredEXT => &FULLY_COVERED,
         StencilExportEXT => &STENCIL_EXPORT,
         FragmentBarycentricKHR => &BARYCENTRIC,
         FragmentShadingRateKHR => &SHADING_RATE,

@@ -70,7 +70,11 @@ const EXTENSIONS: [(&str, &str); 8] = [
     ("GL_QCOM_", "image_processing"),
     ("GL_GOOGLE_", "include_directive cpp_style_line_directive"),
     ("GL_AMD_", "gpu_shader_half_float gpu_shader_int16"),
-    ("GL_NV_", "ray_tracing_motion_blur cluster_acceleration_structure shader_atomic_int64"),
+    (
+        "GL_NV_",
+        "ray_tracing_motion_blur cluster_acceleration_structure shader_atomic_int64 \
+        conservative_raster_underestimation",
+    ),
 ];
 
 const DESKTOP_VERSIONS: [u32; 13] =

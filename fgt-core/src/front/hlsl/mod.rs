@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Fallible, Report};
 use crate::base::intern::Interner;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::config::Options;
+use crate::config::{Options, SpirvVersion};
 use crate::error;
 use crate::sema::ast::Program;
 use crate::sema::c::hlsl::ast::Unit;
@@ -38,6 +38,7 @@ struct Directives {
     /// What `#pragma shader_stage` said.
     declared: Option<Stage>,
     has_16_bit_types: bool,
+    spirv: SpirvVersion,
     /// What the last `#pragma pack_matrix` said, until the next token is known.
     pending: Option<bool>,
     /// From which token on matrices are row-major, or are not.
@@ -84,6 +85,8 @@ impl Dialect for Directives {
             "__HLSL_VERSION" => 2021,
             "__spirv__" | "__hlsl_dx_compiler" => 1,
             "__HLSL_ENABLE_16_BIT" if self.has_16_bit_types => 1,
+            "__SPIRV_MAJOR_VERSION__" => 1,
+            "__SPIRV_MINOR_VERSION__" => self.spirv as u32,
             "__SHADER_TARGET_MAJOR" => 6,
             "__SHADER_TARGET_MINOR" => 6,
             "__SHADER_TARGET_STAGE" => self.stage.map_or(6, |stage| {
@@ -139,6 +142,7 @@ pub fn load(
         stage: stage.or(likely_stage),
         declared: None,
         has_16_bit_types: options.hlsl_16bit_types,
+        spirv: options.spirv.unwrap_or(options.target.highest_spirv()),
         pending: None,
         orders: Vec::new(),
     };

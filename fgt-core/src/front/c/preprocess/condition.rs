@@ -52,8 +52,11 @@ impl Preprocessor<'_, '_> {
             tokens = rest;
             if let (Meaning::HasInclude, [Token { kind: OpenParen, .. }, rest @ ..]) =
                 (self.operator(token), rest)
-                && let Some(end) = rest.iter().position(|token| token.is(CloseParen))
             {
+                let end = rest
+                    .iter()
+                    .position(|token| token.is(CloseParen))
+                    .ok_or_else(|| expected("`)`", &[], head, self.names))?;
                 let value = match self.included(&rest[..end], head) {
                     Err(error) if error.code != crate::Code::ImportNotFound => return Err(error),
                     found => {

@@ -42,7 +42,7 @@ impl Checker<'_> {
             let (target, span) = (self.term(id)?, self.span(id));
             let term = match target {
                 // What may only be written is read, if at all, once the callee is known.
-                Term::Texel(..) if may_write => target,
+                Term::Texel(..) | Term::Object(..) if may_write => target,
                 Term::Place(place)
                     if may_write && (!place.ty.is_numeric() || place.space != Space::Function) =>
                 {

@@ -148,6 +148,9 @@ impl Checker<'_> {
             Term::Place(_) | Term::Texel(..) | Term::Selection(_) | Term::Choice(_) => {
                 self.fetch(term, span).map(Term::Value)
             }
+            Term::Object(..) if self.type_of(term).is_numeric() => {
+                self.fetch(term, span).map(Term::Value)
+            }
             _ => Ok(term),
         }
     }

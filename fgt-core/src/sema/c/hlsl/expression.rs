@@ -352,7 +352,7 @@ impl Checker<'_> {
                 let buffer = self.resource_place(base, span)?;
                 Term::Place(self.builder.element(buffer, index, span)?)
             }
-            (Term::Object(..), _) => {
+            (Term::Object(..), _) if !ty.is_vector() => {
                 return fail(error!(InvalidIndex, span, "cannot index {}", self.noun(base)));
             }
             // A `float1` is a `float`.
@@ -364,7 +364,7 @@ impl Checker<'_> {
             {
                 self.selection(base, Part::Components(vec![position as u32]), ty.component())
             }
-            (Term::Texel(..) | Term::Selection(_), _) if ty.is_vector() => {
+            (Term::Texel(..) | Term::Selection(_) | Term::Object(..), _) if ty.is_vector() => {
                 self.selection(base, Part::Element(index), ty.component())
             }
             _ => {

@@ -121,10 +121,9 @@ impl<'a> Checker<'a> {
             post_depth_coverage depth_unchanged shader_record_ext image_format combinedImageSampler ext_builtin_input ext_capability ext_extension";
         for attribute in &prefix.attributes {
             let text = self.text(attribute.name.symbol);
-            if text == "waveopsincludehelperlanes"
-                || text
-                    .strip_prefix("vk::")
-                    .is_some_and(|name| !KNOWN.split(' ').any(|known| known == name))
+            if text
+                .strip_prefix("vk::")
+                .is_some_and(|name| !KNOWN.split(' ').any(|known| known == name))
             {
                 return fail(unsupported(&format!("the attribute `{text}`"), attribute.name.span));
             }

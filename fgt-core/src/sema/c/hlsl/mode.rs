@@ -74,6 +74,8 @@ impl<'a> Checker<'a> {
             ("earlydepthstencil", Mode::EarlyFragmentTests),
             ("vk::post_depth_coverage", Mode::PostDepthCoverage),
             ("vk::depth_unchanged", Mode::DepthUnchanged),
+            ("waveopsincludehelperlanes", Mode::MaximalReconvergence),
+            ("waveopsincludehelperlanes", Mode::FullQuads),
         ] {
             if let Some(attribute) = self.attribute(prefix, name) {
                 self.builder.add_mode(entry, mode, None, attribute.span)?;

@@ -131,9 +131,6 @@ impl<'a> Checker<'a> {
                 _ => return fail(unsupported(&format!("the built-in `{builtin}`"), span)),
             },
             (_, Some(spelled)) => spelled,
-            _ if text.0 == "SV_INNERCOVERAGE" => {
-                return fail(unsupported("`SV_InnerCoverage`", span));
-            }
             _ if text.0.starts_with("SV_") => "none",
             _ => "",
         };
@@ -315,7 +312,8 @@ impl<'a> Checker<'a> {
         match self.next_port(next, vertex, span)? {
             None => Ok(self.builder.zero(ty, span)?),
             Some((place, elements)) if elements.is_empty() => {
-                self.implicit(Term::Place(place), ty, span)
+                let value = self.reoriented(*next - 1, Term::Place(place), span)?;
+                self.implicit(value, ty, span)
             }
             Some((_, elements)) => {
                 self.assembled(ty, elements.into_iter().map(Term::Place).collect(), span)
@@ -340,12 +338,39 @@ impl<'a> Checker<'a> {
         }
         let Some((place, elements)) = self.next_port(next, vertex, span)? else { return Ok(()) };
         if elements.is_empty() {
-            return self.put(Term::Place(place), Term::Value(value), span).map(drop);
+            let value = self.reoriented(*next - 1, Term::Value(value), span)?;
+            return self.put(Term::Place(place), value, span).map(drop);
         }
         for (element, scalar) in elements.into_iter().zip(self.scalars_of(value, span)?) {
             self.put(Term::Place(element), Term::Value(scalar), span)?;
         }
         Ok(())
+    }
+
+    /// Writes one component of a mesh shader's output, whose others cannot be read.
+    pub(super) fn write_port_component(
+        &mut self,
+        output: Term,
+        at: Rvalue,
+        value: Rvalue,
+        span: Span,
+    ) -> Outcome<()> {
+        let Term::Object(object, vertex) = output else { return Err(REPORTED) };
+        let Object::Ports(ports, _) = self.hlsl.objects[object as usize].clone() else {
+            return Err(REPORTED);
+        };
+        let Some((place, elements)) = self.next_port(&mut { ports.start }, vertex, span)? else {
+            return Ok(());
+        };
+        let mut value = Term::Value(value);
+        if self.changed_component(ports.start).is_some() {
+            let all = self.reoriented(ports.start, value, span)?;
+            value = self.element_of(all, Term::Value(at), span, span)?;
+        }
+        let first = if elements.is_empty() { 0 } else { self.hlsl.ports[ports.start].first };
+        let at = self.calculate(at, ir::Operator::Add, Term::number(first), span)?;
+        let component = self.builder.element(place, at, span)?;
+        self.put(Term::Place(component), value, span).map(drop)
     }
 
     /// How many members of a struct have ports of their own.
@@ -380,6 +405,7 @@ impl<'a> Checker<'a> {
                 .sum::<usize>();
         let part = types.part(ty, position).ok_or(REPORTED)?;
         if self.description(part).is_none()
+            && self.changed_component(start).is_none()
             && let Some((place, _)) = self.next_port(&mut { start }, Some(vertex), span)?
             && place.ty == part
         {

@@ -304,6 +304,34 @@ impl<'a> Checker<'a> {
         Ok(self.add_object(Object::Resource(place, ty, Some(number))))
     }
 
+    fn shifted(&self, Register { slot, space }: Register) -> Option<u32> {
+        let (class, number) = slot?;
+        let shift = self
+            .hlsl
+            .options
+            .hlsl_shift
+            .iter()
+            .rfind(|shift| shift.class == class && shift.space.is_none_or(|own| own == space));
+        Some(number.saturating_add(shift.map_or(0, |shift| shift.amount)))
+    }
+
+    /// A `cbuffer` that holds no data leaves its register to its resources, which start at `first`.
+    pub(super) fn share_register(&mut self, first: usize, register: Option<Register>) {
+        let Some((register, mut next)) = register.and_then(|it| Some((it, self.shifted(it)?)))
+        else {
+            return;
+        };
+        for resource in &self.hlsl.resources[first..] {
+            if let Some(Value::Global(id)) = resource.place.map(|place| place.root)
+                && let qualifiers @ ir::Qualifiers { binding: None, .. } =
+                    &mut self.builder.module.globals[id.0 as usize].qualifiers
+            {
+                (qualifiers.set, qualifiers.binding) = (register.space, Some(next));
+                next = next.saturating_add(1);
+            }
+        }
+    }
+
     pub(super) fn add_resource(
         &mut self,
         prefix: &'a Prefix,
@@ -323,21 +351,11 @@ impl<'a> Checker<'a> {
                 (self.attribute_number(prefix, "vk::binding", 1)?.unwrap_or(0), Some(binding))
             }
             None => {
-                let shifts = &self.hlsl.options.hlsl_shift;
                 let is_combined = self.attribute(prefix, "vk::combinedImageSampler").is_some();
-                let shift = |class| {
-                    let class = if is_combined { 't' } else { class };
-                    shifts.iter().rfind(|shift| {
-                        shift.class == class
-                            && shift.space.is_none_or(|space| space == register.space)
-                    })
-                };
-                (
-                    register.space,
-                    register.slot.map(|(class, number)| {
-                        number.saturating_add(shift(class).map_or(0, |shift| shift.amount))
-                    }),
-                )
+                let slot = register
+                    .slot
+                    .map(|(class, number)| (if is_combined { 't' } else { class }, number));
+                (register.space, self.shifted(Register { slot, ..register }))
             }
         };
         (declaration.qualifiers.set, declaration.qualifiers.binding) =

@@ -115,7 +115,10 @@ impl Checker<'_> {
                 this.picked(case, shape, positions.clone(), span)
             })?,
             _ if shape.is_matrix
-                || matches!(base, Term::Texel(..) | Term::Selection(_) | Term::Place(_)) =>
+                || matches!(
+                    base,
+                    Term::Texel(..) | Term::Selection(_) | Term::Place(_) | Term::Object(..)
+                ) =>
             {
                 self.selection(
                     base,
@@ -213,6 +216,13 @@ impl Checker<'_> {
                 ));
             }
             let shape = self.shape_of(self.type_of(whole)).ok_or(REPORTED)?;
+            if let (Term::Object(..), false) = (whole, shape.is_matrix) {
+                for (&at, scalar) in positions.iter().zip(self.scalars_of(value, span)?) {
+                    let at = self.builder.u32(at);
+                    self.write_port_component(whole, at, scalar, span)?;
+                }
+                return Ok(value);
+            }
             // Other invocations may be writing the other components.
             if shape.is_matrix {
                 for (&at, scalar) in positions.iter().zip(self.scalars_of(value, span)?) {
@@ -224,6 +234,9 @@ impl Checker<'_> {
                 }
                 return Ok(value);
             }
+        }
+        if let (Term::Object(..), &Part::Element(at)) = (whole, &part) {
+            return self.write_port_component(whole, at, value, span).map(|()| value);
         }
         let before = self.fetch(whole, span)?;
         let after = self.with_part(before, &part, value, span)?;

@@ -1,10 +1,13 @@
 //! The built-in variables that HLSL's system values are.
 
-use super::port::Side;
+use super::Term;
+use super::port::{Port, Side};
+use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::builtin::Variable;
-use crate::ir::Flags;
-use crate::types::Space;
+use crate::ir::{Flags, Operator};
+use crate::sema::{Checker, Outcome};
+use crate::types::{Space, Type};
 
 /// The built-in variable of a system value, or `""` if on this side it is an ordinary variable.
 pub fn system_variable(semantic: &str, side: Side) -> Option<&'static str> {
@@ -44,6 +47,7 @@ pub fn system_variable(semantic: &str, side: Side) -> Option<&'static str> {
         "BARYCENTRICS" => "gl_bary_coord",
         "COVERAGE" if is_input => "gl_sample_mask_in",
         "COVERAGE" => "gl_sample_mask",
+        "INNERCOVERAGE" => "gl_frag_fully_covered",
         "VIEWID" => "gl_view_index",
         "SHADINGRATE" if is_input => "gl_shading_rate",
         "SHADINGRATE" => "gl_primitive_shading_rate",
@@ -67,4 +71,29 @@ pub fn variable_on(name: &str, side: Side) -> Option<Variable> {
     if side.space == Space::Input { variable.input_stages() } else { variable.output_stages() }
         .contains(side.stage)
         .then_some(variable)
+}
+
+impl Checker<'_> {
+    /// The component of a port that the options make differ from the variable's.
+    pub(super) fn changed_component(&self, port: usize) -> Option<usize> {
+        let (Port { side, semantic, .. }, options) = (&self.hlsl.ports[port], &self.hlsl.options);
+        match (side.stage, side.space) {
+            _ if semantic.0 != "SV_POSITION" => None,
+            (Stage::Fragment, _) => options.hlsl_dx_position_w.then_some(3),
+            (Stage::TessControl, _) | (_, Space::Input) => None,
+            _ => options.hlsl_invert_y.then_some(1),
+        }
+    }
+
+    /// The value of a port as its variable has it, or the other way round.
+    pub(super) fn reoriented(&mut self, port: usize, term: Term, span: Span) -> Outcome<Term> {
+        let Some(position) = self.changed_component(port) else { return Ok(term) };
+        let whole = self.implicit(term, Type::VEC4, span)?;
+        let (mut parts, one) = (self.scalars_of(whole, span)?, self.builder.f32(1.0));
+        parts[position] = match position {
+            1 => self.builder.negate(parts[1], span)?,
+            _ => self.builder.binary(Operator::Divide, one, parts[3], span)?,
+        };
+        Ok(Term::Value(self.builder.construct(Type::VEC4, &parts, span)?))
+    }
 }

@@ -64,6 +64,7 @@ impl<'a> Checker<'a> {
     ) -> Outcome<()> {
         self.check_attributes(prefix)?;
         let (mut members, mut names) = (Vec::new(), Vec::new());
+        let first = self.hlsl.resources.len();
         for item in items {
             match item {
                 Item::Declaration(fields)
@@ -87,6 +88,7 @@ impl<'a> Checker<'a> {
             }
         }
         if members.is_empty() {
+            self.share_register(first, head.register);
             return Ok(());
         }
         let block = self.packed_struct(head.name, members).and_then(|(ty, positions)| {
