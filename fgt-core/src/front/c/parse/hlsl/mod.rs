@@ -164,7 +164,9 @@ impl Parser<'_> {
                     i32::from(kind == Kind::OpenParen) - i32::from(kind == Kind::CloseParen);
                 depth += match kind {
                     Kind::End | Kind::Semicolon | Kind::OpenBrace => return (ahead, 0),
-                    _ if parentheses < 0 => return (ahead, 0),
+                    _ if parentheses < 0 || depth > crate::base::limit::NESTING as i32 => {
+                        return (ahead, 0);
+                    }
                     _ if parentheses > 0 => 0,
                     Kind::Less => 1,
                     Kind::Greater => -1,
