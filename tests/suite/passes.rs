@@ -82,9 +82,19 @@ fn many_jumps(count: usize) -> String {
     shader("", &format!("{declare}loop {{\n{change}}}\n{sum}"))
 }
 
+/// A function, called once, with a `match` whose `count` arms each write a variable of their own.
+fn many_arms(count: usize) -> String {
+    let declare = lines(count, |index| format!("let v{index} = 1"));
+    let arms = lines(count, |index| format!("{index} => {{ v{index} = x }}"));
+    let sum = lines(count, |index| format!("x += v{index}"));
+    let function =
+        format!("fn pick(x: i32) -> i32 {{ {declare}match x {{\n{arms}}}\n{sum}return x }}");
+    shader(&function, "x = pick(x)")
+}
+
 fn output_stays_linear() -> Result {
     let tree = chain(200, false, "x = NEXT(NEXT(x)) + NEXT(1)");
-    for source in [tree, many_jumps(2000)] {
+    for source in [tree, many_jumps(100), many_jumps(2000), many_arms(60), many_arms(200)] {
         let [optimized, plain] =
             [true, false].map(|optimize| size(source.clone(), optimize).unwrap());
         assert!(optimized <= plain + plain / 4, "{optimized} words against {plain}");
@@ -99,6 +109,9 @@ fn many_jumps_keep_their_values() -> Result {
             Program::new(many_jumps(count)).run(&Variant::OPTIMIZED, &Runner::VULKAN, &job)?;
         assert_eq!(outputs.get::<i32>(0), [29]);
     }
+    let job = Job::compute(1).input(0, [9i32]);
+    let outputs = Program::new(many_arms(60)).run(&Variant::OPTIMIZED, &Runner::VULKAN, &job)?;
+    assert_eq!(outputs.get::<i32>(0), [9 + 9 + 59]);
     Ok(())
 }
 

@@ -67,7 +67,7 @@ impl Writer<'_> {
         for (column, right) in columns.iter_mut().zip(self.columns(right)) {
             *column = self.binary(operator, *column, right);
             if let Value::Inst(id) = *column {
-                self.function.inst_mut(id).flags.derived = true;
+                self.function.inst_mut(id).flags.hinted = true;
             }
         }
         self.joined(ty, &columns)

@@ -15,7 +15,7 @@ mod forward;
 mod gather;
 mod hoist;
 mod loops;
-mod merges;
+
 mod reach;
 mod reverse;
 mod rules;

@@ -216,7 +216,7 @@ impl Reach {
         for region in &mut copy.regions {
             region.body.retain(|id| !is_print(copy.insts[id.0 as usize].op));
         }
-        super::merges::pin_costly_variables(&mut copy);
+        crate::pass::pin_costly_variables(&mut copy);
         copy
     }
 }

@@ -67,7 +67,7 @@ impl<'a> Writer<'a> {
     pub fn finish(mut self, result: Option<Value>) {
         self.add(Op::Return, Type::VOID, result.as_slice());
         self.end_scope();
-        super::merges::pin_costly_variables(&mut self.function);
+        crate::pass::pin_costly_variables(&mut self.function);
         self.editor.finish();
     }
 

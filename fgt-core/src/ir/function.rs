@@ -94,14 +94,14 @@ pub struct InstFlags {
     pub non_uniform: bool,
     /// 16 bits are enough for this value or variable. It means nothing unless those are 32-bit numbers.
     pub relaxed: bool,
-    /// Set by differentiation. On an `Add`: the sign of a zero does not matter, so adding zero does
-    /// nothing. On a `Variable`: it is less code in memory than as values.
-    pub derived: bool,
+    /// Advice to the optimiser. On an `Add` of derivatives: the sign of a zero does not matter, so
+    /// adding zero does nothing. On a `Variable`: it is less code in memory than as values.
+    pub hinted: bool,
 }
 
 impl InstFlags {
     pub const NONE: InstFlags =
-        InstFlags { precise: false, non_uniform: false, relaxed: false, derived: false };
+        InstFlags { precise: false, non_uniform: false, relaxed: false, hinted: false };
 }
 
 #[derive(Clone, Default)]

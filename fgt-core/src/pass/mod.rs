@@ -5,6 +5,7 @@ mod effect;
 #[cfg(feature = "glsl-out")]
 pub mod glsl;
 mod lower;
+mod merges;
 mod non_uniform;
 mod privates;
 mod rebuild;
@@ -18,7 +19,7 @@ mod zero_outputs;
 
 pub use zero_outputs::zero_outputs;
 #[cfg(feature = "autodiff")]
-pub use {edit::Editor, schedule::improve_from};
+pub use {edit::Editor, merges::pin_costly_variables, schedule::improve_from};
 
 use crate::base::diagnostic::{Fallible, Report};
 use crate::config::{Options, Target, named};

@@ -5,8 +5,9 @@
 //! callees before callers, and is then copied only if it has come out small. So, apart from what
 //! SPIR-V requires, inlining adds at most a constant for each call.
 
+use super::merges::pin_costly_variables;
 use super::privates::{Fate, localize};
-use super::rebuild::{Tables, rebuild};
+use super::rebuild::{Effort, Tables, rebuild};
 use super::single_exit::{Outcome, single_exit};
 use super::survey::{Policy, Survey};
 use super::sweep::sweep;
@@ -14,6 +15,7 @@ use super::{Pass, Passes};
 use crate::analysis::Uses;
 use crate::base::code::Code;
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::hash::{HashIndex, mix};
 use crate::base::limit;
 use crate::ir::{Function, FunctionId, InstId, Module, Op, RegionId};
 use crate::types::Space;
@@ -229,15 +231,19 @@ impl Schedule<'_> {
 
     /// Runs the passes on a function that has been surveyed.
     fn improve(&mut self, id: FunctionId, mut passes: Passes) {
-        let (at, mut round) = (id.0 as usize, 1);
+        let (at, mut round, mut effort) = (id.0 as usize, 1, Effort::Usual);
         // With nothing to do, a copy would be the same.
         if passes.is_empty() && self.surveys[at].largest_call.is_none() {
             return;
         }
         loop {
             let Schedule { module, functions, surveys, tables, .. } = self;
-            let Some(rebuilt) = rebuild(module, functions, surveys, tables, id, passes) else {
-                passes = passes.without(Pass::Promote);
+            let Some(rebuilt) = rebuild(module, functions, surveys, tables, id, passes, effort)
+            else {
+                match std::mem::replace(&mut effort, Effort::Most) {
+                    Effort::Usual => self.pin_variables(id),
+                    Effort::Most => passes = passes.without(Pass::Promote),
+                }
                 continue;
             };
             functions[at] = rebuilt.function;
@@ -249,6 +255,20 @@ impl Schedule<'_> {
             }
             round += 1;
             self.survey(id, false);
+        }
+    }
+
+    /// Pins the costly variables of a function, and of the callees that are always inlined into it.
+    fn pin_variables(&mut self, root: FunctionId) {
+        let (mut pending, mut seen) = (vec![(InstId(0), root)], HashIndex::default());
+        while let Some((_, id)) = pending.pop() {
+            let (at, hash) = (id.0 as usize, mix(1, id.0.into()));
+            let is_inlined = matches!(self.surveys[at].policy, Policy::Always | Policy::Required);
+            if (id == root || is_inlined) && seen.find(hash, |known| known == id.0).is_none() {
+                seen.insert(hash, id.0);
+                pin_costly_variables(&mut self.functions[at]);
+                find_calls(&self.functions[at], Function::BODY, &mut pending);
+            }
         }
     }
 

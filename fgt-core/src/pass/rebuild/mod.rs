@@ -78,6 +78,14 @@ struct Frame<'a> {
     results: &'a [InstId],
 }
 
+/// How many operands of merges promotion may make. Both are linear in the function.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    /// As many as ordinary code needs.
+    Usual,
+    Most,
+}
+
 pub struct Rebuilt {
     pub function: Function,
     /// Whether the walk learned something too late to use it.
@@ -139,7 +147,7 @@ struct Rebuilder<'a> {
 }
 
 /// Copies `functions[root]`, which has been taken out of `module`. Fails if promotion would need
-/// more than linear time and space.
+/// more than its `effort`.
 pub fn rebuild(
     module: &mut Module,
     functions: &[Function],
@@ -147,6 +155,7 @@ pub fn rebuild(
     tables: &mut Tables,
     root: FunctionId,
     passes: Passes,
+    effort: Effort,
 ) -> Option<Rebuilt> {
     let source = &functions[root.0 as usize];
     let size = surveys[root.0 as usize].size as usize;
@@ -183,7 +192,11 @@ pub fn rebuild(
         log: Vec::new(),
         scopes: Vec::new(),
         aliases: Vec::new(),
-        fuel: if passes.has(Pass::Promote) { 50_000 + 32 * size as i64 } else { i64::MAX },
+        fuel: match effort {
+            _ if !passes.has(Pass::Promote) => i64::MAX,
+            Effort::Usual => 500 + 4 * size as i64,
+            Effort::Most => 50_000 + 32 * size as i64,
+        },
         buckets: vec![LAST; (size / 2).next_power_of_two().max(256)],
         undisturbed: 0,
         began,

@@ -149,7 +149,7 @@ impl Rebuilder<'_> {
     }
 
     fn binary(&mut self, operator: BinaryOp, ty: Type, left: Value, right: Value) -> Option<Value> {
-        if self.flags.derived && operator == BinaryOp::Add {
+        if self.flags.hinted && operator == BinaryOp::Add {
             match (self.bits(left), self.bits(right)) {
                 (Some(0), _) => return Some(right),
                 (_, Some(0)) => return Some(left),

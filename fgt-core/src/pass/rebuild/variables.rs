@@ -74,7 +74,7 @@ impl Rebuilder<'_> {
     pub(super) fn promote(&mut self, variable: InstId, note: &Note) -> bool {
         let inst = self.out.inst(variable);
         let ty = inst.ty.pointee();
-        if !self.passes.has(Pass::Promote) || inst.flags.derived || !self.module.types.is_data(ty) {
+        if !self.passes.has(Pass::Promote) || inst.flags.hinted || !self.module.types.is_data(ty) {
             return false;
         }
         let is_split = match note.reach {

@@ -1,8 +1,8 @@
 //! Keeps in memory the variables that would cost too much as values.
 //!
-//! As a value, what one arm keeps for the way back would be passed on by every other arm, and by
-//! every branch around them: `n * n` operands for a `match` of `n` arms, or for `n` nested `if`s.
-//! So it is too with `n` variables of the source that change between `n` exits of a loop.
+//! As a value, what one arm writes would be passed on by every other arm, and by every branch around
+//! them: `n * n` operands for a `match` of `n` arms that each write a variable, or for `n` variables
+//! that change between `n` exits of a loop. Reverse-mode derivatives are full of those.
 
 use crate::ir::{Function, InstId, Op, RegionId, Value};
 
@@ -44,7 +44,7 @@ pub fn pin_costly_variables(function: &mut Function) {
         return;
     }
     for local in &function.locals {
-        function.insts[local.0 as usize].flags.derived |= excess(local) > 0;
+        function.insts[local.0 as usize].flags.hinted |= excess(local) > 0;
     }
 }
 
