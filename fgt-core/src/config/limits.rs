@@ -9,25 +9,34 @@ macro_rules! limits {
         #[non_exhaustive]
         pub struct Limits {
             $($(#[$doc])+ pub $name: u32,)+
+            /// A bit for each limit that was set by name, or as part of a preset.
+            chosen: u64,
         }
 
         impl Limits {
             /// The default: generous limits, as on current desktop GPUs.
-            pub const DESKTOP: Limits = Limits { $($name: $desktop,)+ };
+            pub const DESKTOP: Limits = Limits { $($name: $desktop,)+ chosen: 0 };
             /// What every Vulkan 1.0 device that has the feature guarantees.
-            pub const VULKAN_MINIMUM: Limits = Limits { $($name: $minimum,)+ };
+            pub const VULKAN_MINIMUM: Limits = Limits { $($name: $minimum,)+ chosen: !0 };
 
             /// Sets the limit that has this field name.
             pub fn set(&mut self, name: &str, value: u32) -> Result<(), UnknownValue> {
-                match name {
-                    $(stringify!($name) => self.$name = value,)+
-                    _ => {
-                        let expected = vec![$(stringify!($name)),+];
-                        return Err(UnknownValue { what: "limit", found: name.into(), expected });
-                    }
-                }
+                let Some(at) = Limits::NAMES.iter().position(|&known| known == name) else {
+                    let expected = Limits::NAMES.to_vec();
+                    return Err(UnknownValue { what: "limit", found: name.into(), expected });
+                };
+                *[$(&mut self.$name),+][at] = value;
+                self.chosen |= 1 << at;
                 Ok(())
             }
+
+            /// Whether the limit of this name, which is now `value`, was left as it was.
+            pub(crate) fn is_default(&self, name: &str, value: u32) -> bool {
+                let at = Limits::NAMES.iter().position(|&known| known == name).unwrap_or(0);
+                self.chosen >> at & 1 == 0 && [$($desktop),+][at] == value
+            }
+
+            const NAMES: &[&str] = &[$(stringify!($name)),+];
         }
     };
 }
@@ -121,7 +130,7 @@ impl std::str::FromStr for Limits {
     /// Reads the name of a preset: `desktop` or `vulkan-minimum`.
     fn from_str(text: &str) -> Result<Limits, UnknownValue> {
         match text {
-            "desktop" => Ok(Limits::DESKTOP),
+            "desktop" => Ok(Limits { chosen: !0, ..Limits::DESKTOP }),
             "vulkan-minimum" => Ok(Limits::VULKAN_MINIMUM),
             _ => {
                 let expected = vec!["desktop", "vulkan-minimum"];

@@ -67,18 +67,18 @@ impl<'a> Checker<'a> {
             _ if flags.has(Flags::PATCH) => limit!(limits => max_patch_locations),
             _ => limit!(limits => max_varying_locations),
         };
-        if most.value > MOST_LOCATIONS {
-            most.value = MOST_LOCATIONS;
-        }
         let mut next = first as u64;
-        self.occupy(entry.stage, global, ty, &mut next, most.value as u64, table)?;
-        if next <= most.value as u64 {
+        self.occupy(entry.stage, global, ty, &mut next, table)?;
+        if next <= most.value as u64 && next <= MOST_LOCATIONS as u64 {
             return Ok(());
+        }
+        if next > MOST_LOCATIONS as u64 && (most.value > MOST_LOCATIONS || self.is_advisory(most)) {
+            most.value = MOST_LOCATIONS;
         }
         let (name, last) = (self.name(global), most.value as i64 - 1);
         let error = error!(LimitExceeded, global.span, "`{name}` goes past location {last}")
             .label(&format!("it starts at location {first}"));
-        Err(most.explain(error))
+        Err(self.graded(most, most.explain(error)))
     }
 
     fn stage_qualifiers(&self, stage: Stage, global: &Global) -> Fallible<()> {
@@ -199,16 +199,16 @@ impl<'a> Checker<'a> {
             .note(why))
     }
 
-    /// Takes the locations from `next` on for a part of `global`, and stops once it is past `end`.
+    /// Takes the locations from `next` on for a part of `global`, and stops once it is past the table.
     fn occupy(
         &self,
         stage: Stage,
         global: &'a Global,
         ty: Type,
         next: &mut u64,
-        end: u64,
         table: &mut Locations<'a>,
     ) -> Fallible<()> {
+        let end = MOST_LOCATIONS as u64;
         if !ty.is_scalar_or_vector() {
             let (types, mut position) = (&self.module.types, 0);
             let count = types.as_array(ty).and_then(|array| types.default_length(array.length));
@@ -216,7 +216,7 @@ impl<'a> Checker<'a> {
                 && count != Some(position)
                 && let Some(part) = self.module.types.part(ty, position)
             {
-                self.occupy(stage, global, part, next, end, table)?;
+                self.occupy(stage, global, part, next, table)?;
                 position += 1;
             }
             return Ok(());

@@ -80,8 +80,32 @@ impl Total {
 impl Checker<'_> {
     fn within(&mut self, limit: Limit, amount: u64, span: Span, subject: &str, unit: &str) {
         if amount > limit.value as u64 && !self.report.is_full() {
-            self.add(limit.exceeded(amount, span, subject, unit));
+            self.add(self.graded(limit, limit.exceeded(amount, span, subject, unit)));
         }
+    }
+
+    /// Whether a shader may go past the limit, with a warning. GLSL that glslang takes must compile
+    /// as it is, so that holds for the defaults that glslang does not enforce.
+    pub(super) fn is_advisory(&self, limit: Limit) -> bool {
+        const ENDINGS: [&str; 10] = [
+            "invocations",
+            "memory",
+            "payload_size",
+            "attribute_size",
+            "constants_size",
+            "samplers",
+            "buffers",
+            "images",
+            "locations",
+            "components",
+        ];
+        self.module.language == crate::config::Language::Glsl
+            && ENDINGS.iter().any(|ending| limit.name.ends_with(ending))
+            && self.options.limits.is_default(limit.name, limit.value)
+    }
+
+    pub(super) fn graded(&self, limit: Limit, error: Box<Diagnostic>) -> Box<Diagnostic> {
+        if self.is_advisory(limit) { error.warning() } else { error }
     }
 
     pub(super) fn stage_limits(&mut self, position: usize) {
@@ -113,7 +137,9 @@ impl Checker<'_> {
             if amount > limit.value as u64 {
                 let subject = format!("`{}` uses", self.title(entry));
                 let words = format!("the limit is {}, and this takes the most", limit.value);
-                self.add(limit.exceeded(amount, span, &subject, unit).label(&words));
+                self.add(
+                    self.graded(limit, limit.exceeded(amount, span, &subject, unit).label(&words)),
+                );
             }
             row += 1;
         }
