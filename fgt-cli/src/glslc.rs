@@ -35,6 +35,8 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
             "-fentry-point" => format!("--entry={}", value()).into(),
             "-O" if arguments.peek().is_some_and(|next| next == "0" || next == "1") => argument,
             "-O" | "-Os" => "-O1".into(),
+            // Build systems repeat it.
+            "-g" if ours.iter().any(|it| it == "--debug=full") => continue,
             "-g" => "--debug=full".into(),
             "-S" => "--emit=asm".into(),
             "-x" => "--lang".into(),
