@@ -156,6 +156,10 @@ impl<'a> Checker<'a> {
     ) -> Outcome<Arguments<'a>> {
         let (mut operands, mut snapshots, mut position) =
             (Vec::with_capacity(written.len()), Vec::new(), 0);
+        #[cfg(feature = "c-family")]
+        let last_effect = self.last_effect(callee, written);
+        #[cfg(not(feature = "c-family"))]
+        let last_effect = 0;
         while position < written.len() {
             let Written { label, value } = written[position];
             if let (Some(label), false) = (label, allows_labels) {
@@ -173,7 +177,8 @@ impl<'a> Checker<'a> {
             };
             let operand = match (operand, callee) {
                 (Ok(Operand::Place(place)), Some(callee))
-                    if self.may_take_place(callee, position) =>
+                    if self.may_take_place(callee, position)
+                        || position < last_effect && place.writable =>
                 {
                     if self.may_take_value(callee, position) {
                         snapshots.extend(
@@ -312,6 +317,12 @@ impl<'a> Checker<'a> {
                     (Parameter::Value(ty), Operand::Value(value)) if value.ty.0 == ty.0 => {
                         Argument::Value(value)
                     }
+                    #[cfg(feature = "c-family")]
+                    (Parameter::Value(ty), Operand::Place(place))
+                        if place.ty == ty && self.is_read_late(callee, position) =>
+                    {
+                        Argument::Value(self.value_of(operand, self.span(expr))?)
+                    }
                     (Parameter::Value(ty), _) => Argument::Value(
                         match arguments.snapshots.iter().find(|taken| taken.0 == position) {
                             Some(taken) => {
@@ -340,7 +351,10 @@ impl<'a> Checker<'a> {
             );
         }
         #[cfg(feature = "c-family")]
-        self.pass_handles(callee, arguments.written, &mut passed)?;
+        {
+            self.check_images(callee, arguments.written)?;
+            self.pass_handles(callee, arguments.written, &mut passed)?;
+        }
         Ok(self.builder.call(callee, &passed, span)?.map(Operand::Value))
     }
 

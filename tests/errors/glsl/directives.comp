@@ -12,3 +12,6 @@
 void main() {}
 #ifdef ONE || OTHER
 #endif
+#if 1
+#else ONE
+#endif ONE

@@ -33,6 +33,7 @@ pub enum Made {
 
 impl Checker<'_> {
     pub(super) fn interface(&mut self, block: &Interface) -> Outcome<()> {
+        self.claim_block_name(block);
         let made = self.make_interface(block);
         let made = self.recover(made);
         if matches!(made, Some(Made::Nothing)) || self.is_builtin(block.name) {
@@ -69,6 +70,22 @@ impl Checker<'_> {
             self.bind_global(declarator.name, Ok(meaning), Origin::Global);
         }
         Ok(())
+    }
+
+    /// The host and the other stages find a block by its name.
+    fn claim_block_name(&mut self, block: &Interface) {
+        let (at, names) = (block.name.symbol.0 as usize, &mut self.c.block_names);
+        names.resize(names.len().max(at + 1), 0);
+        let is_taken = names[at] & block.qualifiers.storage() != 0;
+        names[at] |= block.qualifiers.storage();
+        // A reference's name is a type's, and is checked as that.
+        if is_taken && self.find_item(block.name.symbol).is_none() {
+            let text = self.text(block.name.symbol);
+            self.report.add(error!(
+                DuplicateName,
+                block.name.span, "another block of this kind is called `{text}`"
+            ));
+        }
     }
 
     fn make_interface(&mut self, block: &Interface) -> Outcome<Made> {

@@ -17,7 +17,7 @@ use crate::types::{Type, TypeKind};
 /// What the C family knows of the overload at the same position.
 pub struct Declared<'a> {
     /// The definition, with its external. A prototype alone has none.
-    definition: Option<(usize, &'a Function)>,
+    pub definition: Option<(usize, &'a Function)>,
 }
 
 impl<'a> Checker<'a> {
@@ -85,6 +85,12 @@ impl<'a> Checker<'a> {
             })
             .collect();
         self.add_overload(Overload { name, parameters, file: self.file, callee, previous: NONE })?;
+        if let Some(callee) = callee
+            && callee.id.0 as usize >= self.c.overload_of.len()
+        {
+            self.c.overload_of.resize(callee.id.0 as usize, usize::MAX);
+            self.c.overload_of.push(self.c.functions.len());
+        }
         self.c.functions.push(Declared { definition });
         Ok(())
     }

@@ -7,6 +7,7 @@
 
 pub mod ast;
 
+mod argument;
 mod block;
 mod builtin;
 mod convert;
@@ -92,6 +93,12 @@ pub struct State<'a> {
     /// By `Symbol`, how the unit indexes what has that name. It is filled when first needed.
     indexing: Vec<length::Indexing>,
     functions: Vec<function::Declared<'a>>,
+    /// By `FunctionId`, a position in `functions`.
+    overload_of: Vec<usize>,
+    /// Whether some image is `readonly` or `writeonly`.
+    has_guarded_images: bool,
+    /// By `Symbol`, the storage qualifiers of the blocks that have that name.
+    block_names: Vec<u64>,
     /// The variables whose initial values are yet to be checked, each with its external.
     initializers: Vec<(usize, &'a Declarator, Lvalue)>,
     has_precise_global: bool,
@@ -167,6 +174,7 @@ impl<'a> Checker<'a> {
         (self.c.unit, self.c.defaults) = (Some(unit), layout::Defaults::default());
         self.c.indexing.clear();
         self.c.counters.clear();
+        self.c.block_names.clear();
         for (position, external) in unit.externals.iter().enumerate() {
             self.file = position;
             let checked = match external {

@@ -5,9 +5,10 @@
 
 use spirv::{GlslStd450Op as Std, Op as Opcode};
 
-use super::ast::{Qualifiers, Unit};
+use super::ast::{Qualifiers, Unit, Word};
 use crate::base::sort::sort;
 use crate::builtin::{Form, Lowering};
+use crate::error;
 use crate::ir::{BinaryOp, Callee, Flags, Function, Inst, Module, Op, Value};
 use crate::sema::Checker;
 use crate::sema::ast::{ExprKind, Name};
@@ -27,12 +28,26 @@ impl Checker<'_> {
     /// Whether a declaration of `ty`, or of arrays of it, is relaxed.
     #[inline(always)]
     pub(super) fn is_relaxed(&mut self, qualifiers: &Qualifiers, ty: Type) -> bool {
-        qualifiers.is_relaxed() && self.can_relax(ty)
+        qualifiers.has_any(Word::LowPrecision, Word::HighPrecision)
+            && self.take_precision(qualifiers, ty)
     }
 
-    fn can_relax(&mut self, ty: Type) -> bool {
-        let can = match self.builder.module.types.kind(ty) {
-            TypeKind::Array(array) => return self.can_relax(array.element),
+    fn take_precision(&mut self, qualifiers: &Qualifiers, ty: Type) -> bool {
+        let types = &self.builder.module.types;
+        // For OpenGL, glslang pays precisions no heed.
+        if !self.c.is_for_opengl
+            && (ty == Type::VOID || ty.is_bool() || types.as_struct(ty).is_some())
+        {
+            let ty = self.builder.quote(ty);
+            self.report.add(
+                error!(InvalidModifier, qualifiers.span, "{ty} cannot have a precision")
+                    .note("numbers, samplers and images can"),
+            );
+            return false;
+        }
+        let can = match types.kind(ty) {
+            TypeKind::Array(array) => return self.take_precision(qualifiers, array.element),
+            _ if !qualifiers.is_relaxed() => false,
             TypeKind::Image(_) | TypeKind::SampledImage(_) => true,
             _ => matches!(ty.scalar(), Some(Scalar::F32 | Scalar::I32 | Scalar::U32)),
         };

@@ -30,6 +30,8 @@ impl Checker<'_> {
         {
             *flags = flags.without(Flags::COHERENT);
         }
+        self.c.has_guarded_images |= flags.has(Flags::READONLY.with(Flags::WRITEONLY))
+            && self.builder.module.types.is_handle(ty);
         if let TypeKind::Image(image) = self.builder.module.types.kind(ty)
             && image.dimension == crate::types::Dimension::Subpass
             && settings.qualifiers.input_attachment_index.is_none()

@@ -17,8 +17,8 @@ struct Evaluator<'a, 't> {
     tokens: &'t [Token],
     head: Span,
     depth: usize,
-    /// Whether `true` is 1, as in C++ and not in GLSL.
-    has_true: bool,
+    /// In C++, `true` is 1 and integers have 64 bits. In GLSL they have 32.
+    is_like_cpp: bool,
 }
 
 impl Preprocessor<'_, '_> {
@@ -40,8 +40,8 @@ impl Preprocessor<'_, '_> {
         tokens: &'t [Token],
         head: Span,
     ) -> Fallible<(i64, &'t [Token])> {
-        let has_true = self.dialect.is_like_cpp();
-        let mut evaluator = Evaluator { names: self.names, tokens, head, depth: 0, has_true };
+        let is_like_cpp = self.dialect.is_like_cpp();
+        let mut evaluator = Evaluator { names: self.names, tokens, head, depth: 0, is_like_cpp };
         Ok((evaluator.conditional(true)?, evaluator.tokens))
     }
 
@@ -96,6 +96,10 @@ impl Preprocessor<'_, '_> {
 
 // `is_live` is false where `&&`, `||` or `?:` has made the value moot, and no division can fail.
 impl Evaluator<'_, '_> {
+    fn wrapped(&self, value: i128) -> i64 {
+        if self.is_like_cpp { value as i64 } else { (value as i32).into() }
+    }
+
     fn eat(&mut self, kind: Kind) -> bool {
         self.tokens.first().is_some_and(|token| token.is(kind))
             && self.tokens.split_off_first().is_some()
@@ -154,7 +158,7 @@ impl Evaluator<'_, '_> {
                 if is_logical { Number::Bool(value != 0) } else { Number::Int(value.into()) }
             };
             left = match eval::binary(operator.on_scalars(), number(left), number(right)) {
-                Some(result) => result.as_int() as i64,
+                Some(result) => self.wrapped(result.as_int()),
                 None if is_live => {
                     return Err(error!(
                         UndefinedArithmetic,
@@ -183,12 +187,12 @@ impl Evaluator<'_, '_> {
                 value
             }
             // As in C, a name that is no macro counts as 0.
-            Kind::Name => i64::from(self.has_true && token.text(self.names) == "true"),
+            Kind::Name => i64::from(self.is_like_cpp && token.text(self.names) == "true"),
             Kind::Number
                 if let (_, Number::Int(value)) =
                     literal::number(token.text(self.names), token.span)? =>
             {
-                value as i64
+                self.wrapped(value)
             }
             _ => return Err(expected("an integer", before, self.head, self.names)),
         })

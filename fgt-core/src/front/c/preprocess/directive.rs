@@ -68,7 +68,11 @@ impl Preprocessor<'_, '_> {
                 });
                 self.begin_group(name, rest, head)
             }
-            "elif" | "else" | "endif" => self.begin_group(name, rest, head),
+            "elif" => self.begin_group(name, rest, head),
+            "else" | "endif" => {
+                self.begin_group(name, rest, head)?;
+                self.end_of_line(rest, head)
+            }
             "include" => self.include(rest, head),
             "line" => self.line(rest, whole),
             "error" => Err(self.message(word, rest, whole)),
@@ -140,10 +144,14 @@ impl Preprocessor<'_, '_> {
     /// A name that ends its line. What follows would be ignored, as `|| B` in `#ifdef A || B`.
     fn lone_name(&self, tokens: &[Token], head: Span) -> Fallible<Token> {
         let name = self.macro_name(tokens, head)?;
-        if tokens.len() > 1 && !self.dialect.is_like_cpp() {
-            return Err(expected("the end of the line", &tokens[1..], head, self.names));
+        self.end_of_line(&tokens[1..], head).map(|()| name)
+    }
+
+    fn end_of_line(&self, rest: &[Token], head: Span) -> Fallible<()> {
+        if rest.is_empty() || self.dialect.is_like_cpp() {
+            return Ok(());
         }
-        Ok(name)
+        Err(expected("the end of the line", rest, head, self.names))
     }
 
     pub(super) fn define_macro(
