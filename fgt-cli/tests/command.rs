@@ -357,6 +357,23 @@ layout(binding = 0) buffer B { int x; };
 void main() { x = K * N; }\n";
 
 #[test]
+fn a_glsl_file_can_be_named_by_its_stage_alone() {
+    let folder = Folder::new();
+    let fragment = "#version 330\nin vec4 b; out vec4 color; void main() { color = b; }";
+    folder.write("s/vertex.glsl", "#version 330\nout vec4 a, b; void main() { a = b = vec4(1); }");
+    folder.write("s/geometry.glsl", "struct Ray { vec3 origin; };");
+    folder.write("s/fragment.glsl", fragment);
+    folder.write("s/lib/vertex.glsl", "struct Vertex { vec3 position; };");
+    folder.write("s/skyShader.glsl", fragment);
+    let messages = stderr(&folder.run("build s -o out --emit asm", 0));
+    assert!(messages.contains("`s/skyShader.glsl` names no stage"), "{messages}");
+    assert_eq!(messages.matches("warning[").count(), 1, "{messages}");
+    for name in ["out/vertex.vert.spvasm", "out/fragment.frag.spvasm"] {
+        assert!(String::from_utf8_lossy(&folder.read(name)).contains("Location 1"), "{name}");
+    }
+}
+
+#[test]
 fn takes_the_flags_of_glslc() {
     let folder = Folder::new();
     folder.write("a.comp", STORE);

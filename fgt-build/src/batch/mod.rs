@@ -170,11 +170,12 @@ impl Unit {
         let Some(bytes) = snapshot.look_at(path).contents.filter(|_| is_glsl && !is_named) else {
             return false;
         };
-        let mut words = bytes.split(|byte| !byte.is_ascii_alphanumeric() && !b"_#".contains(byte));
+
         let includes = |other: &Unit| {
             other.input.stem != *stem && other.dependencies.iter().any(|seen| seen.path == *path)
         };
-        !words.any(|word| word == b"main" || word == b"#version")
+        !has_word(&bytes, b"main")
+            && !has_word(&bytes, b"#version")
             && (path.extension().is_some_and(|it| it == "glsl") || all.iter().any(includes))
     }
 
@@ -198,8 +199,23 @@ impl Unit {
             self.items = rust_items_with(&compilation, options, &words);
         }
         self.messages = compilation.warnings.messages();
+        // A whole shader that is left out of a folder would otherwise be missed only where it is used.
+        if self.modules.is_empty()
+            && !is_named
+            && path.extension().is_some_and(|it| it == "glsl")
+            && let Some(bytes) = job.snapshot.look_at(path).contents
+            && has_word(&bytes, b"#version")
+            && has_word(&bytes, b"main")
+            && let Some(error) = job.selection.no_stage(path)
+        {
+            self.messages.push(message(&error.warning()));
+        }
         (self.defines, self.timings) = (compilation.files.defines, compilation.timings);
     }
+}
+
+fn has_word(text: &[u8], word: &[u8]) -> bool {
+    text.split(|byte| !byte.is_ascii_alphanumeric() && !b"_#".contains(byte)).any(|it| it == word)
 }
 
 impl Module {

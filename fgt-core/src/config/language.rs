@@ -110,8 +110,17 @@ impl<'a> FileName<'a> {
             stem.split_once('_')
         {
             (file.stage, file.stem, file.word) = (stage_of(word), after, 0..word.len());
+        } else if language == Language::Glsl && stage_of(stem).is_some() {
+            file.word = 0..stem.len();
         }
         Some(file)
+    }
+
+    /// The stage of `vertex.glsl` or `frag.glsl`, if it turns out to be no header. `geometry.glsl`,
+    /// `mesh.glsl` and the others too often mean something else.
+    #[cfg(feature = "glsl")]
+    pub(crate) fn likely_stage(&self) -> Option<Stage> {
+        stage_of(self.stem).filter(|stage| matches!(stage, Stage::Vertex | Stage::Fragment))
     }
 
     /// The name that the same program's file for another stage would have.
@@ -120,7 +129,8 @@ impl<'a> FileName<'a> {
         let word =
             match STAGE_WORDS.iter().find(|words| words.contains(&&*own.to_ascii_lowercase())) {
                 Some(words) => words[WORD_STAGES.iter().position(|&other| other == stage)?],
-                None => self.stage.map(|_| stage.extension())?,
+                None if own.is_empty() => return None,
+                None => stage.extension(),
             };
         let is_capital = !own.contains(|letter: char| letter.is_ascii_lowercase());
         let word = if is_capital { word.to_ascii_uppercase() } else { word.to_owned() };

@@ -41,8 +41,12 @@ pub fn load(
     let mut reader = Reader { files, options, names, program: Program::default() };
     let mut macro_uses = Vec::new();
     let root = &reader.files.sources.files()[0];
-    if stage.is_none() && !root.text().contains("shader_stage") {
-        return (reader.program, macro_uses);
+    let (text, mut stage) = (root.text(), stage);
+    if stage.is_none() && !text.contains("shader_stage") {
+        stage = FileName::of(root.path()).and_then(|name| name.likely_stage());
+        if stage.is_none() || !text.contains("#version") || !text.contains("main") {
+            return (reader.program, macro_uses);
+        }
     }
     let path = root.path().to_owned();
     match reader.unit(0, stage, &mut macro_uses, report) {
@@ -92,8 +96,8 @@ impl Reader<'_, '_> {
         Ok(Some(Unit { stage, span, is_own: source == 0, externals, exprs }))
     }
 
-    /// Adds `own` and the other stages of its program, in pipeline order. One that has errors is left
-    /// out; they are reported when it is compiled itself.
+    /// Adds `own` and the other stages of its program, in pipeline order. A header is left out, and
+    /// so is a stage that has errors; they are reported when it is compiled itself.
     fn whole_program(&mut self, path: &Path, own: Unit) {
         let (name, own_stage, mut own) = (FileName::of(path), own.stage, Some(own));
         for stage in PROGRAM_STAGES {
@@ -105,10 +109,17 @@ impl Reader<'_, '_> {
                 && let report = &mut Report::default()
                 && let Ok(Some(unit)) = self.unit(source, Some(stage), &mut Vec::new(), report)
                 && report.errors == 0
+                && unit.stage == stage
+                && self.has_main(&unit)
             {
                 self.program.units.push(unit);
             }
         }
+    }
+
+    fn has_main(&self, unit: &Unit) -> bool {
+        let is_main = |external: &External| matches!(external, External::Function(it) if self.names.text(it.name.symbol) == "main");
+        unit.externals.iter().rev().any(is_main)
     }
 
     /// Whether some input, output or resource is given no location or binding.
