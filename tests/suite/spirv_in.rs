@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         trial("spirv::entry_points_keep_their_names", entry_points_keep_their_names),
         trial("spirv::phis_leave_loops_as_results", phis_leave_loops_as_results),
         trial("spirv::opengl_takes_variable_indices", opengl_takes_variable_indices),
+        trial("spirv::constants_can_share_an_id", constants_can_share_an_id),
         trial("spirv::broken_files", broken_files),
         trial("spirv::truncated_modules", truncated_modules),
         trial("spirv::mutated_modules", mutated_modules),
@@ -31,7 +32,7 @@ pub fn trials() -> Vec<Trial> {
     for path in files("tests/spirv/opengl", "comp") {
         trials.push(trial(name_of(&path), move || from_opengl(&path)));
     }
-    for stage in [Stage::Compute, Stage::Fragment, Stage::TessControl, Stage::AnyHit] {
+    for stage in [Stage::Compute, Stage::Fragment, Stage::TessControl, Stage::AnyHit, Stage::Task] {
         for path in files("tests/spirv/glslang", stage.extension()) {
             trials.push(trial(name_of(&path), move || through_glslang(&path, stage)));
         }
@@ -223,6 +224,32 @@ fn opengl_takes_variable_indices() -> Result {
         let error = convert(texture, sampler).expect_err("the indices differ");
         assert!(error.to_string().contains("samplers apart from textures"), "{error}");
     }
+    Ok(())
+}
+
+/// GLSL can declare an id only once, so later constants with it follow from the first.
+fn constants_can_share_an_id() -> Result {
+    let convert = |second: u32| -> Result<String> {
+        let test = format!(
+            "OpDecorate %one SpecId 3\nOpDecorate %other SpecId 3\n%one = OpSpecConstant %uint 5\n\
+            %other = OpSpecConstant %uint {second}\nOpStore @0 %one\nOpStore @1 %other"
+        );
+        let mut options = Options::default();
+        options.glsl.version = Some(GlslVersion::Vulkan460);
+        let mut modules = read(&assemble(&complete(&test)?)?.to_bytes(), &options)?;
+        Ok(modules.remove(0).glsl.ok_or("there is no GLSL")?.text)
+    };
+    let text = convert(5)?;
+    assert!(
+        text.matches("constant_id").count() == 1 && text.contains(" = uint(constant"),
+        "{text}"
+    );
+    Shaderc::new(Target::Vulkan12, false)?.compile(
+        text.as_bytes(),
+        Path::new("generated"),
+        Stage::Compute,
+    )?;
+    assert!(convert(6).expect_err("the defaults differ").to_string().contains("with one id"));
     Ok(())
 }
 

@@ -103,6 +103,7 @@ features! {
     QUAD_CONTROL "control of quads" 0 0 [0 "GL_EXT_shader_quad_control"];
     RECONVERGENCE "maximal reconvergence" 0 0 [0 "GL_EXT_maximal_reconvergence"];
     UNIFORM_FLOW "uniform control flow in subgroups" 0 0 [0 "GL_EXT_subgroup_uniform_control_flow"];
+    MESH_DERIVATIVES "derivatives in this stage" 0 0 [450 "GL_KHR_compute_shader_derivatives"];
     COMPUTE_DERIVATIVES "derivatives in this stage" 0 (450 "GL_NV_compute_shader_derivatives") 0 (320 "GL_NV_compute_shader_derivatives");
     INTERLOCK "fragment interlocks" 0 (420 "GL_ARB_fragment_shader_interlock") 0;
     CLOCK "shader clocks" 0 (140 "GL_ARB_shader_clock") 0;

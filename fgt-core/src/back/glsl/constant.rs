@@ -201,44 +201,6 @@ impl Writer<'_> {
         self.put("\"");
     }
 
-    /// Declares a specialization constant if this stage has not, and gives its name.
-    pub(super) fn specialized(&mut self, id: ConstId) -> Symbol {
-        let (constants, known) = (&self.module.constants, self.constants[id.0 as usize]);
-        let (&ConstantKind::Specialized(at), true) =
-            (&constants.get(id).kind, known.stage != self.stage)
-        else {
-            return known.name;
-        };
-        let constant = &constants.specialized[at as usize];
-        let name = self.take(constant.name, Scope::Stage);
-        self.constants[id.0 as usize] = Declared { name, stage: self.stage };
-        self.aside(Section::Constants, &mut |writer| {
-            let (number, mut known_as) = (constant.id, writer.text(name).to_owned());
-            if writer.version.is_vulkan() {
-                _ = write!(writer.out, "layout(constant_id = {number}) ");
-            } else {
-                known_as = format!("FGT_CONSTANT_{number}");
-                _ = write!(writer.out, "#ifndef {known_as}\n#define {known_as} ");
-                writer.constant(constant.default, Level::Argument);
-                writer.put("\n#endif\n");
-            }
-            writer.put("const ");
-            writer.declared_type(constants.get(id).ty, false);
-            writer.put_name(name);
-            writer.put(" = ");
-            if writer.version.is_vulkan() {
-                writer.constant(constant.default, Level::Argument);
-            } else {
-                // The host need not know how each type's literals are spelled.
-                writer.ty(constants.get(id).ty);
-                _ = write!(writer.out, "({known_as})");
-            }
-            writer.put(";\n");
-            writer.glsl.constants.push((number, known_as));
-        });
-        name
-    }
-
     /// A length or size without the conversion that made it unsigned.
     pub(super) fn unconverted(&self, id: ConstId) -> ConstId {
         let constants = &self.module.constants;

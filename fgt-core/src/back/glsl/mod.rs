@@ -14,6 +14,7 @@ mod names;
 mod part;
 mod plan;
 mod resource;
+mod specialized;
 mod stage;
 mod statement;
 mod types;
@@ -93,6 +94,7 @@ pub struct Writer<'a> {
     entry: &'a EntryPoint,
     stage: u32,
     glsl: Glsl,
+    shared_ids: Vec<specialized::SharedId>,
     extensions: Vec<&'static str>,
     /// An extension that the text can do without.
     wish: Option<&'static str>,
@@ -143,6 +145,7 @@ impl<'a> Writer<'a> {
             entry,
             stage: 0,
             glsl: empty(version),
+            shared_ids: specialized::shared_ids(module),
             extensions: Vec::new(),
             wish: None,
             sections: Default::default(),
@@ -166,6 +169,7 @@ impl<'a> Writer<'a> {
     pub fn write(&mut self, position: usize) -> Fallible<Glsl> {
         let used = &self.uses.entries[position];
         (self.entry, self.stage) = (&self.module.entry_points[position], position as u32 + 1);
+
         self.stage_layout();
         self.declare_globals(&used.globals);
         // A function's name must be free in all the others.

@@ -95,7 +95,11 @@ impl Writer<'_> {
                 _ = writeln!(self.out, "layout({}) {direction};", words.join(", "));
             }
         }
-        self.end(Section::Layout);
+        // Constants can read `gl_WorkGroupSize` only after it is declared.
+        let is_read = entry
+            .workgroup_size
+            .is_some_and(|it| it.0.iter().any(|&count| self.shared_extent(count).is_some()));
+        self.end(if is_read { Section::Precisions } else { Section::Layout });
     }
 
     /// Writes the modes that stand after `main()`.
@@ -135,6 +139,10 @@ impl Writer<'_> {
             // These are attributes of `main`.
             (Mode::MaximalReconvergence | Mode::UniformControlFlow, _) => return None,
             (_, "interlock") => self.need(&INTERLOCK),
+            (_, "derivative group") if self.entry.stage != Stage::Compute => {
+                self.need(&MESH_DERIVATIVES);
+                suffix = "KHR";
+            }
             (_, "derivative group") => {
                 self.need(&COMPUTE_DERIVATIVES);
                 suffix = "NV";
