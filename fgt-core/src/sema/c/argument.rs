@@ -21,22 +21,26 @@ impl<'a> Checker<'a> {
         // The parts of an expression stand just before it.
         let mut position = written.len() - 1;
         let mut at = written[position].value.0;
-        while position > 0 {
-            match self.expr(ExprId(at)).kind {
-                ExprKind::C(CExpr::Assign(..) | CExpr::Step(..)) => break,
-                ExprKind::Call(name, _)
-                    if self.find_item(name.symbol).is_some()
-                        || matches!(self.predefined(name.symbol), Predefined::Function(it) if it.takes_place(0) || it.takes_place(1) || it.takes_place(2)) =>
-                {
-                    break;
-                }
-                _ => at -= 1,
-            }
+        while position > 0 && !self.has_effect(ExprId(at)) {
+            at -= 1;
             if at == written[position - 1].value.0 {
                 position -= 1;
             }
         }
         position
+    }
+
+    /// Whether an expression itself may write a variable, or is there for what its parts do.
+    pub(super) fn has_effect(&mut self, expr: ExprId) -> bool {
+        match self.expr(expr).kind {
+            ExprKind::C(CExpr::Assign(..) | CExpr::Step(..) | CExpr::Comma(_)) => true,
+            ExprKind::Call(name, _) => {
+                self.find_item(name.symbol)
+                    .is_some_and(|item| matches!(self.binding(item).meaning, Meaning::Function(_)))
+                    || matches!(self.predefined(name.symbol), Predefined::Function(it) if it.takes_place(0) || it.takes_place(1) || it.takes_place(2))
+            }
+            _ => false,
+        }
     }
 
     /// Whether a variable that is passed as it is gets read after all the arguments, as in

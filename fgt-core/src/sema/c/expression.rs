@@ -9,6 +9,7 @@ use crate::error;
 use crate::ir::builder::mismatch;
 use crate::ir::{ConstId, Lvalue, Operator, Rvalue, Value};
 use crate::sema::ast::{ExprId, ExprKind, Name};
+use crate::sema::scope::Meaning;
 
 use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
 use crate::types::{Array, Length, Number, Type};
@@ -315,6 +316,36 @@ impl Checker<'_> {
         Ok(self.builder.construct(ty, &values, span)?)
     }
 
+    /// The type of a variable, or of a field or an element of one.
+    fn type_of_part(&mut self, expr: ExprId) -> Option<Type> {
+        let (whole, position) = match self.expr(expr).kind {
+            ExprKind::Name(name) => match self.special_named(name) {
+                Some(&Special::Member(block, member)) => (block.ty, member),
+                Some(&Special::Loose(member)) => {
+                    return Some(self.c.loose[member as usize].member.ty);
+                }
+                _ => {
+                    return match self.bindings[self.find(name.symbol)? as usize].meaning {
+                        Meaning::Operand(Operand::Place(place)) => Some(place.ty),
+                        _ => None,
+                    };
+                }
+            },
+            ExprKind::Field(base, field) => {
+                let whole = self.type_of_part(base)?;
+                self.builder.module.types.as_struct(whole)?;
+                (whole, self.field_position(whole, field).ok()?)
+            }
+            ExprKind::Index(base, _) => (
+                self.type_of_part(base)
+                    .filter(|&it| self.builder.module.types.as_struct(it).is_none())?,
+                0,
+            ),
+            _ => return None,
+        };
+        self.builder.module.types.part(whole, position)
+    }
+
     /// `receiver.length()`, the only method.
     pub(in crate::sema) fn c_method(
         &mut self,
@@ -323,6 +354,16 @@ impl Checker<'_> {
         has_arguments: bool,
         span: Span,
     ) -> Outcome<Operand> {
+        // Outside a function, no instruction can select a part of a variable.
+        if !self.builder.is_in_function()
+            && !has_arguments
+            && self.text(name.symbol) == "length"
+            && let Some(ty) = self.type_of_part(receiver)
+            && self.builder.module.types.as_struct(ty).is_none()
+            && let Some(count) = self.builder.module.types.part_count(ty)
+        {
+            return Ok(Operand::Value(self.builder.i32(count as i32)));
+        }
         let array = self.group(receiver).and_then(|group| Some(Ok(group.1.first()?.1)));
         // The length of a variable is a constant, though its value is not.
         let before = self.builder.constants_only;

@@ -9,6 +9,7 @@ use super::types::dimensions;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Argument, Callee, FunctionType, Op, Parameter, Value};
+use crate::sema::ast::ExprId;
 use crate::sema::item::Overload;
 use crate::sema::scope::{Meaning, NONE, Origin};
 use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
@@ -228,7 +229,11 @@ impl<'a> Checker<'a> {
         )?;
         self.builder.begin_function(callee)?;
         let known = self.initializer(expr, place.ty).and_then(|value| {
-            let known = self.builder.known(value);
+            // `float a = b = 0.0;` has a known value, and must still be run.
+            let known = self
+                .builder
+                .known(value)
+                .filter(|_| !declarator.exprs.clone().any(|part| self.has_effect(ExprId(part))));
             if known.is_none() {
                 self.builder.store(place, value, span)?;
             }

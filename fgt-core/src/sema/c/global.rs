@@ -10,7 +10,7 @@ use crate::base::source::Span;
 
 use crate::error;
 use crate::ir::{self, Flags, Lvalue, Rvalue, Value};
-use crate::sema::ast::{ExprKind, Name};
+use crate::sema::ast::{ExprId, ExprKind, Name};
 use crate::sema::scope::{Meaning, Origin};
 use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
 use crate::types::{Length, Space, Type};
@@ -235,11 +235,7 @@ impl<'a> Checker<'a> {
             }
             _ => {
                 let ty = match declarator.value {
-                    Some(value)
-                        if dimensions.iter().any(|dimension| dimension.length.is_none()) =>
-                    {
-                        self.initial_value(value, base, dimensions)?.ty
-                    }
+                    Some(value) => self.initial_type(value, base, dimensions)?,
                     _ => self
                         .array_of_dimensions(base, dimensions)
                         .and_then(|ty| self.implicitly_sized(ty, name))?,
@@ -266,6 +262,44 @@ impl<'a> Checker<'a> {
             }
         };
         Ok(Meaning::Operand(Operand::Place(place)))
+    }
+
+    /// The type of a global with this initial value, which need not be a constant and is checked later.
+    fn initial_type(
+        &mut self,
+        value: ExprId,
+        base: Type,
+        dimensions: &[Dimension],
+    ) -> Outcome<Type> {
+        let ([outer, inner @ ..], true) =
+            (dimensions, dimensions.iter().any(|it| it.length.is_none()))
+        else {
+            return self.array_of_dimensions(base, dimensions);
+        };
+        let (count, first) = match &self.expr(value).kind {
+            ExprKind::C(CExpr::List(parts)) if let [first, ..] = **parts => {
+                (parts.len() as u32, first)
+            }
+            ExprKind::C(CExpr::Construct(_, parts)) if let [first, ..] = &parts[..] => {
+                (parts.len() as u32, first.value)
+            }
+            ExprKind::Name(name)
+                if inner.is_empty()
+                    && let Some(at) = self.find(name.symbol)
+                    && let Meaning::Operand(Operand::Place(place)) =
+                        self.bindings[at as usize].meaning
+                    && let Some(count) = self.builder.module.types.part_count(place.ty) =>
+            {
+                (count, value)
+            }
+            _ => return Ok(self.initial_value(value, base, dimensions)?.ty),
+        };
+        let element = self.initial_type(first, base, inner)?;
+        let count = match outer.length {
+            Some(length) => self.known_size(length)?,
+            None => count,
+        };
+        Ok(self.builder.array_type(element, count, outer.span)?)
     }
 
     pub(super) fn add_global(
