@@ -21,6 +21,8 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
             "--" => return ours.into_iter().chain([argument]).chain(arguments).collect(),
             // Each file is always its own module, and open numbers are always assigned.
             "-c" | "-fauto-bind-uniforms" | "-fauto-map-locations" => continue,
+            // Warnings are always shown.
+            "-w" => continue,
             "--target-env" => match value().as_str() {
                 "vulkan" => "--target=vulkan1.0".into(),
                 "opengl" => "--target=opengl4.5".into(),

@@ -62,7 +62,6 @@ impl<'a> Session<'a> {
                 .action(ArgAction::SetTrue)
                 .help("Prints the time of each phase"),
             Arg::new("watch")
-                .short('w')
                 .long("watch")
                 .action(ArgAction::SetTrue)
                 .help("Stays, and runs again whenever a shader or an import changes"),

@@ -379,7 +379,7 @@ fn takes_the_flags_of_glslc() {
     folder.write("a.comp", STORE);
     folder.write("my shaders/k.glsl", "const int K = 2;");
     let common = [("define", "N=3"), ("include", "my shaders")];
-    folder.run("build -c -O a.comp -g -g --target-env=vulkan1.3 -DN=3 -I@ -MD -o out/a.spv", 0);
+    folder.run("build -c -w -O a.comp -g -g --target-env=vulkan1.3 -DN=3 -I@ -MD -o out/a.spv", 0);
     let options = [common, [("debug", "full"), ("target", "vulkan1.3")]].concat();
     assert_eq!(folder.expected("a.comp", &options), [folder.read("out/a.spv")]);
     assert_eq!(folder.read("out/a.spv.d"), b"out/a.spv: a.comp my\\ shaders/k.glsl\n");
