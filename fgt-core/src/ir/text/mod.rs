@@ -6,6 +6,7 @@
 
 mod lex;
 mod parse;
+mod parse_constant;
 mod parse_function;
 mod parse_type;
 mod print;
