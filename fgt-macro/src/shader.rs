@@ -1,6 +1,6 @@
 //! `fgt_shader!`: one module, as an expression.
 
-use fgt_core::host::{describe, words_literal};
+use fgt_core::host::words_literal;
 use fgt_core::{Compilation, Shader, Span, error};
 use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
 
@@ -48,7 +48,7 @@ fn select<'a>(
     let selection = &invocation.settings.selection;
     let (mut wanted, mut all) = (Vec::new(), Vec::new());
     for shader in &compilation.shaders {
-        all.push(describe(shader.stage, shader.name.as_deref()));
+        all.push(shader.stage.describe(shader.name.as_deref()));
         if selection.wants(shader.stage, shader.name.as_deref()) {
             wanted.push(shader);
         }

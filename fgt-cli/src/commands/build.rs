@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use fgt_build::batch::{Batch, Module, message};
-use fgt_core::host::{Selection, count, describe};
+use fgt_core::host::{Selection, count};
 use fgt_core::{FileName, Message, Span, error};
 
 use crate::arguments;
@@ -187,6 +187,6 @@ fn text(module: &Module, console: &Console) -> Result<String, Stop> {
 fn list(modules: &[&Module]) -> String {
     const MOST: usize = 8;
     let names =
-        modules.iter().take(MOST).map(|module| describe(module.stage, module.name.as_deref()));
+        modules.iter().take(MOST).map(|module| module.stage.describe(module.name.as_deref()));
     names.chain((modules.len() > MOST).then(|| "...".to_owned())).collect::<Vec<_>>().join(", ")
 }

@@ -19,7 +19,7 @@ impl Pipeline<'_> {
     ) -> Fallible<Vec<Glsl>> {
         let legal = crate::pass::glsl::legalize(module, &mut uses, options, version)?;
         // The reader of SPIR-V has validated what it gave. Debug builds look again all the same.
-        if legal.is_rewritten || !self.is_validated || cfg!(debug_assertions) {
+        if legal.is_rewritten || !self.is_binary() || cfg!(debug_assertions) {
             crate::ir::validate(module)?;
         }
         self.end_phase("legalise for GLSL");

@@ -28,9 +28,6 @@ pub struct Pipeline<'a> {
     /// The path and the words of a module that was read from SPIR-V.
     #[cfg(feature = "spirv-in")]
     binary: Option<(std::path::PathBuf, Vec<u32>)>,
-    /// Whether the front end has run the validator.
-    #[cfg(feature = "glsl-out")]
-    pub is_validated: bool,
 }
 
 impl<'a> Pipeline<'a> {
@@ -53,14 +50,21 @@ impl<'a> Pipeline<'a> {
             is_glsl: false,
             #[cfg(feature = "spirv-in")]
             binary: None,
-            #[cfg(feature = "glsl-out")]
-            is_validated: false,
         }
     }
 
     pub fn end_phase(&mut self, name: &'static str) {
         let start = std::mem::replace(&mut self.phase_start, Instant::now());
         self.timings.push(Phase { name, time: self.phase_start - start });
+    }
+
+    /// Whether the module was read from SPIR-V.
+    #[cfg(feature = "glsl-out")]
+    pub fn is_binary(&self) -> bool {
+        #[cfg(feature = "spirv-in")]
+        return self.binary.is_some();
+        #[cfg(not(feature = "spirv-in"))]
+        false
     }
 
     /// Reads source in any language into IR.
@@ -137,10 +141,6 @@ impl<'a> Pipeline<'a> {
         let mut files = front::files::Files::new(source.loader, &[]);
         let bytes = files.root_bytes(&source.path, source.bytes.as_deref());
         (self.files.read, self.files.missing) = (files.read, files.missing);
-        #[cfg(feature = "glsl-out")]
-        {
-            self.is_validated = true;
-        }
         let words = &mut self.binary.insert((source.path.clone(), Vec::new())).1;
         let module = bytes.and_then(|bytes| {
             *words = front::spirv::words(&bytes)?;

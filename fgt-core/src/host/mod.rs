@@ -9,7 +9,7 @@ mod stamp;
 mod watcher;
 
 pub use record::{Reader, Writer};
-pub use selection::{Selection, describe};
+pub use selection::Selection;
 pub use snapshot::{Contents, Dependency, Snapshot};
 pub use stamp::Stamp;
 #[cfg(feature = "watch")]

@@ -87,8 +87,3 @@ impl std::fmt::Display for Selection {
         }
     }
 }
-
-/// A stage block as its source starts it, in backticks.
-pub fn describe(stage: Stage, name: Option<&str>) -> String {
-    stage.describe(name)
-}

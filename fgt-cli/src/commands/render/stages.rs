@@ -1,6 +1,6 @@
 //! Picks the shader to run, and a vertex stage to feed it.
 
-use fgt_core::host::{Selection, describe};
+use fgt_core::host::Selection;
 use fgt_core::reflect::{DataType, EntryPoint, Numeric, Scalar};
 use fgt_core::{Compilation, Stage};
 
@@ -9,7 +9,7 @@ pub fn choose(compiled: &Compilation, selection: &Selection) -> Result<usize, St
     let (mut runnable, mut wanted) = (Vec::new(), Vec::new());
     for (position, shader) in compiled.shaders.iter().enumerate() {
         if let Stage::Fragment | Stage::Compute = shader.stage {
-            runnable.push(describe(shader.stage, shader.name.as_deref()));
+            runnable.push(shader.stage.describe(shader.name.as_deref()));
             wanted
                 .extend(selection.wants(shader.stage, shader.name.as_deref()).then_some(position));
         }
@@ -35,7 +35,7 @@ pub fn own_vertex(compiled: &Compilation, fragment: &EntryPoint) -> Result<Optio
     if let Some(entry) = entries.iter().find(is_between) {
         return Err(format!(
             "`fgt render` cannot run {}",
-            describe(entry.stage, entry.name.as_deref())
+            entry.stage.describe(entry.name.as_deref())
         ));
     }
     let is_vertex = |entry: &EntryPoint| entry.stage == Stage::Vertex;
