@@ -123,11 +123,17 @@ impl Checker<'_> {
             && (types.as_array(value.ty).is_some() || types.facts(value.ty).scalars > 16)
     }
 
-    /// The name that a chain of fields and indices starts from.
+    /// The name that a chain of fields, indices and casts starts from.
     pub(super) fn root_name(&self, mut expr: ExprId) -> Option<Name> {
         loop {
             match self.expr(expr).kind {
                 ExprKind::Field(base, _) | ExprKind::Index(base, _) => expr = base,
+                #[cfg(feature = "hlsl")]
+                ExprKind::C(super::c::ast::CExpr::Hlsl(super::c::hlsl::ast::HlslExpr::Cast(
+                    _,
+                    _,
+                    value,
+                ))) => expr = value,
                 ExprKind::Name(name) => return Some(name),
                 _ => return None,
             }

@@ -353,10 +353,17 @@ impl Checker<'_> {
         }
         let is_and = operator == Operator::And;
         self.builder.begin_short_circuit(is_and, left, span)?;
-        let right = self.typed(right, Type::BOOL);
+        let right = self.right_condition(right);
         let result = self.builder.end_short_circuit(is_and, *right.as_ref().unwrap_or(&left), span);
         right?;
         Ok(Operand::Value(result?))
+    }
+
+    /// Before HLSL 2021 the right side of `&&` or `||` could be a vector, and then so is the result.
+    #[inline(always)]
+    fn right_condition(&mut self, expr: ExprId) -> Outcome<Rvalue> {
+        in_hlsl!(self => self.hlsl_condition(expr));
+        self.typed(expr, Type::BOOL)
     }
 
     pub(super) fn match_statement(&mut self, selector: ExprId, arms: &[MatchArm]) -> Outcome<()> {

@@ -2,7 +2,7 @@
 
 use super::ast::{Argument as Written, ExprId, ExprKind, Name};
 use super::item::Overload;
-use super::scope::{Meaning, Origin, Predefined};
+use super::scope::{Meaning, NONE, Origin, Predefined};
 use super::{Checker, Failed, Operand, Outcome, REPORTED, fail};
 use crate::base::source::Span;
 use crate::error;
@@ -16,6 +16,25 @@ pub struct Arguments<'a> {
     pub operands: Vec<Operand>,
     /// For each of those places that an overload may take by value, what it held at its turn.
     pub snapshots: Vec<(usize, Rvalue)>,
+}
+
+/// Of the overloads that fit a call, the position of the cheapest, and of any that is as cheap.
+pub struct Ranking {
+    pub least: u64,
+    pub best: u32,
+    pub rival: u32,
+}
+
+impl Ranking {
+    pub const EMPTY: Ranking = Ranking { least: u64::MAX, best: NONE, rival: NONE };
+
+    pub fn offer(&mut self, position: u32, cost: u64) {
+        if cost < self.least {
+            *self = Ranking { least: cost, best: position, rival: NONE };
+        } else if cost == self.least {
+            self.rival = position;
+        }
+    }
 }
 
 impl<'a> Checker<'a> {
@@ -229,38 +248,35 @@ impl<'a> Checker<'a> {
         mut position: u32,
         arguments: &Arguments,
     ) -> Outcome<Option<(u32, Callee)>> {
-        let (mut best, mut rival, mut has_poisoned): (Option<(u32, &Overload)>, _, _) =
-            (None, None, false);
+        let (mut ranking, mut has_poisoned) = (Ranking::EMPTY, false);
         while let Some(overload) = self.overloads.get(position as usize) {
-            position = overload.previous;
             has_poisoned |= overload.callee.is_none();
-            match (self.cost(overload, &arguments.operands), best) {
-                (Some(cost), Some((least, _))) if cost == least => rival = Some(overload),
-                (Some(cost), _) if best.is_none_or(|best| cost < best.0) => {
-                    (best, rival) = (Some((cost, overload)), None)
-                }
-                _ => {}
+            if let Some(cost) = self.cost(overload, &arguments.operands) {
+                ranking.offer(position, cost as u64);
             }
+            position = overload.previous;
         }
-        match (best, rival) {
-            (Some((_, first)), Some(second)) => fail(
-                error!(
-                    AmbiguousCall,
-                    name.span,
-                    "this call of `{}` is ambiguous",
-                    self.text(name.symbol)
-                )
-                .related(second.name.span, "it could be this one")
-                .related(first.name.span, "or this one")
-                .help(if self.is_c() {
-                    "convert an argument to the type that you mean"
-                } else {
-                    "give a literal its type, as in `1u32` or `1.0f64`"
-                }),
-            ),
-            (None, _) if has_poisoned => Err(REPORTED),
-            _ => Ok(best.and_then(|best| Some((best.0, best.1.callee?)))),
+        let at = |position: u32| self.overloads.get(position as usize);
+        match (at(ranking.best), at(ranking.rival)) {
+            (Some(first), Some(second)) => Err(self.ambiguous(name, [first.name, second.name])),
+            (Some(&Overload { callee: Some(callee), .. }), _) => {
+                Ok(Some((ranking.least as u32, callee)))
+            }
+            _ if has_poisoned => Err(REPORTED),
+            _ => Ok(None),
         }
+    }
+
+    pub(super) fn ambiguous(&self, call: Name, [best, rival]: [Name; 2]) -> Failed {
+        error!(AmbiguousCall, call.span, "this call of `{}` is ambiguous", self.text(call.symbol))
+            .related(rival.span, "it could be this one")
+            .related(best.span, "or this one")
+            .help(if self.is_c() {
+                "convert an argument to the type that you mean"
+            } else {
+                "give a literal its type, as in `1u32` or `1.0f64`"
+            })
+            .into()
     }
 
     /// How far literals must stray from their default types, if the overload fits at all.

@@ -9,6 +9,34 @@ use crate::ir::{Rvalue, Value};
 use crate::types::{Number, Scalar, Type, TypeKind};
 use crate::{Code, error};
 
+/// The components that `xyz`, `rgb` or `stp` picks among `rows`, and how many.
+#[inline(always)]
+pub(super) fn swizzle_components(letters: &[u8], rows: u32) -> Option<([u8; 4], usize)> {
+    let (mut components, mut count, mut sets) = ([0; 4], 0, 0u8);
+    while count < letters.len() && count < 4 {
+        let (set, component) = match letters[count] {
+            letter @ b'x'..=b'z' => (1, letter - b'x'),
+            b'w' => (1, 3),
+            b'r' => (2, 0),
+            b'g' => (2, 1),
+            b'b' => (2, 2),
+            b'a' => (2, 3),
+            letter @ b's'..=b't' => (4, letter - b's'),
+            letter @ b'p'..=b'q' => (4, letter - b'p' + 2),
+            _ => break,
+        };
+        if component as u32 >= rows {
+            break;
+        }
+        (components[count], sets, count) = (component, sets | set, count + 1);
+    }
+    if count < letters.len() || !matches!(sets, 1 | 2 | 4) {
+        None
+    } else {
+        Some((components, count))
+    }
+}
+
 impl Checker<'_> {
     /// What an expression stands for. A place is not read yet.
     pub(super) fn operand(&mut self, id: ExprId) -> Outcome<Operand> {
@@ -356,28 +384,11 @@ impl Checker<'_> {
     }
 
     fn swizzle(&mut self, operand: Operand, ty: Type, name: Name, span: Span) -> Outcome<Operand> {
-        let letters = self.text(name.symbol).as_bytes();
-        let (mut components, mut count, mut sets) = ([0; 4], 0, 0u8);
-        while count < letters.len() && count < 4 {
-            let (set, component) = match letters[count] {
-                letter @ b'x'..=b'z' => (1, letter - b'x'),
-                b'w' => (1, 3),
-                b'r' => (2, 0),
-                b'g' => (2, 1),
-                b'b' => (2, 2),
-                b'a' => (2, 3),
-                letter @ b's'..=b't' => (4, letter - b's'),
-                letter @ b'p'..=b'q' => (4, letter - b'p' + 2),
-                _ => break,
-            };
-            if component as u32 >= ty.rows() {
-                break;
-            }
-            (components[count], sets, count) = (component, sets | set, count + 1);
-        }
-        if count < letters.len() || !matches!(sets, 1 | 2 | 4) {
+        let Some((components, count)) =
+            swizzle_components(self.text(name.symbol).as_bytes(), ty.rows())
+        else {
             return Err(self.unknown_field(ty, name));
-        }
+        };
         Ok(match operand {
             Operand::Place(place) if ty.is_vector() || count == 1 => {
                 Operand::Place(self.builder.components(place, &components[..count], span)?)

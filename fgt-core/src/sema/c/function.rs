@@ -4,12 +4,12 @@ use super::Special;
 use super::ast::{Declaration, Function, Unit, Word};
 use super::layout::Settings;
 use super::placement::{self, Subject};
-use super::statement::protected;
 use super::types::dimensions;
+use super::variable::protected;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Argument, Callee, FunctionType, Op, Parameter, Value};
-use crate::sema::ast::ExprId;
+use crate::sema::ast::{ExprId, Name};
 use crate::sema::item::Overload;
 use crate::sema::scope::{Meaning, NONE, Origin};
 use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
@@ -44,10 +44,7 @@ impl<'a> Checker<'a> {
             }
             if let (Some((_, first)), Some(_)) = (self.c.functions[position].definition, definition)
             {
-                return fail(
-                    error!(DuplicateName, name.span, "`{text}` is defined twice")
-                        .related(first.name.span, "first defined here"),
-                );
+                return fail(self.defined_twice(name, first.name.span));
             }
             self.c.functions[position].definition =
                 self.c.functions[position].definition.or(definition);
@@ -222,12 +219,7 @@ impl<'a> Checker<'a> {
         else {
             return Ok(None);
         };
-        let callee = self.builder.declare_named(
-            declarator.name.symbol,
-            FunctionType { parameters: Vec::new(), result: Type::VOID },
-            span,
-        )?;
-        self.builder.begin_function(callee)?;
+        let callee = self.begin_initializer(declarator.name.symbol, span)?;
         let known = self.initializer(expr, place.ty).and_then(|value| {
             // `float a = b = 0.0;` has a known value, and must still be run.
             let known = self
@@ -239,9 +231,7 @@ impl<'a> Checker<'a> {
             }
             Ok(known)
         });
-        if self.builder.end_function(span).is_err() {
-            self.builder.abandon_function();
-        }
+        self.end_initializer(span);
         let Some(known) = known? else { return Ok(Some(callee)) };
         self.builder.module.globals[id.0 as usize].initializer = Some(known);
         Ok(None)
@@ -264,21 +254,6 @@ impl<'a> Checker<'a> {
         }
         self.statements(&body.statements);
         self.finish_c_body(body, result, function.has_return);
-    }
-
-    /// A function that has some `return` may let another path run off the end, with an undefined value.
-    pub(super) fn finish_c_body(
-        &mut self,
-        body: &crate::sema::ast::Block,
-        result: Type,
-        has_return: bool,
-    ) {
-        if has_return && result != Type::VOID && self.builder.is_reachable() {
-            let zero = self.builder.filled(result, crate::types::Number::Int(0));
-            let returned = self.builder.return_with(Some(zero), body.span);
-            self.recover(returned.map_err(Into::into));
-        }
-        self.finish_body(body);
     }
 
     /// `handles` has the parameters that stand for the textures and samplers in structs.
@@ -335,13 +310,12 @@ impl<'a> Checker<'a> {
                 let Op::Call(id) = inst.op else { continue };
                 let callee = module.function(id);
                 if callee.region(crate::ir::Function::BODY).body.is_empty() {
-                    let error = error!(
-                        UnknownName,
-                        inst.span,
-                        "`{}` is declared but never defined",
-                        module.names.text(callee.name)
+                    self.report.add(
+                        self.never_defined(
+                            Name { symbol: callee.name, span: callee.span },
+                            inst.span,
+                        ),
                     );
-                    self.report.add(error.related(callee.span, "declared here"));
                 } else if !std::mem::replace(&mut is_reached[id.0 as usize], true) {
                     pending.push(id);
                 }

@@ -115,7 +115,7 @@ impl<'a> Checker<'a> {
         }
         Ok(match self.global_variable(declarator, base, dimensions, settings)? {
             Meaning::Operand(variable) => {
-                Meaning::Operand(super::statement::protected(variable, true))
+                Meaning::Operand(super::variable::protected(variable, true))
             }
             other => other,
         })
@@ -161,13 +161,8 @@ impl<'a> Checker<'a> {
     }
 
     /// A specialization constant. In the other stages of the program it is just its default.
-    pub(super) fn specialized(
-        &mut self,
-        name: Name,
-        id: u32,
-        mut default: Rvalue,
-    ) -> Outcome<Rvalue> {
-        let (Name { symbol, span }, Some(_)) = (name, self.c.entry) else { return Ok(default) };
+    pub(super) fn specialized(&mut self, name: Name, id: u32, default: Rvalue) -> Outcome<Rvalue> {
+        let (Name { span, .. }, Some(_)) = (name, self.c.entry) else { return Ok(default) };
         match self.c.constant_ids.binary_search(&id) {
             Ok(_) => {
                 return fail(error!(
@@ -177,20 +172,7 @@ impl<'a> Checker<'a> {
             }
             Err(position) => self.c.constant_ids.insert(position, id),
         }
-        if let Value::Const(derived) = default.value
-            && let Some(known) = ir::eval::default(&mut self.builder.module, derived)
-        {
-            default.value = Value::Const(known);
-        }
-        let constant = ir::SpecConstant {
-            id,
-            name: symbol,
-            default: ir::ConstId(0),
-            span,
-            doc: None,
-            entry: None,
-        };
-        Ok(self.builder.specialize(constant, default)?)
+        self.specialization_constant(name, id, default)
     }
 
     fn global_variable(

@@ -7,9 +7,8 @@ use std::ops::Range;
 
 use super::Special;
 use super::ast::Unit;
-use crate::base::hash::NumberMap;
+use super::numbers::{Numbers, Sets};
 use crate::base::intern::Symbol;
-use crate::base::sort::sort;
 use crate::base::stage::Stage;
 
 use crate::error;
@@ -158,64 +157,6 @@ fn is_open(global: &Global) -> bool {
     let is_varying = is_varying(global, Space::Input) || is_varying(global, Space::Output);
     is_resource(global) && global.qualifiers.binding.is_none()
         || is_varying && global.qualifiers.location.is_none()
-}
-
-/// The numbers in use in one set, or between two stages, and the first number of each name.
-#[derive(Default)]
-struct Numbers {
-    /// Each run that the source has taken: its first number in the high half, and its count.
-    taken: Vec<u64>,
-    /// How many of those are below `next`, once they are sorted.
-    passed: Option<usize>,
-    by_name: NumberMap,
-    /// Numbers are handed out upwards from here.
-    next: u32,
-}
-
-impl Numbers {
-    /// More than any device has, so a count is cut to it and the limits report the excess.
-    const MOST: u32 = 4096;
-
-    /// All of these come before the first `number_for`.
-    fn take(&mut self, name: u32, first: u32, count: u32) {
-        if count > 0 {
-            self.taken.push((first as u64) << 32 | count.min(Self::MOST) as u64);
-        }
-        self.by_name.entry(name).get_or_insert(first);
-    }
-
-    fn number_for(&mut self, name: u32, count: u32) -> u32 {
-        if let Some(known) = *self.by_name.entry(name) {
-            return known;
-        }
-        if self.passed.is_none() {
-            sort(&mut self.taken);
-        }
-        let (passed, count) = (self.passed.get_or_insert(0), count.clamp(1, Self::MOST));
-        while let Some(&run) = self.taken.get(*passed)
-            && run >> 32 < self.next as u64 + count as u64
-        {
-            self.next = self.next.max(((run >> 32) as u32).saturating_add(run as u32));
-            *passed += 1;
-        }
-        let first = self.next;
-        self.next = first.saturating_add(count);
-        *self.by_name.entry(name).insert(first)
-    }
-}
-
-/// The bindings of each set.
-#[derive(Default)]
-struct Sets(NumberMap, Vec<Numbers>);
-
-impl Sets {
-    fn get(&mut self, set: u32) -> &mut Numbers {
-        let position = *self.0.entry(set).get_or_insert(self.1.len() as u32) as usize;
-        if position == self.1.len() {
-            self.1.push(Numbers::default());
-        }
-        &mut self.1[position]
-    }
 }
 
 /// `before` and `after` are the globals of two stages that follow one another.

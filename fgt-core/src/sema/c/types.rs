@@ -2,10 +2,10 @@
 
 use super::ast::{Declaration, Dimension, TypeSpec, Word};
 use crate::error;
-use crate::sema::ast::{ExprId, Name};
+use crate::sema::ast::Name;
 use crate::sema::scope::{Meaning, Origin, Predefined};
 use crate::sema::{Checker, Outcome, REPORTED, fail};
-use crate::types::{Length, Member, Struct, Type, TypeKind, Types};
+use crate::types::{Member, Struct, Type, TypeKind, Types};
 
 /// The built-in type that GLSL calls `name`.
 pub fn named(types: &mut Types, name: &str) -> Option<Type> {
@@ -129,40 +129,6 @@ impl Checker<'_> {
             });
         }
         Ok(())
-    }
-
-    /// `base` in arrays with these lengths, outermost first. A `[]` gives a run-time array.
-    pub(super) fn array_of_dimensions(
-        &mut self,
-        mut ty: Type,
-        mut dimensions: &[Dimension],
-    ) -> Outcome<Type> {
-        while let [outer @ .., Dimension { length, span }] = dimensions {
-            let is_handle = self.builder.module.types.facts(ty).is_opaque;
-            ty = match length {
-                Some(length) if is_handle => {
-                    let length = self.length(*length)?;
-                    self.builder
-                        .module
-                        .types
-                        .array(crate::types::Array { element: ty, length, stride: None }, *span)?
-                }
-                Some(length) => {
-                    let length = self.size(*length)?;
-                    self.builder.array_type_of_length(ty, length, *span)?
-                }
-                None => self.builder.unsized_array_type(ty, *span)?,
-            };
-            dimensions = outer;
-        }
-        Ok(ty)
-    }
-
-    /// A length that may be specialized.
-    pub(super) fn length(&mut self, expr: ExprId) -> Outcome<Length> {
-        let (size, span) = (self.size(expr)?, self.span(expr));
-        let id = self.builder.size_constant(size, span)?;
-        Ok(self.builder.module.length(id, span)?)
     }
 
     /// A type that has all its brackets itself.

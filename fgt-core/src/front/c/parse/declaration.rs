@@ -282,11 +282,8 @@ impl Parser<'_> {
     ) -> Fallible<Function> {
         let qualifiers = self.with_precision(qualifiers, &result);
         let (name, first) = (self.name("the name of the function")?, self.exprs.len() as u32);
-        self.expect(Kind::OpenParen)?;
+        self.open_list()?;
         let mut parameters = Vec::new();
-        if self.look(1).is(Kind::CloseParen) && self.peek().text(self.names) == "void" {
-            self.at += 1;
-        }
         while !self.is(Kind::CloseParen) && (parameters.is_empty() || self.eat(Kind::Comma)) {
             let (qualifiers, ty) = (self.qualifiers()?, self.type_spec("a parameter")?);
             let declarators =

@@ -215,12 +215,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn arguments(&mut self, height: &mut u16) -> Fallible<Box<[Argument]>> {
-        self.expect(Kind::OpenParen)?;
+        self.open_list()?;
         self.nest()?;
         let first = self.arguments.len();
-        if self.look(1).is(Kind::CloseParen) && self.peek().text(self.names) == "void" {
-            self.at += 1;
-        }
         while !self.is(Kind::CloseParen) && (self.arguments.len() == first || self.eat(Kind::Comma))
         {
             let value = self.assignment()?;

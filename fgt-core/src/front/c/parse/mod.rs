@@ -159,6 +159,16 @@ impl<'a> Parser<'a> {
         if self.eat(kind) { Ok(()) } else { Err(self.missing(kind)) }
     }
 
+    /// Passes the `(` of parameters or arguments, and a `void` that stands for none.
+    #[inline(always)]
+    fn open_list(&mut self) -> Fallible<()> {
+        self.expect(Kind::OpenParen)?;
+        if self.look(1).is(Kind::CloseParen) && self.peek().text(self.names) == "void" {
+            self.at += 1;
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn name(&mut self, wanted: &str) -> Fallible<Name> {
         let &Token { kind: Kind::Name, symbol, span, .. } = self.peek() else {

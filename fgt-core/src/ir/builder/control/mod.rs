@@ -11,7 +11,7 @@ use crate::base::limit;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Control, ControlId, Hint, Op, Value};
-use crate::types::Type;
+use crate::types::{Number, Type};
 
 /// An `if`, `switch` or loop that has begun and not ended.
 pub(super) struct Frame {
@@ -110,7 +110,8 @@ impl Builder {
         at: Span,
     ) -> Fallible<Rvalue> {
         self.begin_short_circuit(is_and, left, at)?;
-        let right = right(self);
+        let right =
+            right(self).and_then(|value| self.expect(value, Type::BOOL, at).map(|()| value));
         let result = self.end_short_circuit(is_and, *right.as_ref().unwrap_or(&left), at);
         right.and(result)
     }
@@ -131,7 +132,7 @@ impl Builder {
         right: Rvalue,
         at: Span,
     ) -> Fallible<Rvalue> {
-        let decided = self.bool(!is_and);
+        let decided = self.filled(right.ty, Number::Bool(!is_and));
         if is_and {
             self.end_if_with(right, decided, at)
         } else {

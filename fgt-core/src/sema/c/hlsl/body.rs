@@ -2,14 +2,14 @@
 
 use super::ast::{Function, HlslExpr, word};
 use super::{Object, Term};
+use crate::Code;
 use crate::base::source::Span;
 use crate::ir::Argument;
-use crate::sema::ast::{ExprId, ExprKind, Name};
+use crate::sema::ast::{ExprKind, Name};
 use crate::sema::c::ast::CExpr;
 use crate::sema::scope::Origin;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
 use crate::types::Type;
-use crate::{Code, error};
 
 /// An overload, its instance that has no body yet, and the first call of that.
 pub struct Pending(pub u32, pub usize, pub Span);
@@ -69,16 +69,7 @@ impl Checker<'_> {
         let ((bound, callee), has_this, scope) =
             (overload.instances[instance].clone(), overload.this.is_some(), overload.scope);
         let Some(function @ Function { body: Some(body), .. }) = overload.definition else {
-            let name = overload.declaration.head.declarators[0].name;
-            return fail(
-                error!(
-                    UnknownName,
-                    call,
-                    "`{}` is declared but never defined",
-                    self.text(name.symbol)
-                )
-                .related(name.span, "declared here"),
-            );
+            return fail(self.never_defined(overload.declaration.head.declarators[0].name, call));
         };
         self.file = overload.positions.1;
         let (result, diagnostics) =
@@ -153,7 +144,7 @@ impl Checker<'_> {
             rest = after;
             let arguments: &[_] = match &expr.kind {
                 &ExprKind::C(CExpr::Assign(target, ..) | CExpr::Step(target, ..)) => {
-                    self.mark_root(target);
+                    self.mark_written(target);
                     if let ExprKind::Name(name) = self.expr(target).kind {
                         self.hlsl.rebound[name.symbol.0 as usize] = self.hlsl.scans;
                     }
@@ -172,7 +163,7 @@ impl Checker<'_> {
                 _ => continue,
             };
             for argument in arguments {
-                self.mark_root(argument.value);
+                self.mark_written(argument.value);
             }
         }
     }
@@ -193,15 +184,5 @@ impl Checker<'_> {
             }
         }
         self.hlsl.rebound_anywhere.get(name.symbol.0 as usize) == Some(&true)
-    }
-
-    fn mark_root(&mut self, mut place: ExprId) {
-        while let ExprKind::Field(inner, _)
-        | ExprKind::Index(inner, _)
-        | ExprKind::C(CExpr::Hlsl(HlslExpr::Cast(_, _, inner))) = self.expr(place).kind
-        {
-            place = inner;
-        }
-        self.mark_written(place);
     }
 }

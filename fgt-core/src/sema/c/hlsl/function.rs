@@ -5,7 +5,7 @@ use super::body::Pending;
 use super::types::{Class, key_of, same_arguments};
 use super::{Keyed, Object, Term, key, unsupported};
 use crate::base::source::Span;
-use crate::error;
+
 use crate::ir::{Callee, FunctionType, Parameter};
 use crate::sema::ast::ExprId;
 use crate::sema::scope::{Origin, SymbolFacts};
@@ -150,18 +150,8 @@ impl<'a> Checker<'a> {
                     }
                     return Ok(true);
                 }
-                return fail(
-                    error!(
-                        DuplicateName,
-                        name.span,
-                        "`{}` is defined twice",
-                        self.text(name.symbol)
-                    )
-                    .related(
-                        known.declaration.head.declarators[0].name.span,
-                        "first declared here",
-                    ),
-                );
+                let first = known.definition.unwrap_or(known.declaration);
+                return fail(self.defined_twice(name, first.head.declarators[0].name.span));
             }
             if new.definition.is_some() {
                 let known = &mut self.hlsl.functions[position as usize];

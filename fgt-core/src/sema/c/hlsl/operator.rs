@@ -59,6 +59,12 @@ impl Checker<'_> {
         Ok(result)
     }
 
+    /// As many `bool`s as the expression has components.
+    pub(in crate::sema) fn hlsl_condition(&mut self, id: ExprId) -> Outcome<Rvalue> {
+        let term = self.term(id)?;
+        self.implicit(term, Type::BOOL.with_rows(self.type_of(term).rows()), self.span(id))
+    }
+
     fn lazily(
         &mut self,
         operator: Operator,
@@ -67,21 +73,8 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Term> {
         let left = self.implicit(left, Type::BOOL, span)?;
-        if self.builder.constants_only {
-            let result = self.short_circuit(operator, left, right, span)?;
-            return self.value_of(result, span).map(Term::Value);
-        }
-        // Before HLSL 2021 the right side could be a vector, and then so is the result.
-        let is_and = operator == Operator::And;
-        self.builder.begin_short_circuit(is_and, left, span)?;
-        let right = self.term(right).and_then(|term| {
-            self.implicit(term, Type::BOOL.with_rows(self.type_of(term).rows()), self.span(right))
-        });
-        let value = *right.as_ref().unwrap_or(&left);
-        let decided = self.builder.filled(value.ty, Number::Bool(!is_and));
-        let [if_true, if_false] = if is_and { [value, decided] } else { [decided, value] };
-        let result = self.builder.end_if_with(if_true, if_false, span)?;
-        right.map(|_| Term::Value(result))
+        let result = self.short_circuit(operator, left, right, span)?;
+        self.value_of(result, span).map(Term::Value)
     }
 
     /// `left operator right`, both of which have been read.

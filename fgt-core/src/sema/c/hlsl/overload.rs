@@ -7,14 +7,15 @@ use super::call::Call;
 use crate::error;
 use crate::sema::ast::{ExprId, ExprKind};
 use crate::sema::c::ast::CExpr;
-use crate::sema::{Checker, Outcome, REPORTED, fail};
+use crate::sema::call::Ranking;
+use crate::sema::scope::NONE;
+use crate::sema::{Checker, Outcome, REPORTED};
 use crate::types::Number;
 
 impl Checker<'_> {
     /// The overload that is nearest to the arguments, and how near.
     pub(super) fn best_overload(&mut self, last: u32, call: &Call) -> Outcome<Option<(u32, u32)>> {
-        let (mut next, mut best, mut rival, mut failure) =
-            (Some(last), None::<(u64, u32)>, None, None);
+        let (mut next, mut ranking, mut failure) = (Some(last), Ranking::EMPTY, None);
         while let Some(mut position) = next {
             let overload = &self.hlsl.functions[position as usize];
             next = overload.previous;
@@ -42,34 +43,15 @@ impl Checker<'_> {
             } else if overload.signature.is_none() {
                 failure = Some(REPORTED);
             }
-            match (
-                self.overload_cost(position, call).map(|cost| u64::from(cost) << 32 | looseness),
-                best,
-            ) {
-                (Some(cost), Some((least, _))) if cost == least => rival = Some(position),
-                (Some(cost), _) if best.is_none_or(|best| cost < best.0) => {
-                    (best, rival) = (Some((cost, position)), None)
-                }
-                _ => {}
+            if let Some(cost) = self.overload_cost(position, call) {
+                ranking.offer(position, u64::from(cost) << 32 | looseness);
             }
         }
-        let place = |position: u32| {
-            self.hlsl.functions[position as usize].declaration.head.declarators[0].name.span
-        };
-        match (best, rival, failure) {
-            (Some((_, first)), Some(second), _) => fail(
-                error!(
-                    AmbiguousCall,
-                    call.name.span,
-                    "this call of `{}` is ambiguous",
-                    self.text(call.name.symbol)
-                )
-                .related(place(second), "it could be this one")
-                .related(place(first), "or this one")
-                .help("cast an argument to the type that you mean"),
-            ),
-            (None, _, Some(failure)) => Err(failure),
-            _ => Ok(best.map(|(cost, position)| ((cost >> 32) as u32, position))),
+        let name = |at: u32| self.hlsl.functions[at as usize].declaration.head.declarators[0].name;
+        match (ranking.best, ranking.rival) {
+            (NONE, _) => failure.map_or(Ok(None), Err),
+            (best, NONE) => Ok(Some(((ranking.least >> 32) as u32, best))),
+            (best, rival) => Err(self.ambiguous(call.name, [name(best), name(rival)])),
         }
     }
 

@@ -1,7 +1,5 @@
 //! Variables outside functions: resources, shared memory, and the bindings of all that has one.
 
-use std::collections::BTreeSet;
-
 use super::ast::{Declaration, Declarator, Prefix, Register, word};
 use super::handle::{FIRST_DECLARED, Heap};
 
@@ -13,7 +11,7 @@ use crate::config::HlslLayout;
 use crate::error;
 use crate::ir::{self, Descriptors, Flags, Lvalue, Value};
 use crate::sema::ast::{ExprKind, Name};
-
+use crate::sema::c::numbers::Sets;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
 use crate::types::{Format, Layout, Length, Scalar, Space, Type, TypeKind};
 
@@ -81,15 +79,7 @@ impl<'a> Checker<'a> {
                     name.span, "a specialization constant needs a constant as its default"
                 )
             })?;
-            let constant = ir::SpecConstant {
-                id,
-                name: name.symbol,
-                default: ir::ConstId(0),
-                span: name.span,
-                doc: None,
-                entry: None,
-            };
-            return Ok(Term::Value(self.builder.specialize(constant, default)?));
+            return self.specialization_constant(name, id, default).map(Term::Value);
         }
         if let Some(number) = self.attribute_number(prefix, "vk::ext_builtin_input", 0)? {
             let stage = self.program.hlsl.as_ref().and_then(|unit| unit.stage);
@@ -409,27 +399,21 @@ impl<'a> Checker<'a> {
 
     /// Gives each resource that names no binding the lowest free one of its set. The heaps come last.
     pub(super) fn bind_resources(&mut self) {
-        let globals = &mut self.builder.module.globals;
-        let taken: BTreeSet<(u32, u32)> = globals
-            .iter()
-            .filter_map(|global| Some((global.qualifiers.set, global.qualifiers.binding?)))
-            .collect();
-        let mut next = std::collections::BTreeMap::new();
+        let (globals, mut sets) = (&mut self.builder.module.globals, Sets::default());
+        for (global, id) in globals.iter().zip(0..) {
+            if let Some(binding) = global.qualifiers.binding {
+                sets.get(global.qualifiers.set).take(id, binding, 1);
+            }
+        }
         for heap in [None, Some(Heap::Resources), Some(Heap::Samplers), Some(Heap::Counters)] {
-            let mut shared = None;
             for resource in self.hlsl.resources.iter().filter(|resource| resource.heap == heap) {
                 let Some(Value::Global(id)) = resource.place.map(|place| place.root) else {
                     continue;
                 };
+                // The views of a heap go by one name, and so share a binding.
+                let name = heap.map_or(id.0, |heap| u32::MAX - heap as u32);
                 let qualifiers = &mut globals[id.0 as usize].qualifiers;
-                let next: &mut u32 = next.entry(qualifiers.set).or_default();
-                qualifiers.binding = qualifiers.binding.or(shared);
-                while qualifiers.binding.is_none() {
-                    qualifiers.binding =
-                        Some(*next).filter(|&binding| !taken.contains(&(qualifiers.set, binding)));
-                    *next += 1;
-                }
-                shared = heap.and(qualifiers.binding);
+                qualifiers.binding = Some(sets.get(qualifiers.set).number_for(name, 1));
             }
         }
     }

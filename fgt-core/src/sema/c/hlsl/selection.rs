@@ -2,11 +2,13 @@
 
 use super::Term;
 use super::matrix::Shape;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::Operator::*;
 use crate::ir::Rvalue;
 use crate::sema::ast::Name;
+use crate::sema::expression::swizzle_components;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
 use crate::types::{Number, Scalar, Type};
 
@@ -31,24 +33,24 @@ pub enum Part {
 
 /// The positions, row by row, that `xyz`, `_m00_m11` or `_11_22` picks.
 fn components(shape: Shape, mut letters: &[u8]) -> Option<Vec<u32>> {
-    let (mut positions, is_color) =
-        (Vec::with_capacity(4), matches!(letters, [b'r' | b'g' | b'b' | b'a', ..]));
-    let has_rows = shape.is_matrix || shape.columns == 1;
+    match letters {
+        [b's' | b't' | b'p' | b'q', ..] => return None,
+        [b'_', ..] if shape.is_matrix || shape.columns == 1 => {}
+        _ => {
+            let (picked, count) =
+                swizzle_components(letters, shape.columns).filter(|_| !shape.is_matrix)?;
+            return Some(picked[..count].mapped(|&at| at.into()));
+        }
+    }
+    let mut positions = Vec::with_capacity(4);
     while !letters.is_empty() {
         let (row, column, rest) = match *letters {
-            [b'_', b'm', row @ b'0'..=b'3', column @ b'0'..=b'3', ref rest @ ..] if has_rows => {
+            [b'_', b'm', row @ b'0'..=b'3', column @ b'0'..=b'3', ref rest @ ..] => {
                 (row - b'0', column - b'0', rest)
             }
-            [b'_', row @ b'1'..=b'4', column @ b'1'..=b'4', ref rest @ ..] if has_rows => {
+            [b'_', row @ b'1'..=b'4', column @ b'1'..=b'4', ref rest @ ..] => {
                 (row - b'1', column - b'1', rest)
             }
-            [letter, ref rest @ ..] if !shape.is_matrix => match (letter, is_color) {
-                (b'x', false) | (b'r', true) => (0, 0, rest),
-                (b'y', false) | (b'g', true) => (0, 1, rest),
-                (b'z', false) | (b'b', true) => (0, 2, rest),
-                (b'w', false) | (b'a', true) => (0, 3, rest),
-                _ => return None,
-            },
             _ => return None,
         };
         if row as u32 >= shape.rows || column as u32 >= shape.columns || positions.len() == 4 {

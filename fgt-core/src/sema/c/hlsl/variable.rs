@@ -4,9 +4,10 @@ use super::ast::{Declaration, Declarator, Prefix, Segment, word};
 use super::types::Class;
 use super::{Term, unsupported};
 use crate::base::source::Span;
-use crate::ir::{self, FunctionType, Lvalue, Rvalue, Value};
+use crate::ir::{self, Lvalue, Rvalue, Value};
 use crate::sema::ast::{ExprId, ExprKind};
 use crate::sema::c::ast::{CExpr, Dimension};
+use crate::sema::c::variable::not_for_locals;
 use crate::sema::scope::Origin;
 use crate::sema::{Checker, Failed, Operand, Outcome, REPORTED, fail};
 use crate::types::{Space, Type};
@@ -85,10 +86,7 @@ impl<'a> Checker<'a> {
     ) -> Outcome<Term> {
         let span = declarator.name.span;
         if prefix.has(word::SHARED | word::UNIFORM | word::IN | word::OUT) {
-            return fail(
-                error!(InvalidModifier, span, "a local variable cannot have these qualifiers")
-                    .help("declare it outside the function"),
-            );
+            return fail(not_for_locals(span));
         }
         if self.class_of(base).is_some() {
             return self.object_variable(prefix, declarator, base);
@@ -129,26 +127,12 @@ impl<'a> Checker<'a> {
         value: Rvalue,
         is_const: bool,
     ) -> Outcome<Term> {
-        let is_constant = matches!(value.value, Value::Const(_));
-        if is_const && is_constant {
-            return Ok(Term::Value(value));
-        }
-        // The cases of a `switch` share their variables, and any method may write its struct.
-        let is_shared = self.c.switch_depth == Some(self.body.depth);
+        // Any method may write its struct.
         let has_methods = !value.ty.is_numeric() && !self.hlsl.described.is_empty();
-        let mut place = match is_shared || is_constant || has_methods {
-            true => {
-                let place = self.builder.function_variable(value.ty, name.span)?;
-                self.builder.name_value(place.root, name.symbol);
-                self.builder.store(place, value, name.span).map(|()| place)?
-            }
-            false => match self.local(name, value)? {
-                Operand::Place(place) => place,
-                _ => return Ok(Term::Value(value)),
-            },
-        };
-        place.writable = !is_const;
-        Ok(Term::Place(place))
+        Ok(match self.c_local(name, value.ty, Some(value), is_const, has_methods)? {
+            Operand::Place(place) => Term::Place(place),
+            _ => Term::Value(value),
+        })
     }
 
     /// A ray query, another name for a resource, or else a variable that holds handles.
@@ -258,18 +242,14 @@ impl<'a> Checker<'a> {
         let (span, is_outside, never) =
             (self.span(value), !self.builder.is_in_function(), self.builder.bool(false));
         if is_outside {
-            let callee = self.builder.declare_function(
-                "measure",
-                FunctionType { parameters: Vec::new(), result: Type::VOID },
-                span,
-            )?;
-            self.builder.begin_function(callee)?;
+            let name = self.builder.module.names.intern("measure");
+            self.begin_initializer(name, span)?;
         }
         self.builder.begin_if(never, span)?;
         let initial = self.initial(value, base, dimensions);
         self.builder.end_if(span)?;
         if is_outside {
-            self.builder.end_function(span)?;
+            self.end_initializer(span);
         }
         Ok(initial?.ty)
     }
@@ -347,12 +327,9 @@ impl<'a> Checker<'a> {
         if self.hlsl.initializers.is_empty() {
             return;
         }
-        let (last, signature) =
-            (self.file, FunctionType { parameters: Vec::new(), result: Type::VOID });
-        let Ok(callee) = self.builder.declare_function("initialize", signature, Span::NONE) else {
-            return;
-        };
-        self.begin_body(callee, None, &(0..0));
+        let (last, name) = (self.file, self.builder.module.names.intern("initialize"));
+        let callee = self.begin_initializer(name, Span::NONE);
+        let Some(callee) = self.recover(callee) else { return };
         for Initializer { place, value, scope, position } in
             std::mem::take(&mut self.hlsl.initializers)
         {
@@ -360,9 +337,7 @@ impl<'a> Checker<'a> {
             let stored = self.store_initial(place, value);
             self.recover(stored);
         }
-        if self.builder.end_function(Span::NONE).is_err() {
-            self.builder.abandon_function();
-        }
+        self.end_initializer(Span::NONE);
         (self.hlsl.scope, self.file) = (0, last);
         self.hlsl.first_calls.push(callee);
     }

@@ -388,10 +388,7 @@ impl Parser<'_> {
             name = self
                 .made_up_name(&format!("operator{}{closing}", kind.text()), self.since(name.span));
         }
-        self.expect(Kind::OpenParen)?;
-        if self.look(1).is(Kind::CloseParen) {
-            self.eat_word("void");
-        }
+        self.open_list()?;
         let mut parameters = Vec::new();
         while !self.is(Kind::CloseParen) && (parameters.is_empty() || self.eat(Kind::Comma)) {
             let mut prefix = self.prefix()?;
