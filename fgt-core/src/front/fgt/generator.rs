@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use proc_macro2::{Group, TokenStream, TokenTree};
+
 const GRAMMAR: &str = include_str!("grammar.pest");
 
-const PAIR: &str = "\
+const TYPES: &str = "\
 type State<'i> = Box<pest::ParserState<'i, Rule>>;
-type Outcome<'i> = pest::ParseResult<State<'i>>;
-fn pair<'i>(state: State<'i>, rule: Rule, body: fn(State<'i>) -> Outcome<'i>) -> Outcome<'i> {
-    state.rule(rule, body)
-}";
+type Outcome<'i> = Result<State<'i>, State<'i>>;
+type Body<'i> = fn(State<'i>) -> Outcome<'i>;";
 
 fn generate() -> String {
     // pest writes its tightest code for atomic rules, with no calls to skip white space. The
@@ -29,17 +29,60 @@ fn generate() -> String {
             letters += &format!("    pub const {name}: u8 = b'{}';\n", &body[2..3]);
         }
     }
-    // With a pointer for its closure, pest's large `rule` is compiled once and not for each rule.
-    code = code.replace(
-        "state . rule (Rule ::",
-        "crate :: front :: fgt :: generated :: pair (state , Rule ::",
-    );
+    let state = ":: std :: boxed :: Box < :: pest :: ParserState < '_ , Rule >>";
+    let outcome = format!(":: pest :: ParseResult < {state} >");
+    code = code.replace(&outcome, "Outcome").replace(state, "State");
+    code = code.replace("super :: super :: Rule", "super :: super :: *");
+    let code = without_closures(code.parse().unwrap()).to_string();
     let code = code.replace(" # [inline]", "\n# [inline]");
     format!(
         "// Generated from grammar.pest by generator.rs. Do not edit.\n\
          #![allow(dead_code, unused_parens, unused_braces, clippy::all)]\n\n\
-         pub mod letter {{\n{letters}}}\n\npub struct Grammar;\n\n{PAIR}\n\n{code}\n"
+         pub mod letter {{\n{letters}}}\n\npub struct Grammar;\n\n{TYPES}\n\n{code}\n"
     )
+}
+
+/// Each closure, with the instance of whatever takes it, would cost every user's cold build two or
+/// three functions. So `and_then` and `or_else` become `match`, and other closures plain functions.
+fn without_closures(code: TokenStream) -> TokenStream {
+    let mut tokens = Vec::new();
+    for token in code {
+        let TokenTree::Group(group) = token else {
+            tokens.push(token);
+            continue;
+        };
+        let inner = without_closures(group.stream());
+        let text = inner.to_string();
+        let rewritten = match (&tokens[..], text.split_once("| state |")) {
+            ([receiver @ .., TokenTree::Punct(dot), method], Some((others, body)))
+                if dot.as_char() == '.' =>
+            {
+                let receiver: TokenStream = receiver.iter().cloned().collect();
+                rewrite_call(&receiver.to_string(), &method.to_string(), others, body)
+            }
+            _ => {
+                tokens.push(Group::new(group.delimiter(), inner).into());
+                continue;
+            }
+        };
+        tokens = rewritten.parse::<TokenStream>().unwrap().into_iter().collect();
+    }
+    tokens.into_iter().collect()
+}
+
+/// Stands for `receiver.method(others |state| body)`.
+fn rewrite_call(receiver: &str, method: &str, others: &str, body: &str) -> String {
+    let function = format!("{{ fn body(state: State) -> Outcome {body} body }}");
+    match method {
+        "and_then" => {
+            format!("(match {receiver} {{ Ok(state) => {body} Err(state) => Err(state) }})")
+        }
+        "or_else" => {
+            format!("(match {receiver} {{ Ok(state) => Ok(state), Err(state) => {body} }})")
+        }
+        // With a pointer, each of pest's own methods is compiled once.
+        _ => format!("{receiver}.{method}::<Body>({others} {function})"),
+    }
 }
 
 #[test]
