@@ -82,6 +82,7 @@ impl Checker<'_> {
         }
         self.mark_passed(exprs);
         let parameters = self.builder.begin_function(callee);
+        self.builder.expect_expressions((exprs.end - exprs.start) as usize);
         self.recover(parameters.map_err(Into::into))
     }
 

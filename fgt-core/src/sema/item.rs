@@ -28,7 +28,14 @@ pub struct Overload {
 
 impl<'a> Checker<'a> {
     pub(super) fn program(&mut self) {
-        let program = self.program;
+        let (program, mut names) = (self.program, 0);
+        for file in &program.files {
+            names += file.items.len();
+            for stage in &file.stages {
+                names += stage.items.len() + stage.body.statements.len();
+            }
+        }
+        self.bindings.reserve(names);
         for (position, define) in program.defines.iter().enumerate() {
             self.facts(define.name).define = position as u32;
         }

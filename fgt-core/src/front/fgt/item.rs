@@ -10,6 +10,11 @@ use crate::sema::ast::*;
 impl Builder<'_> {
     /// Reads a whole file, and adds the paths that it imports to `imports`.
     pub fn file(&mut self, file: &mut File, imports: &mut Vec<Name>) {
+        let (mut count, mut next) = (0, 0);
+        while next + 1 < self.pairs.len() {
+            (count, next) = (count + 1, self.pairs[next].after as usize);
+        }
+        file.items.reserve(count);
         while self.next_pair + 1 < self.pairs.len() && !self.report.is_full() {
             let pair = self.enter();
             self.start_statement(true);
@@ -83,6 +88,7 @@ impl Builder<'_> {
             parameters.push(Parameter { name, inout, ty: self.type_expr() });
             self.eat(b',');
         }
+        parameters.shrink_to_fit();
         let result = if self.eat(ARROW) { Some(self.type_expr()) } else { None };
         Function { parameters, result, modifiers: self.modifiers(), body: self.block(None) }
     }
@@ -96,6 +102,7 @@ impl Builder<'_> {
             fields.push(Field { name, doc, modifiers, ty: self.type_expr() });
             self.eat(b',');
         }
+        fields.shrink_to_fit();
         fields
     }
 
