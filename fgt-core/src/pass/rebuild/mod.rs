@@ -43,8 +43,10 @@ struct Standing {
     home: RegionId,
     /// Its position in `Tables::cells`, if it is a pointer.
     cell: u32,
-    /// If it is numbered: the next in its bucket.
+    /// If it is numbered: the next in its chain.
     next: InstId,
+    /// Starts the chain of the numbered instructions whose newest operand it is.
+    latest_user: InstId,
 }
 
 /// What the walk knows of a pointer.
@@ -375,7 +377,7 @@ impl<'a> Rebuilder<'a> {
             cell = self.tables.cells.len() as u32;
             self.tables.cells.push(Cell { root: cell, ..Cell::LOCAL });
         }
-        self.standings.push(Standing { home: self.region, cell, next: LAST });
+        self.standings.push(Standing { home: self.region, cell, next: LAST, latest_user: LAST });
         id
     }
 

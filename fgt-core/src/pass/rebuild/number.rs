@@ -5,8 +5,12 @@ use crate::base::hash::mix;
 use crate::ir::{BinaryOp, InstId, Op, Value};
 use crate::types::Type;
 
-/// Ends the chain of a bucket.
+/// Ends a chain.
 pub const LAST: InstId = InstId(u32::MAX);
+
+/// So many operations are chained to their newest operand, which is still in the processor's cache.
+/// Only the rest are hashed.
+const FEW: u32 = 4;
 
 impl Rebuilder<'_> {
     /// Notes that the invocations that run together, or memory, may have changed.
@@ -33,7 +37,22 @@ impl Rebuilder<'_> {
             return Value::Inst(self.append(op, ty, operands));
         }
         let commutes = matches!(op, Op::Binary(operator) if commutes(operator));
-        let (mut hash, mut rest) = (mix(op.key() << 24, ty.index() as u64), operands);
+        if let Some(InstId(newest)) = newest(operands) {
+let latest = self.standings.as_slice()[newest as usize].latest_user;
+let (mut known, mut count) = (latest, 0);
+while known.0 != LAST.0 {
+if self.is_same(known, op, ty, operands, commutes) && known.0 >= first && self.dominates(known) {
+return Value::Inst(known);
+}
+(known, count) = (self.standings.as_slice()[known.0 as usize].next, count + 1);
+}
+if count < FEW {
+let (id, standings) = (self.append(op, ty, operands), self.standings.as_mut_slice());
+(standings[id.0 as usize].next, standings[newest as usize].latest_user) = (latest, id);
+return Value::Inst(id);
+}
+}
+let (mut hash, mut rest) = (mix(op.key() << 24, ty.index() as u64), operands);
         if commutes && let [left, right] = *operands {
             (hash, rest) = (mix(hash, left.key()) ^ mix(hash, right.key()), &[]);
             hash = mix(hash, left.key() + right.key());
@@ -79,6 +98,20 @@ impl Rebuilder<'_> {
             && inst.op == op
             && inst.flags == self.flags
     }
+}
+
+#[inline(always)]
+fn newest(mut operands: &[Value]) -> Option<InstId> {
+let mut newest = None;
+while let [operand, rest @ ..] = operands {
+match (*operand, newest) {
+(Value::Inst(id), Some(InstId(other))) if id.0 <= other => {}
+(Value::Inst(id), _) => newest = Some(id),
+_ => {}
+}
+operands = rest;
+}
+newest
 }
 
 #[inline(always)]
