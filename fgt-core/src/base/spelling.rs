@@ -29,7 +29,13 @@ pub fn nearest<'a>(name: &str, candidates: &mut dyn Iterator<Item = &'a str>) ->
 
 /// The letters of a name without case or underscores, which is how `texelFetch` finds `texel_fetch`.
 pub fn without_style(name: &str) -> Vec<u8> {
-    name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase()).collect()
+    let mut letters = Vec::with_capacity(name.len());
+    for byte in name.as_bytes() {
+        if *byte != b'_' {
+            letters.push(byte.to_ascii_lowercase());
+        }
+    }
+    letters
 }
 
 /// Insertions, deletions, replacements and swaps of neighbours needed to turn `a` into `b`.

@@ -66,7 +66,9 @@ pub fn fold(form: Form, first: Type, operands: &[Vec<Number>]) -> Option<Vec<Num
         }
         let (value, other) = integer(std, op, scalar.is_signed(), lanes)?;
         result.push(Int(value));
-        second_part.extend(other.map(Int));
+        if let Some(other) = other {
+            second_part.push(Int(other));
+        }
     }
     result.append(&mut second_part);
     Some(result)

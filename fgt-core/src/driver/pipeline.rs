@@ -9,6 +9,7 @@ use crate::analysis::{self, Uses};
 use crate::base::diagnostic::{Diagnostics, Fallible, Report, Severity};
 use crate::base::intern::Interner;
 use crate::base::limit;
+use crate::base::mapped::Mapped;
 use crate::base::source::{SourceMap, Span};
 use crate::config::{FileName, Language, Options};
 use crate::front::files::Files;
@@ -107,7 +108,7 @@ impl<'a> Pipeline<'a> {
             self.is_glsl = language == Language::Glsl;
         }
         // A macro may be tested for without ever being used, so no define counts as unused.
-        self.files.defines = self.options.define.iter().map(|define| define.0.clone()).collect();
+        self.files.defines = self.options.define.mapped(|define| define.0.clone());
         let mut files = self.open(source)?;
         let mut names =
             Interner::with_room((files.sources.files()[0].text().len() / 24).clamp(48, 1024));
@@ -184,7 +185,7 @@ impl<'a> Pipeline<'a> {
             self.options,
             &mut self.report,
         );
-        for (define, is_used) in program.defines.iter().zip(checked.used_defines) {
+        for (define, &is_used) in program.defines.paired(&checked.used_defines) {
             let name = checked.module.names.text(define.name);
             if is_used {
                 self.files.defines.push(name.to_owned());

@@ -56,11 +56,13 @@ pub fn default(module: &mut Module, id: ConstId) -> Option<ConstId> {
                 Some(constants.specialized[*at as usize].default)
             }
             &super::Constant { ty, kind: ConstantKind::Derived(op, ref parts) } => {
-                let (count, mut known) = (parts.len(), Vec::new());
+                let mut known = Vec::new();
                 for part in parts {
-                    known.extend(constants.defaults[part.0 as usize]);
+                    if let Some(default) = constants.defaults[part.0 as usize] {
+                        known.push(default);
+                    }
                 }
-                if known.len() == count { fold(module, op, ty, &known) } else { None }
+                if known.len() == parts.len() { fold(module, op, ty, &known) } else { None }
             }
             _ => Some(next),
         };

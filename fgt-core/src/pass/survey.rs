@@ -265,8 +265,9 @@ impl Surveyor<'_> {
         for (position, &argument) in arguments.iter().enumerate() {
             if self.module.type_of(self.function, argument).is_pointer() {
                 let reach = if is_inlined { callee.parameters[position] } else { Reach::Pinned };
-                let root = self.touch(argument, reach, false);
-                self.found.assigned.extend(root);
+                if let Some(root) = self.touch(argument, reach, false) {
+                    self.found.assigned.push(root);
+                }
             }
         }
     }

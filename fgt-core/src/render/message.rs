@@ -105,8 +105,10 @@ impl Message {
 
     /// Changes the path of every place, as when the reader stands in another folder.
     pub fn rename_files(&mut self, rename: &dyn Fn(&str) -> String) {
-        let suggested = self.suggestion.as_mut().map(|edit| &mut edit.0);
-        for place in [self.primary.as_mut(), suggested].into_iter().flatten() {
+        if let Some(place) = &mut self.primary {
+            place.path = rename(&place.path);
+        }
+        if let Some((place, _)) = &mut self.suggestion {
             place.path = rename(&place.path);
         }
         for place in &mut self.related {

@@ -9,6 +9,7 @@ use super::ast::{Block, ExprId, ExprKind, Function, Name, StatementKind};
 use super::scope::{Meaning, Origin, Predefined};
 use super::{Checker, Operand, Outcome};
 use crate::base::code::Code;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::ir::{Argument, Callee, Rvalue};
 use crate::types::Type;
@@ -44,7 +45,7 @@ impl Checker<'_> {
         {
             self.body.result = Some((signature.result, written.span));
         }
-        for (parameter, argument) in function.parameters.iter().zip(parameters) {
+        for (parameter, &argument) in function.parameters.paired(&parameters) {
             self.bind_parameter(parameter.name, argument, Origin::Parameter);
         }
         self.statements(&function.body.statements);

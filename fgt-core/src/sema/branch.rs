@@ -5,6 +5,7 @@ use super::literal::{Literal, Operation};
 use super::scope::Meaning;
 use super::{Checker, Operand, Outcome, REPORTED, fail};
 use crate::base::limit::MEMBERS;
+use crate::base::mapped::Mapped;
 use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::error;
@@ -226,7 +227,8 @@ impl Checker<'_> {
             _ => return Err(REPORTED),
         };
         let mut values = Vec::with_capacity(arms.len());
-        for &(operand, span) in arms.iter().flatten() {
+        for arm in arms {
+            let Some((operand, span)) = *arm else { continue };
             let value = self.coerce(operand, ty, span);
             values.push(value.map_err(|failure| {
                 super::Failed(
@@ -372,10 +374,14 @@ impl Checker<'_> {
         // After an error the arms are still checked, each under a number of its own.
         let (selector, cases) = self.recover(cases).unwrap_or_else(|| {
             self.body.has_bad_return = true;
-            (self.builder.u32(0), (0..arms.len() as i64).map(|position| vec![position]).collect())
+            let mut cases = Vec::new();
+            for position in 0..arms.len() as i64 {
+                cases.push(vec![position]);
+            }
+            (self.builder.u32(0), cases)
         });
         self.builder.begin_switch(selector, span)?;
-        for (arm, values) in arms.iter().zip(&cases) {
+        for (arm, values) in arms.paired(&cases) {
             self.builder.begin_case(values, arm.patterns_span)?;
             self.block(&arm.body);
         }

@@ -4,6 +4,7 @@ use super::ast::{self, ExprId, ExprKind, Item, Keyword, Name};
 use super::call::Arguments;
 use super::literal::Literal;
 use super::{Checker, Operand, Outcome, fail};
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::base::stage::Stages;
 use crate::builtin::{self, Builtin, Core, Lowering, MOST_ARGUMENTS, Resolved, Variable};
@@ -118,8 +119,7 @@ impl Checker<'_> {
             self.text(member.symbol)
         )) else {
             let (block, text) = (self.text(block.symbol), self.text(member.symbol));
-            let members: Vec<String> =
-                self.members_of(block).into_iter().map(|member| member.1).collect();
+            let members = self.members_of(block).mapped(|member| member.1.clone());
             let error = error!(UnknownField, member.span, "`{block}` has no member `{text}`");
             return Some(fail(error.note(&format!("its members are `{}`", members.join("`, `")))));
         };

@@ -4,6 +4,7 @@ use super::ast::{Argument as Written, ExprId, ExprKind, Name};
 use super::item::Overload;
 use super::scope::{Meaning, NONE, Origin, Predefined};
 use super::{Checker, Failed, Operand, Outcome, REPORTED, fail};
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Argument, Callee, Parameter, Rvalue};
@@ -199,13 +200,10 @@ impl<'a> Checker<'a> {
                     if self.may_take_place(callee, position)
                         || position < last_effect && place.writable =>
                 {
-                    if self.may_take_value(callee, position) {
-                        snapshots.extend(
-                            self.builder
-                                .load(place, self.span(value))
-                                .ok()
-                                .map(|value| (position, value)),
-                        );
+                    if self.may_take_value(callee, position)
+                        && let Ok(value) = self.builder.load(place, self.span(value))
+                    {
+                        snapshots.push((position, value));
                     }
                     Ok(Operand::Place(place))
                 }
@@ -385,7 +383,7 @@ impl<'a> Checker<'a> {
         in_c_family!(self => Ok(()));
         let (parameters, this) =
             (&self.builder.function_type(callee)?.parameters, written[position].value);
-        for (earlier, parameter) in written[..position].iter().zip(parameters) {
+        for (earlier, parameter) in written[..position].paired(parameters) {
             let (first, second) = (self.span(earlier.value), self.span(this));
             if matches!(parameter, Parameter::Inout(ty) if self.builder.module.types.is_data(*ty))
                 && self.sources.text(first) == self.sources.text(second)

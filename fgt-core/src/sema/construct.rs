@@ -3,6 +3,7 @@
 use super::ast::Argument as Written;
 use super::literal::Literal;
 use super::{Checker, Operand, Outcome, REPORTED, fail};
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Rvalue, eval};
@@ -96,7 +97,7 @@ impl<'a> Checker<'a> {
                 .related(member.span, "declared here"),
             );
         }
-        let parts: Vec<Rvalue> = parts.into_iter().flatten().collect();
+        let parts = parts.mapped(|part| part.expect("a missing field has been refused"));
         Ok(Operand::Value(self.builder.construct(ty, &parts, span)?))
     }
 

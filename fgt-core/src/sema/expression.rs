@@ -3,6 +3,7 @@
 use super::ast::{Expr, ExprId, ExprKind, Name, Operator};
 use super::literal::{Literal, Operation};
 use super::{Checker, Failed, Operand, Outcome, REPORTED, fail};
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::ir::builder::{mismatch, not_constant};
 use crate::ir::{Rvalue, Value};
@@ -471,7 +472,7 @@ impl Checker<'_> {
             return self.defer(Operation::Array(literals), span);
         };
         let mut parts = Vec::with_capacity(elements.len());
-        for (operand, &expr) in operands.into_iter().zip(elements) {
+        for (&operand, &expr) in operands.paired(elements) {
             let part = self.coerce(operand, element, self.span(expr));
             parts.push(part.map_err(|failure| {
                 self.because(failure, expr, reason, "the elements must all have this one's type")

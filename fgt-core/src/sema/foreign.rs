@@ -38,10 +38,14 @@ pub fn respelled(name: &str) -> Option<String> {
                 ("vec", "u", "uvec"),
                 ("mat", "f", "mat"),
             ];
-            let mut types = forms.into_iter().filter_map(|(prefix, suffix, ours)| {
-                Some(format!("{ours}{}", shaped(prefix, suffix)?))
-            });
-            return types.find(|ours| Type::from_name(ours).is_some());
+            for (prefix, suffix, ours) in forms {
+                let Some(shape) = shaped(prefix, suffix) else { continue };
+                let ours = format!("{ours}{shape}");
+                if Type::from_name(&ours).is_some() {
+                    return Some(ours);
+                }
+            }
+            return None;
         }
     };
     Some(plain.to_owned())

@@ -159,7 +159,7 @@ impl<'a> Checker<'a> {
             if let Some(Ok(other)) =
                 overload.callee.map(|callee| self.builder.function_type(callee))
                 && other.parameters.len() == parameters.len()
-                && other.parameters.iter().zip(parameters).all(|(a, b)| a.ty() == b.ty())
+                && other.parameters.paired(parameters).all(|(a, b)| a.ty() == b.ty())
             {
                 return Some(position as usize);
             }
@@ -197,7 +197,9 @@ impl<'a> Checker<'a> {
         let mut members = Vec::with_capacity(fields.len());
         for field in fields {
             let member = self.member(field);
-            members.extend(self.recover(member));
+            if let Some(member) = self.recover(member) {
+                members.push(member);
+            }
         }
         if members.len() < fields.len() {
             return Err(REPORTED);
@@ -341,7 +343,9 @@ impl<'a> Checker<'a> {
                     if parameter.inout { Parameter::Inout(ty) } else { Parameter::Value(ty) };
                 Ok(self.builder.check_parameter(passing, parameter.ty.span)?)
             });
-            parameters.extend(self.recover(checked));
+            if let Some(parameter) = self.recover(checked) {
+                parameters.push(parameter);
+            }
         }
         let result = match &function.result {
             Some(written) => {

@@ -169,12 +169,12 @@ impl Checker<'_> {
                 .label("the remainder would be dropped");
                 let text = self.sources.text(division);
                 let first = text.len() - text.trim_start_matches(['(', '-', ' ']).len();
-                let digits = text[first..]
-                    .bytes()
-                    .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
-                let (count, is_decimal) = digits.fold((0, true), |(count, all), byte| {
-                    (count + 1, all && byte.is_ascii_digit())
-                });
+                let (mut count, mut is_decimal) = (0, true);
+                while let Some(&byte) = text.as_bytes().get(first + count)
+                    && (byte.is_ascii_alphanumeric() || byte == b'_')
+                {
+                    (count, is_decimal) = (count + 1, is_decimal && byte.is_ascii_digit());
+                }
                 let has_bits = text.contains(['<', '>', '&', '|', '^', '!']);
                 fail(if count > 0 && is_decimal && !has_bits && text.len() < 80 {
                     error.suggest(

@@ -115,11 +115,12 @@ impl<'a> Checker<'a> {
             spelling.strip_prefix(name).is_some_and(|rest| rest == argument || rest == "(N)")
         };
         let Some(row) = Mode::OWN.iter().find(|row| is_written(row.spelling)) else {
-            let mut allowed: Vec<&str> = Mode::OWN
-                .iter()
-                .filter(|row| row.stages.contains(stage))
-                .map(|row| row.spelling)
-                .collect();
+            let mut allowed = Vec::new();
+            for row in Mode::OWN {
+                if row.stages.contains(stage) {
+                    allowed.push(row.spelling);
+                }
+            }
             if let Stage::Compute | Stage::Task | Stage::Mesh = stage {
                 allowed.push("workgroup_size");
             }

@@ -6,6 +6,7 @@ use super::foreign::{advice_on_name, respelled};
 use super::scope::{Meaning, NONE, Origin, Predefined};
 use super::{Checker, Failed, Operand};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::base::spelling::nearest;
 use crate::builtin::{self, Builtin, Variable};
@@ -107,10 +108,9 @@ impl Checker<'_> {
         if !self.is_c() && !advice_on_name(text).is_empty() {
             return error.help(advice_on_name(text));
         }
-        match nearest(
-            text,
-            &mut self.names_in_scope(is_wanted).into_iter().chain(predefined.iter().copied()),
-        ) {
+        let mut candidates = self.names_in_scope(is_wanted);
+        candidates.extend_from_slice(predefined);
+        match nearest(text, &mut candidates.iter().copied()) {
             Some(meant) => error.suggest("a similar name exists", name.span, meant),
             None => error,
         }
@@ -127,11 +127,6 @@ impl Checker<'_> {
             .help(&format!("call it with arguments: `{text}(...)`"))
             .into();
         }
-        let spelled: Vec<String> = Variable::all()
-            .filter(|_| !self.report.is_full())
-            .map(|variable| self.variable_name(variable))
-            .collect();
-        let blocks = spelled.iter().map(|name| name.split('.').next().unwrap_or(""));
         if !self.members_of(text).is_empty() {
             return error!(
                 WrongKindOfName,
@@ -139,7 +134,13 @@ impl Checker<'_> {
             )
             .into();
         }
-        let mut predefined: Vec<&str> = blocks.collect();
+        let mut spelled = Vec::new();
+        if !self.report.is_full() {
+            for variable in Variable::all() {
+                spelled.push(self.variable_name(variable));
+            }
+        }
+        let mut predefined = spelled.mapped(|name| name.split('.').next().unwrap_or(""));
         if !self.is_c() {
             predefined.push("gl_work_group_size");
             for constant in builtin::constant_names() {
@@ -247,7 +248,12 @@ impl Checker<'_> {
         let error = error!(UnknownField, name.span, "{quoted} has no field `{text}`");
         match self.builder.module.types.kind(ty) {
             TypeKind::Struct(definition) if !self.report.is_full() => {
-                let fields: Vec<&str> = definition.members.iter().take(MOST_CANDIDATES).filter_map(|member| Some(self.text(member.name?))).collect();
+                let mut fields = Vec::new();
+                for member in &definition.members[..definition.members.len().min(MOST_CANDIDATES)] {
+                    if let Some(name) = member.name {
+                        fields.push(self.text(name));
+                    }
+                }
                 match nearest(text, &mut fields.iter().copied()) {
                     Some(meant) => error.suggest("a field with a similar name exists", name.span, meant),
                     None if fields.len() <= 8 => error.note(&format!("its fields are `{}`", fields.join("`, `"))),
@@ -297,9 +303,8 @@ impl Checker<'_> {
             return if advice.is_empty() { error } else { error.help(advice) }.into();
         }
         let text = ours.as_deref().unwrap_or(text);
-        let spans =
-            std::iter::once(receiver).chain(arguments.iter().map(|argument| argument.value));
-        let written: Vec<&str> = spans.map(|expr| self.sources.text(self.span(expr))).collect();
+        let mut written = arguments.mapped(|argument| self.sources.text(self.span(argument.value)));
+        written.insert(0, self.sources.text(self.span(receiver)));
         error
             .suggest("call it as a function", span, &format!("{text}({})", written.join(", ")))
             .into()
@@ -350,8 +355,8 @@ impl Checker<'_> {
                 return super::REPORTED;
             }
         }
-        let found: Vec<String> =
-            arguments.operands.iter().take(16).map(|operand| self.describe(operand)).collect();
+        let shown = &arguments.operands[..arguments.operands.len().min(16)];
+        let found = shown.mapped(|operand| self.describe(operand));
         let mut error = error!(NoMatchingCall, span, "no function `{text}` takes these arguments")
             .label(&format!("found {}", found.join(", ")));
         for overload in self.overloads_from(last).take(8) {
@@ -469,13 +474,11 @@ impl Checker<'_> {
             )
             .warning();
         if binding.origin == Origin::Assignment && self.spelling_budget > 0 {
-            let variables = self.names_in_scope(|origin| {
+            let mut variables = self.names_in_scope(|origin| {
                 matches!(origin, Origin::Global | Origin::Let | Origin::Assignment)
             });
-            if let Some(meant) = nearest(
-                text,
-                &mut variables.into_iter().chain(["gl_position", "gl_frag_depth", "gl_point_size"]),
-            ) {
+            variables.extend_from_slice(&["gl_position", "gl_frag_depth", "gl_point_size"]);
+            if let Some(meant) = nearest(text, &mut variables.iter().copied()) {
                 diagnostic = error!(
                     MisspelledAssignment,
                     name.span, "this creates a variable `{text}` that is never read"

@@ -2,6 +2,7 @@
 
 use super::{Dimension, Image, Layout, Length, Role, Scalar, Type, TypeKind, Types};
 use crate::base::intern::Interner;
+use crate::base::mapped::Mapped;
 
 /// The name of each scalar, in their order, and the prefix of its vectors and matrices.
 const SCALARS: [(&str, &str); 13] = [
@@ -93,8 +94,8 @@ impl Types {
                 Some(name) => names.text(name).into(),
                 None if definition.role == Role::Wrapper => inner(definition.members[0].ty),
                 None => {
-                    let parts: Vec<_> =
-                        definition.members.iter().take(4).map(|m| inner(m.ty)).collect();
+                    let shown = &definition.members[..definition.members.len().min(4)];
+                    let parts = shown.mapped(|member| inner(member.ty));
                     format!("({})", parts.join(", "))
                 }
             },

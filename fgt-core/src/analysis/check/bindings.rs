@@ -66,13 +66,10 @@ impl<'a> Checker<'a> {
             let mut claims = Vec::new();
             for used in &entry.globals {
                 let given = &self.module.global(used.global).qualifiers;
-                claims.extend(given.binding.map(|binding| {
-                    claim(
-                        (given.set as u64) << 32 | binding as u64,
-                        None,
-                        used.global.0 as usize * 2,
-                    )
-                }));
+                if let Some(binding) = given.binding {
+                    let place = (given.set as u64) << 32 | binding as u64;
+                    claims.push(claim(place, None, used.global.0 as usize * 2));
+                }
             }
             let can_share = |this: &Checker, first, second| {
                 let [one, other] = [first, second].map(|claim| this.claimant(claim));
@@ -164,8 +161,11 @@ impl<'a> Checker<'a> {
             for partner in entry_of(claim).map_or(Vec::new(), |entry| self.partners(entry)) {
                 // A partner may come later in the file without having this block as its own partner.
                 let key = claim >> 64 << 64 | (partner as u128 + 1) << 32;
-                let found = claims.get(claims.partition_point(|&other| other < key));
-                rivals.extend(found.filter(|&&other| other >> 32 == key >> 32));
+                if let Some(&other) = claims.get(claims.partition_point(|&other| other < key))
+                    && other >> 32 == key >> 32
+                {
+                    rivals.push(other);
+                }
             }
             if let Some(&rival) =
                 rivals.iter().find(|&&r| !allowed(self, r.min(claim), r.max(claim)))
@@ -204,7 +204,11 @@ impl<'a> Checker<'a> {
             } else {
                 self.block(stage, entry.name).or(self.block(stage, None))
             };
-            partners.extend(partner.filter(|&partner| partner != position));
+            if let Some(partner) = partner
+                && partner != position
+            {
+                partners.push(partner);
+            }
         }
         partners
     }

@@ -3,6 +3,7 @@
 use super::{Checker, shaders, shaders_of};
 use crate::analysis::Usage;
 use crate::base::diagnostic::{Diagnostic, Fallible};
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::base::stage::{Stage, Stages};
 use crate::error;
@@ -255,7 +256,7 @@ impl Checker<'_> {
     /// What is done to each resource, against its qualifiers. An image may come through a parameter,
     /// so a front end cannot see all of this.
     pub(super) fn accesses(&mut self) {
-        for (function, uses) in self.module.functions.iter().zip(&self.uses.functions) {
+        for (function, uses) in self.module.functions.paired(&self.uses.functions) {
             let mut touches = uses.touches.as_slice();
             while let [touch, rest @ ..] = touches {
                 touches = rest;

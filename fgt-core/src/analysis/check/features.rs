@@ -53,8 +53,10 @@ impl Checker<'_> {
                 }
             }
             for touch in if needs_look { uses.touches.as_slice() } else { &[] } {
-                if errors.len() <= room {
-                    errors.extend(self.touch(entry, function, touch).err());
+                if errors.len() <= room
+                    && let Err(error) = self.touch(entry, function, touch)
+                {
+                    errors.push(error);
                 }
             }
             for error in errors {

@@ -38,7 +38,7 @@ impl<'a> Checker<'a> {
                     self.fit_one(position as u32, &producers, linkable);
                     is_matched = true;
                 } else {
-                    unsure.extend(producers);
+                    unsure.extend_from_slice(&producers);
                 }
             }
             if !is_matched {

@@ -155,15 +155,18 @@ fn shaders(stage: Stage) -> String {
 
 /// "task, mesh and compute shaders"
 fn shaders_of(stages: Stages) -> String {
-    let words = stages.iter().map(|stage| match stage {
-        Stage::TessControl => "tessellation control",
-        Stage::TessEvaluation => "tessellation evaluation",
-        Stage::RayGeneration => "ray generation",
-        Stage::AnyHit => "any-hit",
-        Stage::ClosestHit => "closest-hit",
-        _ => stage.name(),
-    });
-    listed(&words.collect::<Vec<_>>(), ", ", " and ") + " shaders"
+    let mut words = Vec::new();
+    for stage in stages.iter() {
+        words.push(match stage {
+            Stage::TessControl => "tessellation control",
+            Stage::TessEvaluation => "tessellation evaluation",
+            Stage::RayGeneration => "ray generation",
+            Stage::AnyHit => "any-hit",
+            Stage::ClosestHit => "closest-hit",
+            _ => stage.name(),
+        });
+    }
+    listed(&words, ", ", " and ") + " shaders"
 }
 
 fn listed(words: &[&str], comma: &str, last_comma: &str) -> String {

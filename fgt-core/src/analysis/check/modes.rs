@@ -106,7 +106,11 @@ impl Checker<'_> {
 
 /// "`cw` or `ccw`"
 fn choices(group: &str, stage: Stage) -> Option<String> {
-    let rows = Mode::ROWS.iter().filter(|row| row.group == group && row.stages.contains(stage));
-    let spellings: Vec<_> = rows.map(|row| row.spelling).collect();
+    let mut spellings = Vec::new();
+    for row in Mode::ROWS {
+        if row.group == group && row.stages.contains(stage) {
+            spellings.push(row.spelling);
+        }
+    }
     (!spellings.is_empty()).then(|| format!("`{}`", listed(&spellings, "`, `", "` or `")))
 }

@@ -18,7 +18,7 @@ const ADVICE: &str = "assign it, or remove it";
 pub fn check_outputs(module: &Module, uses: &Uses, report: &mut Report) {
     // A library's outputs are for the files that import it.
     let mut is_used = vec![uses.entries.is_empty(); module.globals.len()];
-    for (entry, reached) in module.entry_points.iter().zip(&uses.entries) {
+    for (entry, reached) in module.entry_points.paired(&uses.entries) {
         let (mut globals, mut assigned) = (reached.globals.as_slice(), None);
         while let [used, rest @ ..] = globals {
             globals = rest;
@@ -76,7 +76,7 @@ fn check_position(module: &Module, uses: &Uses, report: &mut Report) {
             _ => {}
         }
     }
-    'entries: for (entry, reached) in module.entry_points.iter().zip(&uses.entries) {
+    'entries: for (entry, reached) in module.entry_points.paired(&uses.entries) {
         let (Stage::Vertex, true) = (entry.stage, is_drawn) else { continue };
         for used in &reached.globals {
             if let Some(variable) = module.global(used.global).builtin

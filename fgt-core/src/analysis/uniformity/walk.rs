@@ -6,6 +6,7 @@
 use super::graph::{Graph, Node};
 use super::{ALWAYS, AXIS, COMMON, Doubt, Solved, Sources, parameter};
 use crate::analysis::{Usage, Uses};
+use crate::base::mapped::Mapped;
 use crate::builtin::{Effect, Form, Lowering, Uniformity};
 use crate::ir::{
     Control, Flags, Function, FunctionId, GlobalId, Inst, InstId, Module, Op, RegionId, Value,
@@ -430,7 +431,7 @@ impl<'a> Walk<'a> {
         let arguments = self.function.operands(inst);
         self.flows.push((id, self.here().total));
         self.apply(solved.result, arguments, id.0);
-        for (&argument, formal) in arguments.iter().zip(&self.module.function(callee).parameters) {
+        for (&argument, formal) in arguments.paired(&self.module.function(callee).parameters) {
             if self.module.type_of(self.function, argument).is_pointer() {
                 let node = self.graph.node();
                 self.apply(solved.sources[formal.0 as usize], arguments, node);

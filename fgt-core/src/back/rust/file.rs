@@ -4,6 +4,7 @@
 use super::{Item, Section};
 use crate::base::hash::{HashIndex, hash_bytes, mix};
 use crate::base::intern::Interner;
+use crate::base::mapped::Mapped;
 use crate::base::stage::{Stage, Stages};
 
 /// The lints that users' names, docs and sizes, or shaders that are never loaded, can set off.
@@ -76,7 +77,7 @@ impl RustFile {
         let (stages, clashes) = merge(items);
         let mut lists: [String; 5] = Default::default();
         let [bindings, specs, ranges, features, extensions] = &mut lists;
-        for (item, stages) in items.iter().zip(&stages) {
+        for (item, stages) in items.paired(&stages) {
             let (Some(stages), text) = (stages, &item.text) else { continue };
             match item.section {
                 Section::Own | Section::Agreed => self.text += text,

@@ -5,6 +5,7 @@ use super::{Item, Names, RustOptions, Section, docs};
 use crate::analysis::reflect::{DataType, EntryPoint, Flags, Numeric, PushConstantRange};
 use crate::analysis::reflect::{Glsl, Reflection, Resource, SpecConstant};
 use crate::base::intern::Interner;
+use crate::base::mapped::Mapped;
 
 use crate::base::source::{SourceMap, Span};
 use crate::base::stage::{Stage, Stages};
@@ -177,7 +178,7 @@ impl File<'_> {
         }
         // Resources of different blocks can share a name. Each then has its block's name too.
         let mut is_repeated = repeated(&names);
-        for (entry, shader) in self.reflection.entry_points.iter().zip(shaders) {
+        for (entry, shader) in self.reflection.entry_points.paired(shaders) {
             for &position in &entry.resources {
                 if std::mem::take(&mut is_repeated[position]) {
                     names[position] = [shader, "_", &names[position]].concat();

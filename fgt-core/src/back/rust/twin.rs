@@ -136,7 +136,12 @@ impl<'a> Twins<'a> {
         let mut camel = String::new();
         for word in name.split('_') {
             let mut letters = word.chars();
-            camel.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+            if let Some(first) = letters.next() {
+                for capital in first.to_uppercase() {
+                    camel.push(capital);
+                }
+            }
+            camel += letters.as_str();
         }
         match &block.ty {
             DataType::Struct(_) => {}

@@ -7,6 +7,7 @@ use spirv::{LoopControl, Op as Opcode};
 
 use super::Writer;
 use super::words::Section;
+use crate::base::mapped::Mapped;
 use crate::config::SpirvVersion;
 use crate::ir::{Control, Hint, Inst, InstId, Op, RegionId};
 
@@ -244,7 +245,7 @@ impl<'a> Writer<'a> {
         }
         self.statement(Opcode::SelectionMerge, &[merge, 0]);
         self.branch(Opcode::Switch, &operands);
-        for (&arm, &label) in control.regions.iter().zip(&labels) {
+        for (&arm, &label) in control.regions.paired(&labels) {
             if label != 0 {
                 self.write_arm(arm, label, merge);
             }

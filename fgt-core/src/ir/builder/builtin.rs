@@ -185,7 +185,7 @@ impl Builder {
             if form.has_result() {
                 parts.push(ty);
             }
-            for (slot, argument) in form.slots().iter().zip(arguments) {
+            for (slot, argument) in form.slots().paired(arguments) {
                 if let (true, Argument::Place(place)) = (slot.is_out(), argument) {
                     written.push((*place, parts.len() as u32));
                     parts.push(place.ty);

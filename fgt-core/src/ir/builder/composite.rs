@@ -3,6 +3,7 @@
 use super::{Builder, Lvalue, Rvalue};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::limit;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Op, Swizzle, Value};
@@ -322,7 +323,8 @@ impl Builder {
 
     /// Builds `ty` from the first of the components of `parts`, converted one by one.
     fn regroup(&mut self, ty: Type, parts: &[Rvalue], at: Span) -> Fallible<Rvalue> {
-        let mut pending: Vec<Rvalue> = parts.iter().rev().copied().collect();
+        let mut pending = parts.to_vec();
+        pending.reverse();
         let mut scalars = Vec::new();
         while scalars.len() < (ty.rows() * ty.columns()) as usize
             && let Some(part) = pending.pop()
@@ -377,8 +379,7 @@ impl Builder {
     }
 
     fn cannot_construct(&self, ty: Type, parts: &[Rvalue], at: Span) -> Box<Diagnostic> {
-        let mut given: Vec<String> =
-            parts.iter().take(16).map(|part| self.module.type_name(part.ty)).collect();
+        let mut given = parts[..parts.len().min(16)].mapped(|part| self.module.type_name(part.ty));
         if parts.len() > given.len() {
             given.push("…".into());
         }

@@ -387,9 +387,7 @@ impl Builder {
             return false;
         }
         let (first_paths, second_paths) = (self.paths(first), self.paths(second));
-        first_paths
-            .iter()
-            .any(|a| second_paths.iter().any(|b| a.iter().zip(b).all(|(a, b)| a == b)))
+        first_paths.iter().any(|a| second_paths.iter().any(|b| a.paired(b).all(|(a, b)| a == b)))
     }
 
     /// The indices from its root to a place, or to each component of a swizzle. Known ones are told

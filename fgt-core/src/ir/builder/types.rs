@@ -129,7 +129,9 @@ impl Builder {
     pub(crate) fn add_struct(&mut self, definition: Struct) -> Fallible<Type> {
         let mut names: Vec<u64> = Vec::with_capacity(definition.members.len());
         for (position, member) in definition.members.iter().enumerate() {
-            names.extend(member.name.map(|name| (name.0 as u64) << 32 | position as u64));
+            if let Some(name) = member.name {
+                names.push((name.0 as u64) << 32 | position as u64);
+            }
         }
         sort(&mut names);
         if let Some(pair) = names.windows(2).find(|pair| pair[0] >> 32 == pair[1] >> 32) {
@@ -222,7 +224,7 @@ impl Builder {
                 return Err(error!(NotConstant, at, "this size cannot be derived from a specialization constant")
                     .note("a size can use only operators, `if` and conversions, on integer and `bool` scalars"));
             }
-            pending.extend(parts);
+            pending.extend_from_slice(parts);
         }
         Ok(root)
     }

@@ -5,6 +5,7 @@ use super::typing::{self, is_data, is_index};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::hash::{HashIndex, mix};
 use crate::base::limit;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::builtin::Effect;
 use crate::error;
@@ -370,7 +371,7 @@ impl<'a> Walk<'a> {
         if callee.result.0 != inst.ty.0
             || arguments.len() != callee.parameters.len()
             || !gives(callee, arguments, &callee.parameters)
-                && !arguments.iter().zip(&callee.parameters).all(takes)
+                && !arguments.paired(&callee.parameters).all(takes)
         {
             return Ok(false);
         }

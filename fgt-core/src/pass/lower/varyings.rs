@@ -7,6 +7,7 @@
 use super::{Rewrite, add_global};
 use crate::analysis::Uses;
 use crate::base::intern::Interner;
+use crate::base::mapped::Mapped;
 use crate::base::stage::Stage;
 use crate::ir::{EntryPoint, Flags, Function, Global, GlobalId, Module, Op, Qualifiers, Value};
 use crate::pass::edit::Editor;
@@ -68,7 +69,7 @@ pub fn match_interpolation(module: &mut Module, uses: &Uses) {
     }
     let (mut keys, mut wanted) = (Interner::default(), Vec::new());
     for are_inputs in [true, false] {
-        for (entry, used) in module.entry_points.iter().zip(&uses.entries) {
+        for (entry, used) in module.entry_points.paired(&uses.entries) {
             for used in used.globals.iter().filter(|_| is_fragment(entry) == are_inputs) {
                 let global = &mut module.globals[used.global.0 as usize];
                 let Qualifiers { location, component, flags, .. } = &mut global.qualifiers;
@@ -121,7 +122,7 @@ pub fn add_copies(module: &mut Module, uses: &Uses, plan: &[Rewrite]) {
                 _ => {}
             }
         }
-        editor.function.region_mut(Function::BODY).body.extend(body);
+        editor.function.region_mut(Function::BODY).body.extend_from_slice(&body);
         editor.each(&mut |editor, _, inst| {
             for &(private, mut next) in outputs.iter().filter(|_| inst.op == Op::Return) {
                 copy(editor, private, &mut next);

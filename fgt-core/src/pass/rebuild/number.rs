@@ -38,21 +38,26 @@ impl Rebuilder<'_> {
         }
         let commutes = matches!(op, Op::Binary(operator) if commutes(operator));
         if let Some(InstId(newest)) = newest(operands) {
-let latest = self.standings.as_slice()[newest as usize].latest_user;
-let (mut known, mut count) = (latest, 0);
-while known.0 != LAST.0 {
-if self.is_same(known, op, ty, operands, commutes) && known.0 >= first && self.dominates(known) {
-return Value::Inst(known);
-}
-(known, count) = (self.standings.as_slice()[known.0 as usize].next, count + 1);
-}
-if count < FEW {
-let (id, standings) = (self.append(op, ty, operands), self.standings.as_mut_slice());
-(standings[id.0 as usize].next, standings[newest as usize].latest_user) = (latest, id);
-return Value::Inst(id);
-}
-}
-let (mut hash, mut rest) = (mix(op.key() << 24, ty.index() as u64), operands);
+            let latest = self.standings.as_slice()[newest as usize].latest_user;
+            let (mut known, mut count) = (latest, 0);
+            while known.0 != LAST.0 {
+                if self.is_same(known, op, ty, operands, commutes)
+                    && known.0 >= first
+                    && self.dominates(known)
+                {
+                    return Value::Inst(known);
+                }
+                (known, count) = (self.standings.as_slice()[known.0 as usize].next, count + 1);
+            }
+            if count < FEW {
+                let (id, standings) =
+                    (self.append(op, ty, operands), self.standings.as_mut_slice());
+                (standings[id.0 as usize].next, standings[newest as usize].latest_user) =
+                    (latest, id);
+                return Value::Inst(id);
+            }
+        }
+        let (mut hash, mut rest) = (mix(op.key() << 24, ty.index() as u64), operands);
         if commutes && let [left, right] = *operands {
             (hash, rest) = (mix(hash, left.key()) ^ mix(hash, right.key()), &[]);
             hash = mix(hash, left.key() + right.key());
@@ -102,16 +107,16 @@ let (mut hash, mut rest) = (mix(op.key() << 24, ty.index() as u64), operands);
 
 #[inline(always)]
 fn newest(mut operands: &[Value]) -> Option<InstId> {
-let mut newest = None;
-while let [operand, rest @ ..] = operands {
-match (*operand, newest) {
-(Value::Inst(id), Some(InstId(other))) if id.0 <= other => {}
-(Value::Inst(id), _) => newest = Some(id),
-_ => {}
-}
-operands = rest;
-}
-newest
+    let mut newest = None;
+    while let [operand, rest @ ..] = operands {
+        match (*operand, newest) {
+            (Value::Inst(id), Some(InstId(other))) if id.0 <= other => {}
+            (Value::Inst(id), _) => newest = Some(id),
+            _ => {}
+        }
+        operands = rest;
+    }
+    newest
 }
 
 #[inline(always)]

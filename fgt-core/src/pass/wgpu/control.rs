@@ -103,7 +103,7 @@ impl Lowering<'_, '_> {
 
     /// Turns each of `parameters` into a load of its variable.
     fn load_all(&mut self, parameters: &[InstId], variables: &[Value]) {
-        for (&parameter, &variable) in parameters.iter().zip(variables) {
+        for (&parameter, &variable) in parameters.paired(variables) {
             let value = self.editor.load(variable);
             self.editor.as_type(value, self.editor.function.inst(parameter).ty);
             self.editor.take_over(parameter);

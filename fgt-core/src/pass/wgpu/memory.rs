@@ -121,8 +121,13 @@ pub fn choose(
             }
         }
     }
-    let foreign = (0..table.len()).filter(|&index| table[index].fits == 0);
-    Ok(foreign.map(|index| module.types.at(index)).collect())
+    let mut foreign = Vec::new();
+    for (index, shape) in table.iter().enumerate() {
+        if shape.fits == 0 {
+            foreign.push(module.types.at(index));
+        }
+    }
+    Ok(foreign)
 }
 
 /// Takes the layout from `foreign` types, which values may still have, and so from the buffers

@@ -5,6 +5,7 @@ use spirv::{BuiltIn, GroupOperation, Op as Opcode};
 
 use super::lacks;
 use super::maths::{any, is_not_finite};
+use crate::base::mapped::Mapped;
 
 use crate::analysis::Uses;
 use crate::base::diagnostic::{Fallible, Report};
@@ -30,7 +31,7 @@ pub fn check(
     report: &mut Report,
 ) {
     let mut note = |outcome: Fallible<()>| outcome.unwrap_or_else(|refusal| report.add(refusal));
-    for (entry, used) in module.entry_points.iter().zip(&uses.entries) {
+    for (entry, used) in module.entry_points.paired(&uses.entries) {
         if let refusal @ Err(_) = stage(module, entry) {
             note(refusal);
             continue;

@@ -8,6 +8,7 @@ use super::{Builder, Cursor, Rvalue, Scope, misuse};
 use crate::base::diagnostic::Fallible;
 use crate::base::hash::HashIndex;
 use crate::base::limit;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Control, ControlId, Hint, Op, Value};
@@ -438,7 +439,7 @@ impl Builder {
 
     fn check_branch_values(&self, frame: &Frame, values: &[Rvalue], at: Span) -> Fallible<()> {
         let [first, ..] = values else { return Ok(()) };
-        for (value, branch) in values.iter().zip(&self.branches[frame.first_branch..]) {
+        for (value, branch) in values.paired(&self.branches[frame.first_branch..]) {
             let block = if value.scope.block == branch.block { 0 } else { value.scope.block };
             self.expect(Rvalue { scope: Scope { block, ..value.scope }, ..*value }, first.ty, at)?;
         }

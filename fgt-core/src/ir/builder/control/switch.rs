@@ -95,7 +95,8 @@ impl Builder {
         // The IR has the default last.
         if let Some(default) = default {
             let control = self.function.control_mut(control);
-            control.regions[default as usize..].rotate_left(1);
+            let region = control.regions.remove(default as usize);
+            control.regions.push(region);
             for case in control.cases.iter_mut().filter(|case| case.1 > default) {
                 case.1 -= 1;
             }
