@@ -163,6 +163,9 @@ pub fn in_glsl(mut name: &str) -> String {
 /// The same for HLSL, whose rows are the IR's columns.
 #[cfg(feature = "hlsl")]
 pub fn in_hlsl(name: &str) -> String {
+    if let Some(pointee) = name.strip_prefix("Ptr<").and_then(|rest| rest.strip_suffix('>')) {
+        return format!("vk::BufferPointer<{}>", in_hlsl(pointee.trim_end_matches(", scalar")));
+    }
     let name = in_glsl(name);
     let (base, brackets) = name.split_at(name.find('[').unwrap_or(name.len()));
     let Some(ty) = Type::from_name(base).filter(|ty| !ty.is_scalar()) else { return name };

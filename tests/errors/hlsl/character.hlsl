@@ -1,4 +1,4 @@
 [numthreads(1, 1, 1)]
 void main() {
-    printf("one " "string %d", 'a');
+    printf("one " "string %d", '\x61');
 }

@@ -47,6 +47,9 @@ pub fn lex(text: &str, start: u32, names: &mut Interner) -> Fallible<Vec<Token>>
                 continue;
             }
             [b'"', after @ ..] => after_string(after),
+            // A character, which only HLSL can read.
+            [b'\'', b'\\', b' '..=b'~', b'\'', after @ ..]
+            | [b'\'', b' '..=b'~', b'\'', after @ ..] => (Kind::Stray, after),
             [] => (Kind::End, rest),
             [0x80..=0xFF, ..] => (Kind::Stray, &bytes[text.ceil_char_boundary(first + 1)..]),
             _ => punctuator(rest),

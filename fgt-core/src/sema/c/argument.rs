@@ -15,9 +15,11 @@ impl<'a> Checker<'a> {
         written: &[Argument],
     ) -> usize {
         let (Some(callee), Some(_), [_, _, ..]) = (callee, self.c.unit, written) else { return 0 };
-        if self.find_item(callee.symbol).is_none() {
-            return 0;
-        }
+        if self.find_item(callee.symbol).is_none() { 0 } else { self.last_writer(written) }
+    }
+
+    /// The same for any call that has arguments.
+    pub(super) fn last_writer(&mut self, written: &[Argument]) -> usize {
         // The parts of an expression stand just before it.
         let mut position = written.len() - 1;
         let mut at = written[position].value.0;
@@ -34,6 +36,8 @@ impl<'a> Checker<'a> {
     pub(super) fn has_effect(&mut self, expr: ExprId) -> bool {
         match self.expr(expr).kind {
             ExprKind::C(CExpr::Assign(..) | CExpr::Step(..) | CExpr::Comma(_)) => true,
+            #[cfg(feature = "hlsl")]
+            _ if self.program.hlsl.is_some() => self.calls_the_program(expr),
             ExprKind::Call(name, _) => {
                 self.find_item(name.symbol)
                     .is_some_and(|item| matches!(self.binding(item).meaning, Meaning::Function(_)))

@@ -77,6 +77,8 @@ enum Meaning {
     Predefined(u32),
     Line,
     File,
+    /// `__COUNTER__`, with its next value.
+    Counter(i64),
     /// `_Pragma`
     Pragma,
     /// `__has_include`
@@ -292,6 +294,7 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
             *meaning = match self.names.text(symbol) {
                 "__LINE__" => Meaning::Line,
                 "__FILE__" => Meaning::File,
+                "__COUNTER__" if self.dialect.is_like_cpp() => Meaning::Counter(0),
                 "_Pragma" if self.dialect.is_like_cpp() => Meaning::Pragma,
                 "__has_include" if self.dialect.is_like_cpp() => Meaning::HasInclude,
                 name => self.dialect.predefined(name).map_or(Meaning::Nothing, Meaning::Predefined),

@@ -132,11 +132,16 @@ pub struct Record {
 #[derive(Clone, Copy, PartialEq)]
 pub enum RecordKind {
     Defined,
-    /// A template that has no body yet.
+    /// One that has no body yet.
     Announced,
+    /// A template whose one item is the variable that it stands for.
+    Variable,
     /// A template whose one item is the `using` that it stands for.
     Alias,
 }
+
+/// What the item of a `RecordKind::Variable` is called.
+pub const VALUE: &str = "(value)";
 
 pub struct Enum {
     pub name: Name,

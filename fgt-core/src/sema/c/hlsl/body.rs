@@ -138,6 +138,8 @@ impl Checker<'_> {
     /// Marks the names that may be written again, which so need variables.
     fn mark_writes(&mut self, function: &Function) {
         self.hlsl.scans += 1;
+        // Any name may then be a variable whose call writes its arguments.
+        let has_functors = self.builder.module.names.find("operator()").is_some();
         self.hlsl.rebound.resize(self.symbols.len(), 0);
         let mut rest = &self.exprs[function.exprs.start as usize..function.exprs.end as usize];
         while let [expr, after @ ..] = rest {
@@ -150,7 +152,9 @@ impl Checker<'_> {
                     }
                     continue;
                 }
-                ExprKind::Call(name, arguments) if self.may_write(*name) => arguments,
+                ExprKind::Call(name, arguments) if has_functors || self.may_write(*name) => {
+                    arguments
+                }
                 ExprKind::Method(_, name, arguments)
                     if arguments.len() > 3
                         || !self.text(name.symbol).starts_with("Sample")

@@ -6,7 +6,7 @@ use super::{Given, Term};
 use crate::base::source::Span;
 use crate::base::spelling::nearest;
 use crate::error;
-use crate::ir::Argument;
+use crate::ir::{Argument, Lvalue};
 use crate::sema::ast::{Argument as Written, ExprId, ExprKind, Name};
 use crate::sema::c::ast::CExpr;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
@@ -34,15 +34,44 @@ impl Checker<'_> {
         self.facts(name.symbol).has_inout || super::intrinsic::writes(self.text(name.symbol))
     }
 
+    /// Whether an expression itself may call a function or a method of the program.
+    pub(in crate::sema::c) fn calls_the_program(&self, id: ExprId) -> bool {
+        match self.expr(id).kind {
+            ExprKind::Call(name, _) => self.declared(name.symbol).is_some(),
+            ExprKind::Method(..)
+            | ExprKind::C(CExpr::Hlsl(HlslExpr::Call(..) | HlslExpr::Method(..))) => true,
+            _ => false,
+        }
+    }
+
+    /// `sizeof(of)`, which does not evaluate it.
+    fn size_of(&mut self, of: ExprId, span: Span) -> Outcome<Term> {
+        let constants_only = self.builder.constants_only;
+        self.builder.constants_only &= !self.builder.is_in_function();
+        let term = self.unevaluated(span, &mut |this| this.term(of));
+        self.builder.constants_only = constants_only;
+        let term = term?;
+        let size = self.scalar_offsets(self.as_type(term).unwrap_or(self.type_of(term)), span)?.1;
+        Ok(Term::Value(self.builder.u32(size)))
+    }
+
     /// Evaluates arguments from left to right.
     fn given(&mut self, written: &[Written], may_write: bool) -> Outcome<Vec<Given>> {
         let mut given = Vec::with_capacity(written.len());
+        let last_writer =
+            if may_write && written.len() > 1 { self.last_writer(written) } else { 0 };
         while given.len() < written.len() {
             let id = written[given.len()].value;
             let (target, span) = (self.term(id)?, self.span(id));
             let term = match target {
                 // What may only be written is read, if at all, once the callee is known.
                 Term::Texel(..) | Term::Object(..) if may_write => target,
+                // A later argument may write it before the callee gets its copy.
+                Term::Place(Lvalue { space: Space::Function | Space::Private, ty, .. })
+                    if given.len() < last_writer && self.builder.module.types.is_data(ty) =>
+                {
+                    self.settled(target, span)?
+                }
                 Term::Place(place)
                     if may_write && (!place.ty.is_numeric() || place.space != Space::Function) =>
                 {
@@ -61,9 +90,18 @@ impl Checker<'_> {
         written: &[Written],
         span: Span,
     ) -> Outcome<Term> {
+        if let ([of], b"sizeof") = (written, self.text(name.symbol).as_bytes()) {
+            return self.size_of(of.value, span);
+        }
         let may_write = self.may_write(name);
         let arguments = &self.given(written, may_write)?;
         let callee = match self.declared(name.symbol) {
+            _ if self.hlsl.this.is_some_and(|this| self.declares_field(this.ty, name))
+                && let field = self.named_term(name)?
+                && self.has_methods(field) =>
+            {
+                Some(field)
+            }
             // A variable may have the name of an intrinsic function, or of the function that it calls.
             Some(
                 variable @ (Term::Value(_) | Term::Place(_) | Term::Member(..) | Term::Loose(_)),
@@ -174,6 +212,7 @@ impl Checker<'_> {
             [only]
                 if self.type_of(only.term).is_scalar()
                     || ty.is_scalar()
+                    || self.is_pointer(ty)
                     || self.type_of(only.term) == ty =>
             {
                 self.cast(only.term, ty, span)?
@@ -220,10 +259,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn dispatch_method(&mut self, call: &Call) -> Outcome<Term> {
-        let described = self.description(self.type_of(call.receiver.ok_or(REPORTED)?));
+        let receiver = call.receiver.ok_or(REPORTED)?;
+        let described = self.description(self.type_of(receiver));
         let Some(Term::Functions(last)) =
             described.and_then(|it| self.member_named(it.scope?, call.name.symbol))
         else {
+            if self.declares_field(self.type_of(receiver), call.name) {
+                let field = self.named_field(receiver, call.name, call.span)?;
+                return self.dispatch_call(Some(field), &Call { receiver: None, ..*call });
+            }
             return self.with_resources(call, Self::object_method);
         };
         match self.best_overload(last, call)? {
@@ -240,6 +284,12 @@ impl Checker<'_> {
             }
             Some((Class::Query(flags), _)) => self.query_method(receiver, flags, call)?,
             Some((class, element)) => self.buffer_method(receiver, class, element, call)?,
+            None if self.is_pointer(self.type_of(receiver))
+                && call.arguments.is_empty()
+                && self.text(call.name.symbol) == "Get" =>
+            {
+                Some(self.pointee_of(receiver, call.span)?)
+            }
             None => None,
         };
         let (name, count) = (self.text(call.name.symbol), call.arguments.len());

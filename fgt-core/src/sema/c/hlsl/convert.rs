@@ -1,5 +1,6 @@
 //! Reading and writing terms, and HLSL's conversions: splats, truncation, and casts.
 
+use super::literal::natural_type;
 use super::{Object, Term};
 use crate::base::source::Span;
 use crate::error;
@@ -8,20 +9,8 @@ use crate::ir::builder::mismatch;
 use crate::sema::{Checker, Outcome, fail};
 use crate::types::{Number, Scalar, Type};
 
-/// The type of a literal that meets no other.
-fn natural_type(number: Number) -> Type {
-    match number {
-        Number::Int(-0x8000_0000..0x8000_0000) => Type::I32,
-        Number::Int(0..=0xFFFF_FFFF) => Type::U32,
-        Number::Int(0x8000_0000_0000_0000..) => Type::U64,
-        Number::Int(_) => Type::I64,
-        Number::Float(_) => Type::F32,
-        Number::Bool(_) => Type::BOOL,
-    }
-}
-
 /// Of two scalars, both become the one that ranks higher.
-fn rank(scalar: Scalar) -> u32 {
+pub fn rank(scalar: Scalar) -> u32 {
     match scalar {
         Scalar::Bool => 0,
         _ if scalar.is_float() => 1000 + scalar.bits(),
@@ -70,6 +59,7 @@ impl Checker<'_> {
         let (number, shape) = match (term, self.shape_of(to)) {
             (Term::Heap(..), None) => return self.description(to).map(|_| 0),
             (Term::Literal(number), Some(shape)) => (number, shape),
+            (Term::Either(at), Some(shape)) => (self.wider_of(at), shape),
             _ => return self.distance(self.type_of(term), to),
         };
         let scalars = match (number, shape.scalar) {
@@ -89,6 +79,7 @@ impl Checker<'_> {
             Term::Value(value) => value.ty,
             Term::Place(place) => place.ty,
             Term::Literal(number) => natural_type(number),
+            Term::Either(at) => natural_type(self.wider_of(at)),
             Term::Object(object, index) => {
                 let ty = match &self.hlsl.objects[object as usize] {
                     Object::Resource(_, ty, _) | Object::Ports(_, ty) => *ty,
@@ -109,6 +100,7 @@ impl Checker<'_> {
     pub(super) fn noun(&self, term: Term) -> String {
         match term {
             Term::Type(ty) => format!("the type {}", self.builder.quote(ty)),
+            Term::Announced(_) => "a struct that is not complete yet".into(),
             Term::Scope(_) => "a namespace or an enum".into(),
             Term::Functions(_) => "a function".into(),
             Term::Template(_) => "a template".into(),
@@ -123,6 +115,7 @@ impl Checker<'_> {
             Term::Value(value) => Ok(value),
             Term::Place(place) => Ok(self.builder.load(place, span)?),
             Term::Literal(number) => Ok(self.builder.filled(natural_type(number), number)),
+            Term::Either(at) => self.either_as(at, self.type_of(term), span),
             Term::Texel(object, index, at) => {
                 self.read_texel(Term::Object(object, index), at, span)
             }
@@ -196,6 +189,9 @@ impl Checker<'_> {
         let value = match term {
             Term::Value(value) if value.ty.0 == ty.0 => return Ok(value),
             Term::Literal(number) if ty.is_numeric() => return Ok(self.builder.filled(ty, number)),
+            Term::Either(at) if ty.is_scalar_or_vector() => {
+                self.either_as(at, ty.component(), span)?
+            }
             Term::Heap(heap, index) => {
                 let element = self.heap_element(heap, index, ty, span)?;
                 return self.fetch(element, span);
@@ -234,6 +230,9 @@ impl Checker<'_> {
         if from == Type::VOID || self.distance(from, ty).is_some() {
             return self.implicit(term, ty, span);
         }
+        if self.is_pointer(ty) || self.is_pointer(from) && ty.is_scalar() {
+            return self.cast_pointer(term, ty, span);
+        }
         let (types, name) = (&self.builder.module.types, self.builder.quote(ty));
         let has_enough = !(self.is_any_matrix(from) && self.shape_of(ty).is_some())
             && self.leaves(from) >= self.leaves(ty);
@@ -263,8 +262,10 @@ impl Checker<'_> {
             let ty = self.type_of(*term);
             let own = ty.scalar()?;
             match (term, scalar) {
-                (Term::Literal(_), _) if rank(own) > rank(literal) => literal = own,
-                (Term::Literal(_), _) => {}
+                (Term::Literal(_) | Term::Either(_), _) if rank(own) > rank(literal) => {
+                    literal = own
+                }
+                (Term::Literal(_) | Term::Either(_), _) => {}
                 (_, Some(before)) if rank(before) >= rank(own) => {}
                 _ => scalar = Some(own),
             }

@@ -171,7 +171,7 @@ impl Checker<'_> {
         };
         match ty {
             Type::VOID => Ok(Term::Void),
-            _ if ty == self.type_of(term) && !matches!(term, Term::Literal(_)) => Ok(term),
+            _ if ty == self.type_of(term) && !term.is_literal() => Ok(term),
             _ => self.cast(term, ty, span).map(Term::Value),
         }
     }

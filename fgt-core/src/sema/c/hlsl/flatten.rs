@@ -182,7 +182,8 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Rvalue> {
         let Some(count) = self.builder.module.types.part_count(ty) else {
-            return scalars.next().ok_or(REPORTED);
+            // A pointer is read as its bits.
+            return self.cast(Term::Value(scalars.next().ok_or(REPORTED)?), ty, span);
         };
         let mut parts = Vec::new();
         for position in 0..count {

@@ -7,7 +7,7 @@ use super::{Keyed, Object, Term, key, unsupported};
 use crate::base::source::Span;
 
 use crate::ir::{Callee, FunctionType, Parameter};
-use crate::sema::ast::ExprId;
+use crate::sema::ast::{ExprId, ExprKind};
 use crate::sema::scope::{Origin, SymbolFacts};
 use crate::sema::{Checker, Outcome, REPORTED, fail};
 use crate::types::Type;
@@ -16,7 +16,7 @@ use crate::types::Type;
 pub type Bound = Vec<Option<(u32, bool)>>;
 
 pub struct Overload<'a> {
-    /// The first declaration, which has the default arguments.
+    /// The declaration that has the default arguments, or else the first.
     pub declaration: &'a Function,
     pub definition: Option<&'a Function>,
     pub scope: u32,
@@ -38,6 +38,11 @@ impl Overload<'_> {
     pub fn is_template(&self) -> bool {
         self.arguments.is_empty()
             && self.declaration.template.as_ref().is_some_and(|parameters| !parameters.is_empty())
+    }
+
+    /// Whether it is written `template <>`. No call chooses it: it is the code of a template's instance.
+    pub fn is_explicit(&self) -> bool {
+        self.declaration.template.as_ref().is_some_and(Vec::is_empty)
     }
 }
 
@@ -112,6 +117,9 @@ impl<'a> Checker<'a> {
                 .map(|parameter| parameter.prefix.has(word::OUT))
                 .collect::<Vec<_>>()
         };
+        let defaults = |function: &Function| {
+            function.parameters.iter().filter(|it| it.declarators[0].value.is_some()).count()
+        };
         while let Some(position) = next {
             self.spend(1, name.span)?;
             let known = &self.hlsl.functions[position as usize];
@@ -122,13 +130,24 @@ impl<'a> Checker<'a> {
                 }
                 _ => known.is_template() && new.is_template() && known.definition.is_none(),
             };
-            if !is_same || directions(known.declaration) != directions(new.declaration) {
+            if !is_same
+                || known.is_explicit() != new.is_explicit() && new.declaration.path.len() == 1
+                || directions(known.declaration) != directions(new.declaration)
+            {
                 continue;
             }
             if known.signature != new.signature || known.definition.and(new.definition).is_some() {
                 // Types that HLSL tells apart can be one here. Of `half` and `float`, the overload for `float` serves.
                 let pairs = known.declaration.parameters.iter().zip(&new.declaration.parameters);
-                let spelled = |ty: ExprId| self.sources.text(self.span(ty));
+                // What one macro makes has one span, whatever its names.
+                let spelled = |ty: ExprId| {
+                    let name = if let ExprKind::Name(name) = self.expr(ty).kind {
+                        Some(name.symbol)
+                    } else {
+                        None
+                    };
+                    (name, self.is_widened(ty), self.sources.text(self.span(ty)))
+                };
                 if let Some((first, second)) = pairs
                     .map(|(first, second)| (first.ty, second.ty))
                     .find(|pair| spelled(pair.0) != spelled(pair.1))
@@ -153,8 +172,11 @@ impl<'a> Checker<'a> {
                 let first = known.definition.unwrap_or(known.declaration);
                 return fail(self.defined_twice(name, first.head.declarators[0].name.span));
             }
+            let known = &mut self.hlsl.functions[position as usize];
+            if defaults(new.declaration) > defaults(known.declaration) {
+                known.declaration = new.declaration;
+            }
             if new.definition.is_some() {
-                let known = &mut self.hlsl.functions[position as usize];
                 (known.definition, known.positions.1) = (new.definition, self.file);
             }
             return Ok(true);
@@ -260,6 +282,28 @@ impl<'a> Checker<'a> {
         });
         self.hlsl.index.insert(key, made);
         Ok(made)
+    }
+
+    /// Gives an instance of a template the code that is written for just that one, if any overload from
+    /// `last` back has it.
+    pub(super) fn adopt_explicit(&mut self, made: u32, last: u32) {
+        let (functions, mut next) = (&mut self.hlsl.functions, Some(last));
+        while let (Some(position), own @ Overload { template: Some(_), .. }) =
+            (next, &functions[made as usize])
+        {
+            let other = &functions[position as usize];
+            next = other.previous;
+            let written = own.arguments.get(..other.arguments.len());
+            if other.is_explicit()
+                && other.signature == own.signature
+                && written.is_some_and(|written| same_arguments(written, &other.arguments))
+            {
+                let code = (other.definition, other.scope, other.positions.1);
+                let own = &mut functions[made as usize];
+                (own.definition, own.scope, own.positions.1) = code;
+                return;
+            }
+        }
     }
 
     /// The IR's function for an overload and these objects. Its body comes later.

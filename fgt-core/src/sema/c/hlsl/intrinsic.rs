@@ -213,7 +213,17 @@ impl Checker<'_> {
         if !terms[..count].iter().all(|&term| self.type_of(term).is_scalar_or_vector()) {
             return self.alike_on_matrices(name, takes, row, &terms[..count], span);
         }
-        self.alike_on_vectors(name, takes, row, &terms[..count], span).map(Some)
+        Ok(Some(match self.alike_on_vectors(name, takes, row, &terms[..count], span)? {
+            // `sqrt(2.0)` is as open as `2.0`, so it leaves a `half` a `half`.
+            Term::Value(value)
+                if value.ty == Type::F32
+                    && terms[..count].iter().all(|term| term.is_literal())
+                    && let Some(number) = self.builder.number(value) =>
+            {
+                Term::Literal(number)
+            }
+            result => result,
+        }))
     }
 
     fn alike_on_matrices(

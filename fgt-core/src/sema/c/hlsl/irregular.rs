@@ -181,11 +181,6 @@ impl Checker<'_> {
                     self.call_row("control_barrier", &passed, span)?
                 }
             }
-            ("sizeof", [of]) => {
-                let ty = self.as_type(of.term).unwrap_or(self.type_of(of.term));
-                let size = self.scalar_offsets(ty, span)?.1;
-                Term::Value(self.builder.u32(size))
-            }
             _ if name.starts_with("Wave") || name.starts_with("Quad") => {
                 return self.wave_intrinsic(name, call);
             }

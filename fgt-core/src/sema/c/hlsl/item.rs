@@ -1,6 +1,6 @@
 //! Declarations by their kind; enums, namespaces and attributes.
 
-use super::ast::{Enum, Item, Prefix, Record};
+use super::ast::{Enum, Item, Prefix, Record, RecordKind};
 use super::{Term, unsupported};
 use crate::base::source::Span;
 use crate::error;
@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
     /// Refuses the `vk::` attributes that would change the module, and that fgt does not have.
     pub(super) fn check_attributes(&self, prefix: &Prefix) -> Outcome<()> {
         const KNOWN: &str = "location index binding counter_binding push_constant offset constant_id input_attachment_index builtin \
-            post_depth_coverage depth_unchanged shader_record_ext image_format combinedImageSampler ext_builtin_input ext_capability ext_extension";
+            post_depth_coverage depth_unchanged shader_record_ext image_format combinedImageSampler ext_builtin_input ext_capability ext_extension aliased_pointer";
         for attribute in &prefix.attributes {
             let text = self.text(attribute.name.symbol);
             if text
@@ -169,8 +169,20 @@ impl<'a> Checker<'a> {
         if let Some(parameters) = &record.template {
             return self.declare_template(record, parameters);
         }
-        let scope = self.add_scope(Some(self.hlsl.scope), false);
-        let term = self.record_type(record, scope, None, &[]).map_or(Term::Poisoned, Term::Type);
+        self.announce(record.name.name)?;
+        if record.kind == RecordKind::Announced {
+            return Ok(());
+        }
+        let (before, scope) =
+            (self.declared(record.name.name.symbol), self.add_scope(Some(self.hlsl.scope), false));
+        let ty = self.record_type(record, scope, None, &[]);
+        if let (Some(announced @ Term::Announced(_)), Some(ty), false) =
+            (before, ty, self.hlsl.is_local)
+        {
+            let completed = self.complete_pointer_to(announced, ty, record.name.name.span);
+            self.recover(completed);
+        }
+        let term = ty.map_or(Term::Poisoned, Term::Type);
         self.define_name(record.name.name, term, Origin::Struct)
     }
 }

@@ -140,7 +140,7 @@ impl<'a> Checker<'a> {
             let shape = self.shape_of(self.type_of(term))?;
             shapes.push(shape);
             scalars.push(match term {
-                Term::Literal(_) => term,
+                Term::Literal(_) | Term::Either(_) => term,
                 _ => Term::Value(self.builder.filled(Type::of(shape.scalar), Number::Int(0))),
             });
         }

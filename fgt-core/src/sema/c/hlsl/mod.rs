@@ -24,12 +24,14 @@ mod interpolate;
 mod intrinsic;
 mod irregular;
 mod item;
+mod literal;
 mod matrix;
 mod mode;
 mod offset;
 mod operator;
 mod overload;
 mod packed;
+mod pointer;
 mod port;
 mod raw;
 mod ray;
@@ -50,7 +52,7 @@ pub use types::{is_builtin_template, is_builtin_type};
 use std::ops::Range;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::base::hash::{HashIndex, mix};
+use crate::base::hash::{HashIndex, NumberMap, mix};
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::config::{HlslLayout, Options};
@@ -69,6 +71,8 @@ enum Term {
     Poisoned,
     /// A number that has no type yet.
     Literal(Number),
+    /// One of two such numbers: a position in `State::eithers`.
+    Either(u32),
     Value(Rvalue),
     Place(Lvalue),
     /// A position in `State::objects`, and the element if that is an array.
@@ -86,6 +90,8 @@ enum Term {
     /// A position in `State::loose`.
     Loose(u32),
     Type(Type),
+    /// A struct that has no body yet: its position in `State::definitions`.
+    Announced(u32),
     /// A namespace or an enum.
     Scope(u32),
     /// The last of its overloads, in `State::functions`.
@@ -97,6 +103,12 @@ enum Term {
 impl Term {
     fn number(value: u32) -> Term {
         Term::Literal(Number::Int(value.into()))
+    }
+
+    /// Whether it has no type yet.
+    #[inline(always)]
+    fn is_literal(self) -> bool {
+        matches!(self, Term::Literal(_) | Term::Either(_))
     }
 }
 
@@ -160,6 +172,7 @@ pub struct State<'a> {
     objects: Vec<Object>,
     selections: Vec<selection::Selection>,
     choices: Vec<choice::Choice>,
+    eithers: Vec<literal::Either>,
     handles: handle::Handles,
     /// The innermost expression that is being evaluated.
     expr: u32,
@@ -183,6 +196,8 @@ pub struct State<'a> {
     widened_names: Vec<Symbol>,
     /// The type of an address of words.
     word_address: Option<Type>,
+    /// By `pointer::key` of what it points to, the `Type::index` of each `vk::BufferPointer`.
+    pointers: NumberMap,
     grids: Vec<Type>,
     described: Vec<types::Described<'a>>,
     /// By `Type::index`, a position in `described`.
@@ -250,6 +265,7 @@ impl<'a> Checker<'a> {
         self.find_task_payloads();
         self.hlsl.read_by_vertex = self.names_read_by_vertex();
         self.hlsl_items(&unit.items);
+        self.complete_references();
         let gathered = self.gather_globals();
         self.recover(gathered);
         self.run_initializers();

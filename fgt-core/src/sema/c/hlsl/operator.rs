@@ -1,34 +1,13 @@
 //! HLSL's operators. All work component by component, on matrices too.
 
+use super::literal::fold;
 use super::{Given, Term};
 use crate::base::source::Span;
 use crate::error;
-use crate::ir::{Operator, Rvalue, eval};
+use crate::ir::{Operator, Rvalue};
 use crate::sema::ast::{Expr, ExprId, ExprKind};
 use crate::sema::{Checker, Outcome, REPORTED, fail};
 use crate::types::{Number, Scalar, Type};
-
-/// Two literals, if the result is one too and is well within range.
-fn fold(operator: Operator, left: Number, right: Number) -> Option<Number> {
-    let is_small = |value: i128| value.unsigned_abs() <= u64::MAX as u128;
-    match (left, right) {
-        _ if operator.on_scalars().is_comparison() => None,
-        (Number::Int(first), Number::Int(second)) => {
-            let is_safe = match operator {
-                Operator::Multiply => first.checked_mul(second).is_some(),
-                _ => !operator.is_shift() || (0..63).contains(&second),
-            };
-            is_safe
-                .then(|| eval::binary(operator.on_scalars(), left, right))?
-                .filter(|result| is_small(result.as_int()))
-        }
-        _ => eval::binary(
-            operator.on_scalars(),
-            Number::Float(left.as_float()),
-            Number::Float(right.as_float()),
-        ),
-    }
-}
 
 /// Arithmetic takes a `bool` as an `int`.
 pub fn promoted(ty: Type) -> Type {
@@ -89,7 +68,10 @@ impl Checker<'_> {
         if let (Term::Literal(first), Term::Literal(second)) = (left, right)
             && let Some(result) = fold(operator, first, second)
         {
-            return Ok(Term::Literal(result));
+            return Ok(match result {
+                Number::Bool(holds) => Term::Value(self.builder.bool(holds)),
+                _ => Term::Literal(result),
+            });
         }
 
         let (first, second) = (self.type_of(left), self.type_of(right));
@@ -263,7 +245,9 @@ impl Checker<'_> {
                 self.span(condition),
             )?,
         };
-        let is_branch = holds.ty.is_scalar() && !self.builder.constants_only;
+        // A known condition takes no code, and the arm that it rules out may divide by zero.
+        let is_branch = holds.ty.is_scalar()
+            && (!self.builder.constants_only || self.builder.known(holds).is_some());
         if is_branch {
             self.builder.begin_if(holds, span)?;
         }
@@ -275,9 +259,13 @@ impl Checker<'_> {
         value
     }
 
-    /// A resource as its handle, which must be made inside the branch that names it.
+    /// A resource as its handle, or a choice of literals as a value: both belong to their branch.
     fn copied(&mut self, term: Term, span: Span) -> Outcome<Term> {
-        if let Term::Object(..) = term { self.fetch(term, span).map(Term::Value) } else { Ok(term) }
+        if let Term::Object(..) | Term::Either(_) = term {
+            self.fetch(term, span).map(Term::Value)
+        } else {
+            Ok(term)
+        }
     }
 
     fn type_of_both(&mut self, first: Term, second: Term, span: Span) -> Outcome<Type> {
@@ -306,6 +294,10 @@ impl Checker<'_> {
 
     /// Ends the `if` whose first branch gave `first`, from inside its second.
     fn join(&mut self, holds: Rvalue, first: Term, second: Term, span: Span) -> Outcome<Term> {
+        if let (Term::Literal(first), Term::Literal(second)) = (first, second) {
+            self.builder.end_if(span)?;
+            return Ok(self.either(holds, [first, second]));
+        }
         let ty = self.type_of_both(first, second, span)?;
         if ty == Type::VOID {
             return Ok(Term::Void);
@@ -341,6 +333,12 @@ impl Checker<'_> {
         let work = &mut |this: &mut Self, rows: &[Term]| this.pick(rows[0], rows[1], rows[2], span);
         if let Some(matrix) = self.by_rows(&[condition, first, second], span, work)? {
             return Ok(matrix);
+        }
+        if let (Term::Literal(first), Term::Literal(second), true) =
+            (first, second, self.type_of(condition).is_scalar())
+        {
+            let condition = self.implicit(condition, Type::BOOL, span)?;
+            return Ok(self.either(condition, [first, second]));
         }
         let (mut ty, rows) =
             (self.type_of_both(first, second, span)?, self.type_of(condition).rows());

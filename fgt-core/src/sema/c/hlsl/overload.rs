@@ -24,9 +24,7 @@ impl Checker<'_> {
             let has_defaults = parameters.get(call.arguments.len()..).is_some_and(|rest| {
                 rest.iter().all(|parameter| parameter.declarators[0].value.is_some())
             });
-            let suits = is_template
-                || call.template.is_empty()
-                || super::types::same_arguments(&overload.arguments, call.template);
+            let suits = is_template || call.template.is_empty() && !overload.is_explicit();
             if !has_defaults || !suits || !self.has_seen(overload.positions.0) {
                 continue;
             }
@@ -50,7 +48,10 @@ impl Checker<'_> {
         let name = |at: u32| self.hlsl.functions[at as usize].declaration.head.declarators[0].name;
         match (ranking.best, ranking.rival) {
             (NONE, _) => failure.map_or(Ok(None), Err),
-            (best, NONE) => Ok(Some(((ranking.least >> 32) as u32, best))),
+            (best, NONE) => {
+                self.adopt_explicit(best, last);
+                Ok(Some(((ranking.least >> 32) as u32, best)))
+            }
             (best, rival) => Err(self.ambiguous(call.name, [name(best), name(rival)])),
         }
     }
@@ -60,9 +61,13 @@ impl Checker<'_> {
         let function = self.hlsl.functions[position as usize].declaration;
         let is_bare = |written: &&Declaration| {
             written.declarators[0].dimensions.is_empty()
-                && matches!(self.expr(written.ty).kind, ExprKind::Name(name) if function.template.iter().flatten().any(|it| it.name.symbol == name.symbol))
+                && self.names_a_parameter(written.ty, function.template.as_deref().unwrap_or(&[]))
         };
         function.parameters.iter().filter(is_bare).count() as u64
+    }
+
+    pub(super) fn names_a_parameter(&self, id: ExprId, parameters: &[TemplateParameter]) -> bool {
+        matches!(self.expr(id).kind, ExprKind::Name(name) if parameters.iter().any(|it| it.name.symbol == name.symbol))
     }
 
     /// The last overload of the call's name in each scope that counts: the nearest that has it, with
@@ -143,7 +148,7 @@ impl Checker<'_> {
         // A literal decides only what nothing else does.
         for takes_literals in [false, true] {
             for (written, given) in function.parameters.iter().zip(call.arguments) {
-                if matches!(given.term, Term::Literal(_)) != takes_literals {
+                if given.term.is_literal() != takes_literals {
                     continue;
                 }
                 let mut ty = self.type_of(given.term);

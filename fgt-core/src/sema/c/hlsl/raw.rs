@@ -60,6 +60,9 @@ impl Checker<'_> {
                 };
                 Some(Term::Value(self.extension(row, Type::U64, &[], span)?))
             }
+            ("BufferPointer" | "static_pointer_cast" | "reinterpret_pointer_cast", _) => {
+                self.made_pointer(call)?
+            }
             ("RawBufferLoad" | "RawBufferStore" | "ReadClock", _) => None,
             _ => return fail(unsupported(&format!("`vk::{name}`"), call.name.span)),
         };
@@ -184,8 +187,10 @@ impl Checker<'_> {
             }
             ("Store", [value]) => {
                 let value = self.implicit(value.term, ty, value.span)?;
-                for (scalar, (offset, _)) in self.scalars_of(value, span)?.into_iter().zip(offsets)
+                for (scalar, (offset, kind)) in
+                    self.scalars_of(value, span)?.into_iter().zip(offsets)
                 {
+                    let scalar = self.cast(Term::Value(scalar), Type::of(kind), span)?;
                     self.store_scalar(buffer, address, offset, scalar, span)?;
                 }
                 Ok(Some(Term::Void))
@@ -228,8 +233,10 @@ impl Checker<'_> {
             let inside = Scalar::ALL
                 .into_iter()
                 .filter(|&scalar| types.facts(ty).scalar_set >> scalar as u16 & 1 != 0);
-            inside.map(|scalar| u64::from(scalar.bits() / 8)).max().unwrap_or(1)
+            let least = if types.facts(ty).has_address { 8 } else { 1 };
+            inside.map(|scalar| u64::from(scalar.bits() / 8)).fold(least, u64::max)
         };
+        let ty = if self.is_pointer(ty) { Type::U64 } else { ty };
         if let Some(shape) = self.shape_of(ty) {
             let bytes = shape.scalar.bits() / 8;
             for at in 0..shape.count() {

@@ -2,16 +2,18 @@
 //!
 //! As in DXC, a base is the first member, and bit-fields of one size share members from the low bit up.
 
-use super::ast::{Declaration, Declarator, Item, Record, word};
+use super::ast::{Declaration, Declarator, HlslExpr, Item, Record, Segment, word};
 use super::selection::Part;
 use super::types::Described;
 use super::{Term, unsupported};
 use crate::base::intern::Symbol;
 use crate::base::source::Span;
 use crate::error;
-use crate::sema::ast::Name;
+use crate::ir::Rvalue;
+use crate::sema::ast::{ExprId, ExprKind, Name};
+use crate::sema::c::ast::CExpr;
 use crate::sema::scope::Origin;
-use crate::sema::{Checker, Failed, Outcome, REPORTED, fail};
+use crate::sema::{Checker, Failed, Outcome, fail};
 use crate::types::{Member, Scalar, Struct, Type};
 
 /// A field as it is declared, or a base that has fields.
@@ -26,6 +28,9 @@ pub struct Field<'a> {
     pub is_base: bool,
 }
 
+/// Of the names that a struct has for itself, only so many are searched, which keeps the time linear.
+const MOST_ALIASES: usize = 16;
+
 /// A struct whose fields are being read.
 struct Open<'a> {
     described: Described<'a>,
@@ -35,18 +40,18 @@ struct Open<'a> {
 }
 
 impl<'a> Checker<'a> {
-    /// `None` if it has an error.
+    /// `None` if it has an error. `instance` is a template and a position among its instances.
     pub(super) fn record_type(
         &mut self,
         record: &'a Record,
         scope: u32,
-        template: Option<u32>,
+        instance: Option<(u32, usize)>,
         arguments: &[Term],
     ) -> Option<Type> {
         let (outer, errors, name) = (self.enter_scope(scope), self.report.errors, record.name.name);
         let described = Described {
             scope: Some(scope),
-            template,
+            template: instance.map(|instance| instance.0),
             arguments: arguments.to_vec(),
             ..Described::default()
         };
@@ -55,10 +60,13 @@ impl<'a> Checker<'a> {
             let inherited = self.add_base(&mut open, base, scope);
             self.recover(inherited);
         }
+        // What names the struct itself must wait until that is complete.
+        let (mut waiting, mut aliases) = (Vec::new(), vec![name.symbol]);
         for item in &record.items {
             let checked = match item {
                 Item::Function(_) => {
                     open.described.has_methods = true;
+                    waiting.push(item);
                     Ok(())
                 }
                 Item::Declaration(fields) if !fields.prefix.has(word::STATIC | word::TYPEDEF) => {
@@ -66,6 +74,13 @@ impl<'a> Checker<'a> {
                         .declarators
                         .iter()
                         .try_for_each(|field| self.add_field(&mut open, fields, field))
+                }
+                Item::Declaration(other) if self.names_itself(other.ty, record, &aliases) => {
+                    if other.prefix.has(word::TYPEDEF) {
+                        aliases.push(other.declarators[0].name.symbol);
+                    }
+                    waiting.push(item);
+                    Ok(())
                 }
                 _ => self.hlsl_item(item),
             };
@@ -83,17 +98,36 @@ impl<'a> Checker<'a> {
             self.index_fields(ty);
             self.describe_type(ty, described);
             self.hlsl.scopes[scope as usize].ty = Some(ty);
-            let mut declared = self.define_name(name, Term::Type(ty), Origin::Struct);
-            for item in &record.items {
-                if let Item::Function(method) = item {
-                    self.recover(declared);
-                    declared = self.declare_overload(method);
-                }
+            if let Some((template, slot)) = instance {
+                self.complete_instance(template, slot, Some(ty));
             }
-            self.recover(declared);
+            let defined = self.define_name(name, Term::Type(ty), Origin::Struct);
+            self.recover(defined);
+            for item in waiting {
+                let declared = self.hlsl_item(item);
+                self.recover(declared);
+            }
         }
         self.return_to(outer);
         ty
+    }
+
+    /// Whether a type that is written inside `record` is one of its `aliases`, or the template with its
+    /// own arguments.
+    fn names_itself(&self, ty: ExprId, record: &Record, aliases: &[Symbol]) -> bool {
+        let symbol = |id: &ExprId| {
+            if let ExprKind::Name(name) = self.expr(*id).kind { Some(name.symbol) } else { None }
+        };
+        let ExprKind::C(CExpr::Hlsl(HlslExpr::Path(segments, _))) = &self.expr(ty).kind else {
+            return symbol(&ty)
+                .is_some_and(|name| aliases.iter().take(MOST_ALIASES).any(|&it| it == name));
+        };
+        let [Segment { name, arguments: Some(given) }] = &segments[..] else { return false };
+        let own: Vec<_> = match &record.name.arguments {
+            Some(patterns) => patterns.iter().map(symbol).collect(),
+            None => record.template.iter().flatten().map(|it| Some(it.name.symbol)).collect(),
+        };
+        name.symbol == aliases[0] && !own.contains(&None) && given.iter().map(symbol).eq(own)
     }
 
     fn add_base(&mut self, open: &mut Open<'a>, base: &'a Declaration, scope: u32) -> Outcome<()> {
@@ -111,8 +145,9 @@ impl<'a> Checker<'a> {
         open.described.is_irregular = true;
         open.described.bases.push(ty);
         open.described.bases.extend(&inherited.bases);
+        open.described.empty_fields.extend(&inherited.empty_fields);
         let opened = self.hlsl.scopes[names as usize].opened.clone();
-        self.spend(opened.len(), span)?;
+        self.spend(opened.len() + open.described.empty_fields.len(), span)?;
         self.hlsl.scopes[scope as usize].opened.push(names);
         self.hlsl.scopes[scope as usize].opened.extend(opened);
         if !has_fields {
@@ -138,12 +173,29 @@ impl<'a> Checker<'a> {
                     .help("for a constant, write `static const`"),
             );
         }
+        if let Some(semantic) = declarator.semantic
+            && let Some(Term::Value(Rvalue { ty: Type::I32 | Type::U32, .. })) =
+                self.declared(semantic.symbol)
+        {
+            let text = self.text(semantic.symbol);
+            let warning = error!(
+                InvalidModifier,
+                semantic.span, "`{text}` is read as a semantic, not as the constant"
+            );
+            self.report.add(
+                warning.help(&format!("for the width of a bit-field, write `({text})`")).warning(),
+            );
+        }
         let (mut member, ty) = self.data_member(declaration, declarator)?;
         let mut part = (member.ty != ty).then_some(Part::Line);
         self.hlsl.has_precise_field |= declaration.prefix.has(word::PRECISE);
         open.described.has_resources |= self.holds_resources(ty);
         open.described.has_column_grid |= self.holds_column_grid(ty, &declaration.prefix);
         let spare = std::mem::take(&mut open.spare);
+        if declarator.width.is_none() && self.is_empty_struct(ty) {
+            open.described.empty_fields.push((declarator.name.symbol, ty));
+            return Ok(());
+        }
         if let Some(written) = declarator.width {
             let (width, bits) = (self.known_size(written)?, ty.scalar().map_or(0, Scalar::bits));
             let is_unnamed = self.text(declarator.name.symbol).is_empty();
@@ -205,7 +257,31 @@ impl<'a> Checker<'a> {
         Ok((member, ty))
     }
 
-    /// Whether a struct or a base of it declares a field of this name.
+    pub(super) fn is_empty_struct(&self, ty: Type) -> bool {
+        self.description(ty)
+            .is_some_and(|described| described.scope.is_some() && described.fields.is_empty())
+    }
+
+    /// What stands for a part that is an empty struct.
+    fn nothing(&mut self, ty: Type, span: Span) -> Outcome<Term> {
+        let zero = self.builder.zero(ty, span)?;
+        Ok(if self.builder.constants_only {
+            Term::Value(zero)
+        } else {
+            Term::Place(self.builder.local(zero, span)?)
+        })
+    }
+
+    /// The type of the field of this name, if that is an empty struct.
+    fn empty_field(&self, ty: Type, symbol: Symbol) -> Option<Type> {
+        Some(self.description(ty)?.empty_fields.iter().rfind(|field| field.0 == symbol)?.1)
+    }
+
+    pub(super) fn declares_field(&self, ty: Type, name: Name) -> bool {
+        self.has_field(ty, name.symbol) || self.empty_field(ty, name.symbol).is_some()
+    }
+
+    /// Whether a struct or a base of it declares a field of this name that takes room.
     pub(super) fn has_field(&self, mut ty: Type, symbol: Symbol) -> bool {
         while let Some(Described { fields, .. }) = self.description(ty) {
             if fields.iter().any(|field| !field.is_base && field.declarator.name.symbol == symbol) {
@@ -236,6 +312,9 @@ impl<'a> Checker<'a> {
         }
         match self.field_position(ty, name) {
             Ok(position) => self.member_of(base, position, span),
+            Err(_) if let Some(empty) = self.empty_field(ty, name.symbol) => {
+                self.nothing(empty, span)
+            }
             Err(failure) => {
                 let scope = self.description(ty).and_then(|described| described.scope);
                 let shared = scope.and_then(|scope| self.member_named(scope, name.symbol));
@@ -276,13 +355,8 @@ impl<'a> Checker<'a> {
     /// The part of a struct that is its base `to`. Any other term stays as it is.
     pub(super) fn as_base(&mut self, mut term: Term, to: Type, span: Span) -> Outcome<Term> {
         while self.base_distance(self.type_of(term), to).is_some() {
-            if self.description(to).ok_or(REPORTED)?.fields.is_empty() {
-                let nothing = self.builder.zero(to, span)?;
-                return Ok(if self.builder.constants_only {
-                    Term::Value(nothing)
-                } else {
-                    Term::Place(self.builder.local(nothing, span)?)
-                });
+            if self.is_empty_struct(to) {
+                return self.nothing(to, span);
             }
             term = self.member_of(term, 0, span)?;
         }

@@ -122,6 +122,9 @@ impl<'a> Checker<'a> {
             _ if prefix.has(word::SHARED) => Space::Workgroup,
             _ => {
                 let (member, ty) = self.uniform_member(declaration, declarator)?;
+                if self.is_empty_struct(ty) {
+                    return Ok(Term::Value(self.builder.zero(ty, name.span)?));
+                }
                 if self.hlsl.loose.is_empty() {
                     self.hlsl.resources.push(Resource {
                         place: None,

@@ -95,8 +95,10 @@ impl Checker<'_> {
         let scope = self.hlsl.scope;
         if let Some(first) = self.definition(scope, name.symbol) {
             let first = &mut self.hlsl.definitions[first];
-            // A variable may have the name of its struct.
-            if let (Term::Type(_), Origin::Global) = (first.term, origin) {
+            // A variable may have the name of its struct, and a struct gets its body.
+            if let (Term::Type(_), Origin::Global) | (Term::Announced(_), Origin::Struct) =
+                (first.term, origin)
+            {
                 first.term = term;
                 return Ok(());
             }
@@ -108,6 +110,14 @@ impl Checker<'_> {
             .insert(key(scope, name.symbol), self.hlsl.definitions.len() as u32);
         self.hlsl.definitions.push(Definition { scope, name, position: self.file, term });
         Ok(())
+    }
+
+    /// Makes the name of a struct known before its body, so that it can be pointed to.
+    pub(super) fn announce(&mut self, name: Name) -> Outcome<()> {
+        if self.hlsl.is_local || self.declared(name.symbol).is_some() {
+            return Ok(());
+        }
+        self.define_name(name, Term::Announced(self.hlsl.definitions.len() as u32), Origin::Struct)
     }
 
     /// Whether what the item at `position` declares can be named here.
@@ -125,7 +135,11 @@ impl Checker<'_> {
             (found, opened) = (self.definition(*other, symbol), rest);
         }
         let definition = &self.hlsl.definitions.as_slice()[found?];
-        self.has_seen(definition.position).then_some(definition.term)
+        self.has_seen(definition.position).then(|| match definition.term {
+            // An alias of it follows it to its body.
+            Term::Announced(at) => self.hlsl.definitions[at as usize].term,
+            term => term,
+        })
     }
 
     /// What the program has declared a name to mean, apart from fields.
@@ -163,7 +177,7 @@ impl Checker<'_> {
             if self.text(name.symbol) == "this" {
                 return Ok(Term::Place(this));
             }
-            if self.has_field(this.ty, name.symbol) {
+            if self.declares_field(this.ty, name) {
                 return self.named_field(Term::Place(this), name, name.span);
             }
         }
@@ -307,6 +321,12 @@ impl Checker<'_> {
                 const SCOPES: [&str; 6] =
                     ["CrossDevice", "Device", "Workgroup", "Subgroup", "Invocation", "QueueFamily"];
                 let text = self.text(next.name.symbol);
+                if let ("BufferPointer", Some([pointee] | [pointee, _])) =
+                    (text, next.arguments.as_deref())
+                {
+                    let term = self.term(*pointee)?;
+                    return self.pointer_to(term, self.span(*pointee)).map(Term::Type);
+                }
                 return match SCOPES
                     .iter()
                     .position(|&scope| text.strip_suffix("Scope") == Some(scope))
@@ -317,18 +337,14 @@ impl Checker<'_> {
             }
             let written = arguments.as_deref().unwrap_or(&[]);
             term = match found {
-                Some(Term::Template(template)) => {
-                    let arguments = self.template_arguments(written)?;
-                    Term::Type(self.instantiate_record(template, &arguments, name.span)?)
-                }
+                Some(Term::Template(template)) => self.instantiate(template, written, name.span)?,
                 // Inside a template its name is the instance, unless arguments follow.
                 Some(Term::Type(ty))
                     if arguments.is_some()
                         && let Some(template) =
                             self.description(ty).and_then(|described| described.template) =>
                 {
-                    let arguments = self.template_arguments(written)?;
-                    Term::Type(self.instantiate_record(template, &arguments, name.span)?)
+                    self.instantiate(template, written, name.span)?
                 }
                 Some(term) => self.used(term, *name)?,
                 None if position == 0 => {

@@ -1,12 +1,12 @@
-//! The parameters of templates, and the instances and specializations of struct and alias templates.
+//! The parameters of templates, and the instances and specializations of those that are no functions.
 
-use super::ast::{Function, Item, Record, RecordKind, TemplateParameter};
+use super::ast::{Function, Item, Record, RecordKind, TemplateParameter, VALUE};
 use super::types::{key_of, same_arguments};
 use super::{Keyed, Term};
 use crate::base::limit;
 use crate::base::source::Span;
 use crate::error;
-use crate::sema::ast::Name;
+use crate::sema::ast::{ExprId, Name};
 use crate::sema::scope::Origin;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
 use crate::types::Type;
@@ -37,10 +37,10 @@ impl<'a> Checker<'a> {
                     self.hlsl.templates[position as usize].parameters,
                 );
                 self.template_scope(scope, primary, &mut arguments, name.span)?;
-                if record.kind == RecordKind::Defined {
+                if record.kind != RecordKind::Announced {
                     let scope = self.add_scope(Some(scope), true);
-                    let ty = self.record_type(record, scope, Some(position), &arguments);
-                    self.add_instance(position, arguments, ty);
+                    let slot = self.add_instance(position, arguments.clone());
+                    self.record_type(record, scope, Some((position, slot)), &arguments);
                 }
             }
             (Some(Term::Template(position)), Some(_)) => {
@@ -196,12 +196,26 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    pub(super) fn instantiate_record(
+    /// The type, or the variable, that a template is with these arguments.
+    pub(super) fn instantiate(
         &mut self,
         position: u32,
-        given: &[Term],
+        written: &[ExprId],
         span: Span,
-    ) -> Outcome<Type> {
+    ) -> Outcome<Term> {
+        let arguments = self.template_arguments(written)?;
+        let ty = self.instantiate_record(position, &arguments, span)?;
+        if self.hlsl.templates[position as usize].record.kind != RecordKind::Variable {
+            return Ok(Term::Type(ty));
+        }
+        let (scope, value) = (
+            self.description(ty).and_then(|described| described.scope),
+            self.builder.module.names.intern(VALUE),
+        );
+        scope.and_then(|scope| self.member_named(scope, value)).ok_or(REPORTED)
+    }
+
+    fn instantiate_record(&mut self, position: u32, given: &[Term], span: Span) -> Outcome<Type> {
         let Template { parameters, scope, .. } = self.hlsl.templates[position as usize];
         let mut arguments = given.to_vec();
         self.spend(16, span)?;
@@ -223,28 +237,40 @@ impl<'a> Checker<'a> {
             None => {}
         }
         self.deeper(span)?;
-        let slot = self.add_instance(position, arguments.clone(), None);
-        let ty = self.instance_type(position, &arguments, span);
+        let slot = self.add_instance(position, arguments.clone());
+        let ty = self.instance_type(position, slot, &arguments, span);
         self.hlsl.template_depth -= 1;
-        self.hlsl.templates[position as usize].instances[slot].1 = ty.as_ref().ok().copied();
+        self.complete_instance(position, slot, ty.as_ref().ok().copied());
         ty
     }
 
-    fn add_instance(&mut self, position: u32, arguments: Vec<Term>, ty: Option<Type>) -> usize {
+    pub(super) fn complete_instance(&mut self, position: u32, slot: usize, ty: Option<Type>) {
+        self.hlsl.templates[position as usize].instances[slot].1 = ty;
+    }
+
+    /// Returns its position among the instances of its template.
+    fn add_instance(&mut self, position: u32, arguments: Vec<Term>) -> usize {
         let instances = &mut self.hlsl.templates[position as usize].instances;
         self.hlsl.index.insert(key_of(Keyed::Record, position, &arguments), instances.len() as u32);
-        instances.push((arguments, ty));
+        instances.push((arguments, None));
         instances.len() - 1
     }
 
-    fn instance_type(&mut self, position: u32, arguments: &[Term], span: Span) -> Outcome<Type> {
+    fn instance_type(
+        &mut self,
+        position: u32,
+        slot: usize,
+        arguments: &[Term],
+        span: Span,
+    ) -> Outcome<Type> {
         let (record, scope) = self.best_definition(position, arguments, span)?;
         self.spend(256 + 16 * record.items.len(), span)?;
         match (record.kind, &record.items[..]) {
-            (RecordKind::Defined, _) => {
+            (RecordKind::Defined | RecordKind::Variable, _) => {
                 let scope = self.add_scope(Some(scope), true);
-                let ty =
-                    self.record_type(record, scope, Some(position), arguments).ok_or(REPORTED)?;
+                let ty = self
+                    .record_type(record, scope, Some((position, slot)), arguments)
+                    .ok_or(REPORTED)?;
                 let methods = self.hlsl.templates[position as usize].methods.clone();
                 self.spend(16 * methods.len(), span)?;
                 methods
@@ -270,8 +296,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Of the partial specializations that fit, the one with the fewest parameters, or else the
-    /// template itself; and the scope of its parameters.
+    /// Of the partial specializations that fit, the one with the fewest parameters and then the fewest
+    /// arguments that take anything, or else the template itself; and the scope of its parameters.
     fn best_definition(
         &mut self,
         position: u32,
@@ -280,7 +306,7 @@ impl<'a> Checker<'a> {
     ) -> Outcome<(&'a Record, u32)> {
         let Template { record, scope: parent, ref partial, .. } =
             self.hlsl.templates[position as usize];
-        let mut best: Option<(usize, &'a Record, u32)> = None;
+        let mut best: Option<([usize; 2], &'a Record, u32)> = None;
         for partial in partial.clone() {
             self.spend(16, span)?;
             let (Some(parameters), Some(patterns)) = (&partial.template, &partial.name.arguments)
@@ -300,8 +326,10 @@ impl<'a> Checker<'a> {
             let fits = written.is_ok_and(|written| {
                 arguments.get(..written.len()).is_some_and(|given| same_arguments(&written, given))
             });
-            if fits && best.is_none_or(|best| parameters.len() <= best.0) {
-                best = Some((parameters.len(), partial, scope));
+            let is_bare = |pattern: &&ExprId| self.names_a_parameter(**pattern, parameters);
+            let looseness = [parameters.len(), patterns.iter().filter(is_bare).count()];
+            if fits && best.is_none_or(|best| looseness <= best.0) {
+                best = Some((looseness, partial, scope));
             }
         }
         match (best, record.template.as_deref().unwrap_or(&[])) {

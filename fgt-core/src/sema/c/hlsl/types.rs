@@ -6,6 +6,7 @@
 use super::ast::HlslExpr;
 use super::record::Field;
 use super::{Keyed, Term, key, unsupported};
+use crate::base::intern::Symbol;
 use crate::error;
 use crate::ir::Mode;
 use crate::sema::ast::{ExprId, ExprKind, Name};
@@ -43,6 +44,8 @@ pub struct Described<'a> {
     /// Only what the program declares as a struct has one.
     pub scope: Option<u32>,
     pub fields: Vec<Field<'a>>,
+    /// The fields, its bases' too, that are empty structs. They take no room, and are not among `fields`.
+    pub empty_fields: Vec<(Symbol, Type)>,
     /// Its bases and theirs, the nearest first.
     pub bases: Vec<Type>,
     /// Whether its fields are not simply the members of the IR's struct.
@@ -139,7 +142,12 @@ pub fn is_builtin_type(name: &str) -> bool {
         || class_named(name).is_some()
         || matches!(
             name.as_bytes(),
-            b"void" | b"vector" | b"matrix" | b"RayDesc" | b"BuiltInTriangleIntersectionAttributes"
+            b"void"
+                | b"BufferPointer"
+                | b"vector"
+                | b"matrix"
+                | b"RayDesc"
+                | b"BuiltInTriangleIntersectionAttributes"
         )
 }
 
@@ -166,6 +174,8 @@ pub fn is_builtin_template(name: &str) -> bool {
                 | b"RawBufferLoad"
                 | b"RawBufferStore"
                 | b"BufferPointer"
+                | b"static_pointer_cast"
+                | b"reinterpret_pointer_cast"
                 | b"SpirvType"
         )
 }
@@ -389,11 +399,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `Name<float, 2>`, cut short if templates have made it long.
-    pub(super) fn instance_name(
-        &mut self,
-        name: Name,
-        arguments: &[Term],
-    ) -> crate::base::intern::Symbol {
+    pub(super) fn instance_name(&mut self, name: Name, arguments: &[Term]) -> Symbol {
         if arguments.is_empty() {
             return name.symbol;
         }

@@ -76,6 +76,10 @@ impl<'a> Checker<'a> {
                     for field in &fields.declarators {
                         let member = self.uniform_member(fields, field);
                         match self.recover(member) {
+                            Some((_, ty)) if self.is_empty_struct(ty) => {
+                                let nothing = self.builder.zero(ty, field.name.span)?;
+                                self.define_name(field.name, Term::Value(nothing), Origin::Global)?
+                            }
                             Some((member, ty)) => {
                                 members.push(member.clone());
                                 names.push((field.name, member, ty));

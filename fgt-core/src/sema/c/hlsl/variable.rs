@@ -23,6 +23,19 @@ pub struct Initializer {
 
 impl<'a> Checker<'a> {
     pub(super) fn variables(&mut self, declaration: &'a Declaration) -> Outcome<()> {
+        if let (ExprKind::Name(name), [alias], true) = (
+            &self.expr(declaration.ty).kind,
+            &declaration.declarators[..],
+            declaration.prefix.has(word::TYPEDEF),
+        ) && let (Some(announced @ Term::Announced(_)), []) =
+            (self.declared(name.symbol), &alias.dimensions[..])
+        {
+            return if alias.name.symbol == name.symbol {
+                Ok(())
+            } else {
+                self.define_name(alias.name, announced, Origin::Global)
+            };
+        }
         let base = self
             .check_attributes(&declaration.prefix)
             .and_then(|()| self.written_type(declaration.ty));
@@ -231,27 +244,37 @@ impl<'a> Checker<'a> {
         Ok((Term::Place(place), declarator.value.filter(|_| declaration.initial.is_none())))
     }
 
-    /// The type of an array that takes its length from a value that is no constant. The value is
-    /// computed where it can never run.
+    /// The type of an array that takes its length from a value that is no constant.
     fn type_of_initial(
         &mut self,
         value: ExprId,
         base: Type,
         dimensions: &[Dimension],
     ) -> Outcome<Type> {
-        let (span, is_outside, never) =
-            (self.span(value), !self.builder.is_in_function(), self.builder.bool(false));
+        let (span, is_outside) = (self.span(value), !self.builder.is_in_function());
         if is_outside {
             let name = self.builder.module.names.intern("measure");
             self.begin_initializer(name, span)?;
         }
-        self.builder.begin_if(never, span)?;
-        let initial = self.initial(value, base, dimensions);
-        self.builder.end_if(span)?;
+        let initial = self
+            .unevaluated(span, &mut |this| this.initial(value, base, dimensions).map(Term::Value));
         if is_outside {
             self.end_initializer(span);
         }
-        Ok(initial?.ty)
+        Ok(self.type_of(initial?))
+    }
+
+    /// Does `work` in code that never runs, for the type of what it gives.
+    pub(super) fn unevaluated(
+        &mut self,
+        span: Span,
+        work: &mut dyn FnMut(&mut Self) -> Outcome<Term>,
+    ) -> Outcome<Term> {
+        let never = self.builder.bool(false);
+        self.builder.begin_if(never, span)?;
+        let term = work(self);
+        self.builder.end_if(span)?;
+        term
     }
 
     pub(super) fn static_global(

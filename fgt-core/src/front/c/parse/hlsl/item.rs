@@ -1,14 +1,14 @@
 //! HLSL's declarations: variables, functions, structs, enums, buffers, namespaces and templates.
 
-use super::{COLUMN_MAJOR_TYPE, Keyword, Parser, ROW_MAJOR_TYPE, TEMPLATE, TYPE};
+use super::{Keyword, Parser, TEMPLATE, TYPE, hlsl};
 use crate::base::diagnostic::Fallible;
 use crate::error;
 use crate::front::c::token::Kind;
 use crate::sema::ast::{ExprId, ExprKind, Name, StatementKind};
 use crate::sema::c::ast::CStatement;
 use crate::sema::c::hlsl::ast::{
-    Declaration, Declarator, Enum, Function, Item, Prefix, Record, RecordKind, Segment,
-    TemplateParameter, word,
+    Declaration, Declarator, Enum, Function, HlslExpr, Item, Prefix, Record, RecordKind, Segment,
+    TemplateParameter, VALUE, word,
 };
 
 type Template = Option<Vec<TemplateParameter>>;
@@ -29,13 +29,16 @@ impl Parser<'_> {
         }
     }
 
-    fn braced_items(&mut self) -> Fallible<Vec<Item>> {
+    /// The items of a namespace or a struct called `owner`, or of a buffer.
+    fn braced_items(&mut self, owner: Option<Name>) -> Fallible<Vec<Item>> {
         self.expect(Kind::OpenBrace)?;
         // The checker's frames for an item are larger than those for a block.
         self.depth += 3;
         self.nest()?;
-        let mut items = Vec::new();
+        let (mut items, outer) = (Vec::new(), self.hlsl.orders.owner);
+        self.hlsl.orders.owner = owner.map(|name| name.symbol).or(outer);
         self.items(&mut items);
+        self.hlsl.orders.owner = outer;
         self.depth -= 4;
         self.expect(Kind::CloseBrace).map(|()| items)
     }
@@ -53,7 +56,10 @@ impl Parser<'_> {
         }
         let template =
             if self.eat_word("template") { Some(self.template_parameters()?) } else { None };
-        let mut prefix = self.prefix()?;
+        let mut prefix = self.prefix(0)?;
+        if self.depth == 0 && self.pass_foreign_item()? {
+            return Ok(());
+        }
         let (first, is_named) = (self.peek().span, self.look(1).is(Kind::Name));
         let text = if self.is(Kind::Name) { self.names.text(self.peek().symbol) } else { "" };
         let ty = match text.as_bytes() {
@@ -73,7 +79,7 @@ impl Parser<'_> {
                 self.at += 1;
                 let name = self.name("the name of the buffer")?;
                 let head = self.annotated(name)?;
-                items.push(Item::Buffer(prefix, head, self.braced_items()?));
+                items.push(Item::Buffer(prefix, head, self.braced_items(None)?));
                 return Ok(());
             }
             b"namespace" if !is_local => return self.namespace(items),
@@ -82,25 +88,7 @@ impl Parser<'_> {
                 items.push(Item::Assertion(self.expression()?));
                 return self.expect(Kind::Semicolon);
             }
-            // These describe Direct3D's pipelines, and are no part of a shader.
-            b"GlobalRootSignature"
-            | b"LocalRootSignature"
-            | b"TriangleHitGroup"
-            | b"ProceduralPrimitiveHitGroup"
-            | b"SubobjectToExportsAssociation"
-            | b"RaytracingShaderConfig"
-            | b"RaytracingPipelineConfig"
-            | b"RaytracingPipelineConfig1"
-            | b"StateObjectConfig"
-                if is_named && self.look(2).is(Kind::Equal) =>
-            {
-                self.at += 3;
-                self.pass_between(Kind::OpenBrace, Kind::CloseBrace)?;
-                return self.expect(Kind::Semicolon);
-            }
-            b"technique" | b"technique10" | b"technique11" | b"union" if is_named => {
-                return Err(self.refuse(&format!("`{text}`")));
-            }
+            b"union" if is_named => return Err(self.refuse("`union`")),
             b"operator" => return Err(self.refuse("a conversion operator")),
             _ => self.path("a declaration")?,
         };
@@ -124,7 +112,7 @@ impl Parser<'_> {
             self.namespace(&mut inner)?;
             self.depth -= 4;
         } else {
-            inner = self.braced_items()?;
+            inner = self.braced_items(Some(name))?;
         }
         items.push(Item::Namespace(name, inner));
         if !is_named {
@@ -133,18 +121,9 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Passes `open`, which must come next, and all up to its `close`.
-    pub(super) fn pass_between(&mut self, open: Kind, close: Kind) -> Fallible<()> {
-        let mut depth = self.expect(open).map(|()| 1)?;
-        while depth > 0 && !self.is(Kind::End) {
-            depth += i32::from(self.is(open)) - i32::from(self.is(close));
-            self.at += 1;
-        }
-        if depth == 0 { Ok(()) } else { self.expect(close) }
-    }
-
-    fn prefix(&mut self) -> Fallible<Prefix> {
-        let mut prefix = Prefix::default();
+    /// The attributes and the words before a type, beside the `words` that are understood.
+    fn prefix(&mut self, words: u32) -> Fallible<Prefix> {
+        let mut prefix = Prefix { attributes: Vec::new(), words };
         loop {
             self.hlsl_attributes(&mut prefix.attributes)?;
             prefix.words |= self.words();
@@ -152,17 +131,7 @@ impl Parser<'_> {
                 break;
             }
         }
-        if !prefix.has(word::ROW_MAJOR | word::COLUMN_MAJOR) {
-            let role = self.past_path(0).1;
-            let before = self.hlsl.orders.partition_point(|order| order.0 <= self.at);
-            let by_pragma =
-                before > 0 && self.hlsl.orders[before - 1].1 && !prefix.has(word::TYPEDEF);
-            if role & COLUMN_MAJOR_TYPE != 0 {
-                prefix.words |= word::COLUMN_MAJOR;
-            } else if role & ROW_MAJOR_TYPE != 0 || by_pragma {
-                prefix.words |= word::ROW_MAJOR;
-            }
-        }
+        prefix.words |= self.matrix_order(prefix.words);
         Ok(prefix)
     }
 
@@ -198,9 +167,9 @@ impl Parser<'_> {
             let name = self.name("a name")?;
             let declarators = vec![self.annotated(name)?];
             self.at += 1;
-            let (mut prefix, ty) = (self.prefix()?, self.path("a type")?);
-            prefix.words |= word::TYPEDEF;
-            self.give_role(name.symbol, if template.is_some() { TYPE | TEMPLATE } else { TYPE });
+            let (prefix, ty) = (self.prefix(word::TYPEDEF)?, self.path("a type")?);
+            self.name_type(name, prefix.words);
+            self.give_role(name.symbol, if template.is_some() { TEMPLATE } else { 0 });
             let alias = Item::Declaration(Declaration { prefix, ty, declarators });
             items.push(match template {
                 Some(_) => Item::Record(Record {
@@ -253,9 +222,9 @@ impl Parser<'_> {
                 name: segment,
                 kind: RecordKind::Defined,
                 bases,
-                items: self.braced_items()?,
+                items: self.braced_items(Some(name))?,
             }));
-        } else if template.is_some() {
+        } else {
             items.push(Item::Record(Record {
                 template,
                 name: segment,
@@ -300,6 +269,15 @@ impl Parser<'_> {
             self.give_role(self.peek().symbol, TEMPLATE);
         }
         let end = self.past_path(0).0;
+        if is_local && self.is_at_constructed() {
+            let (name, value) = (self.name("a name")?, self.unary()?);
+            let cast = hlsl(HlslExpr::Cast(ty, Box::default(), value));
+            let value =
+                Some(self.push(cast, name.span, self.height(value).max(self.height(ty)))?);
+            let declarators = vec![Declarator { value, ..Declarator::named(name) }];
+            items.push(Item::Declaration(Declaration { prefix, ty, declarators }));
+            return self.expect(Kind::Semicolon);
+        }
         if self.look(end).is(Kind::OpenParen) || self.is_word("operator") {
             if is_local {
                 return Err(error!(
@@ -316,9 +294,7 @@ impl Parser<'_> {
             return Ok(());
         }
         if template.is_some() {
-            return Err(self.refuse(
-                "a variable that is a template, or belongs to one and is defined outside it,",
-            ));
+            return self.variable_template(template, prefix, ty, items);
         }
         let mut owners = Vec::new();
         while self.look(1).is(Kind::ColonColon) {
@@ -333,14 +309,7 @@ impl Parser<'_> {
                 self.name("a name")?
             };
             if prefix.has(word::TYPEDEF) {
-                let order = if prefix.has(word::ROW_MAJOR) {
-                    ROW_MAJOR_TYPE
-                } else if prefix.has(word::COLUMN_MAJOR) {
-                    COLUMN_MAJOR_TYPE
-                } else {
-                    0
-                };
-                self.give_role(name.symbol, TYPE | order);
+                self.name_type(name, prefix.words);
             }
             declarators.push(self.initialized(name)?);
         }
@@ -353,6 +322,39 @@ impl Parser<'_> {
             _ => items.push(Item::StaticMember(owners, declaration)),
         }
         self.expect(Kind::Semicolon)
+    }
+
+    fn variable_template(
+        &mut self,
+        template: Template,
+        mut prefix: Prefix,
+        ty: ExprId,
+        items: &mut Vec<Item>,
+    ) -> Fallible<()> {
+        let name = self.segment("a name", &mut 0)?;
+        if self.is(Kind::ColonColon) {
+            return Err(self.refuse("defining a template's `static` field outside it"));
+        }
+        prefix.words |= word::STATIC;
+        let value = self.made_up_name(VALUE, name.name.span);
+        let variable = Declaration { prefix, ty, declarators: vec![self.initialized(value)?] };
+        items.push(Item::Record(Record {
+            template,
+            name,
+            kind: RecordKind::Variable,
+            bases: Vec::new(),
+            items: vec![Item::Declaration(variable)],
+        }));
+        self.expect(Kind::Semicolon)
+    }
+
+    /// Whether `name(value);` comes next, which declares a variable as in C++.
+    fn is_at_constructed(&mut self) -> bool {
+        let (role, words) = self.role(2);
+        self.look(1).is(Kind::OpenParen)
+            && !self.look(2).is(Kind::CloseParen)
+            && role & TYPE == 0
+            && (words == 0 || !self.look(3).is(Kind::Name))
     }
 
     fn hlsl_function(
@@ -391,7 +393,7 @@ impl Parser<'_> {
         self.open_list()?;
         let mut parameters = Vec::new();
         while !self.is(Kind::CloseParen) && (parameters.is_empty() || self.eat(Kind::Comma)) {
-            let mut prefix = self.prefix()?;
+            let mut prefix = self.prefix(0)?;
             if let Keyword::Struct = self.keyword() {
                 self.at += 1;
             }

@@ -1,4 +1,4 @@
-//! Strings, and numbers. One with no suffix has no type yet.
+//! Strings, characters and numbers. A number with no suffix has no type yet.
 
 use super::{Parser, hlsl};
 use crate::base::diagnostic::Fallible;
@@ -22,6 +22,19 @@ impl Parser<'_> {
         self.push(ExprKind::String(symbol), first, 0)
     }
 
+    /// `'a'` or `'\n'`, as its code.
+    pub(super) fn character(&mut self) -> Fallible<ExprId> {
+        let (text, span) = (self.peek().text(self.names), self.peek().span);
+        if text.len() == 1 {
+            return Err(
+                self.refuse("a character literal other than one ASCII character or a short escape")
+            );
+        }
+        let code = literal::string(text, span)?.bytes().next().unwrap_or(0);
+        self.at += 1;
+        self.push(hlsl(HlslExpr::Literal(Number::Int(code.into()).into())), span, 0)
+    }
+
     pub(super) fn hlsl_number(&mut self) -> Fallible<ExprId> {
         let Token { symbol, span, .. } = *self.peek();
         if self.look(1).is(Kind::Hash) && self.look(2).text(self.names) == "INF" {
@@ -42,8 +55,13 @@ impl Parser<'_> {
         let invalid = || error!(InvalidToken, span, "`{text}` is not a number");
         let kind = match text.as_bytes() {
             [.., b'u' | b'U' | b'l' | b'L'] if is_whole => {
+                // The `u` may also come last.
+                let reordered = text
+                    .strip_suffix(['u', 'U'])
+                    .filter(|rest| rest.ends_with(['l', 'L']))
+                    .map(|rest| format!("{}ul", rest.trim_end_matches(['l', 'L'])));
                 // A `long` has 64 bits, and so has a number that needs them.
-                let (scalar, number) = literal::number(text, span)
+                let (scalar, number) = literal::number(reordered.as_deref().unwrap_or(text), span)
                     .or_else(|error| literal::number(&format!("{text}l"), span).or(Err(error)))?;
                 ExprKind::C(CExpr::Number(scalar, number.into()))
             }

@@ -4,8 +4,10 @@
 //! track of which names have been declared as those.
 
 mod declarator;
+mod ignored;
 mod item;
 mod literal;
+mod order;
 
 use super::{Keyword, Parser};
 use crate::base::diagnostic::{Diagnostic, Fallible, Report};
@@ -22,15 +24,13 @@ use crate::sema::c::hlsl::{is_builtin_template, is_builtin_type, unsupported};
 const KNOWN: u8 = 1;
 const TYPE: u8 = 2;
 const TEMPLATE: u8 = 4;
-const ROW_MAJOR_TYPE: u8 = 8;
-const COLUMN_MAJOR_TYPE: u8 = 16;
 
 #[derive(Default)]
 pub struct State {
     pub is_on: bool,
     /// By `Symbol`: what it can be, and the word that it is.
     roles: Vec<(u8, u32)>,
-    orders: Vec<(usize, bool)>,
+    orders: order::Orders,
     locals: Vec<Vec<Item>>,
     /// The position of a `>>` whose first half has closed a list.
     half_closed: Option<usize>,
@@ -50,7 +50,8 @@ pub fn parse_hlsl(
 ) -> (Vec<Item>, Vec<Vec<Item>>) {
     let roles = vec![(0, 0); names.count()];
     let mut parser = Parser::new(tokens, exprs, names, sources, report);
-    parser.hlsl = State { is_on: true, roles, orders, ..State::default() };
+    parser.hlsl =
+        State { is_on: true, roles, orders: order::Orders::new(orders), ..State::default() };
     let mut items = Vec::new();
     while !parser.is(Kind::End) {
         parser.items(&mut items);
@@ -174,6 +175,10 @@ impl Parser<'_> {
                     _ => 0,
                 };
                 ahead += 1;
+                // In `size<1> < 2` the second `<` compares.
+                if depth <= 0 {
+                    break;
+                }
             }
             if !self.look(ahead).is(Kind::ColonColon) {
                 return (ahead, role);
@@ -206,7 +211,10 @@ impl Parser<'_> {
         while !matches!(self.peek().kind, Kind::Greater | Kind::GreaterGreater)
             && (arguments.is_empty() || self.eat(Kind::Comma))
         {
-            while self.role(0).1 & (word::MOOT | word::CONST) != 0 && self.look(1).is(Kind::Name) {
+            while self.role(0).1 & (word::MOOT | word::CONST | word::ROW_MAJOR | word::COLUMN_MAJOR)
+                != 0
+                && self.look(1).is(Kind::Name)
+            {
                 self.at += 1;
             }
             let argument = self.template_argument()?;
@@ -286,9 +294,7 @@ impl Parser<'_> {
         match kind {
             Kind::Number => Some(self.hlsl_number()),
             Kind::String => Some(self.strings()),
-            Kind::Stray if self.peek().text(self.names) == "'" => {
-                Some(Err(self.refuse("a character literal")))
-            }
+            Kind::Stray if self.peek().text(self.names).starts_with('\'') => Some(self.character()),
             Kind::OpenParen if self.is_at_cast() => Some(self.cast()),
             Kind::ColonColon => Some(self.path_or_call()),
             Kind::Name
