@@ -29,10 +29,6 @@ impl Pipeline<'_> {
         for position in 0..module.entry_points.len() {
             match writer.write(position) {
                 Ok(glsl) => texts.push(glsl),
-                Err(error)
-                    if self.report.list.last().is_some_and(|last| {
-                        last.primary.span == error.primary.span && last.message == error.message
-                    }) => {}
                 Err(error) => self.report.add(error),
             }
         }
