@@ -43,8 +43,9 @@ impl Language {
 }
 
 /// The other words for the stages of a graphics program, and for compute, as engines write them.
-const STAGE_WORDS: [[&str; 6]; 2] = [
+const STAGE_WORDS: [[&str; 6]; 3] = [
     ["vs", "tcs", "tes", "gs", "fs", "cs"],
+    ["vsh", "tcs", "tes", "gsh", "fsh", "csh"],
     ["vertex", "tess_control", "tess_evaluation", "geometry", "fragment", "compute"],
 ];
 const WORD_STAGES: [Stage; 6] = {
@@ -57,7 +58,7 @@ const WORD_STAGES: [Stage; 6] = {
 pub struct FileName<'a> {
     /// The language.
     pub language: Language,
-    /// The stage, from `a.vert`, `a.vert.glsl`, `a.vs`, `a_vs.glsl` or `vertex_a.glsl`.
+    /// The stage, from `a.vert`, `a.vert.glsl`, `a.vs`, `a.vsh`, `a_vs.glsl` or `vertex_a.glsl`.
     pub stage: Option<Stage>,
     /// The name without its extension and its word for the stage. Stages of one program share it.
     pub stem: &'a str,
@@ -156,6 +157,7 @@ mod tests {
         let cases = [
             ("dir/a.b.vert", Language::Glsl, "a.b", "a.b.frag"),
             ("sky.vs", Language::Glsl, "sky", "sky.fs"),
+            ("sky.vsh", Language::Glsl, "sky", "sky.fsh"),
             ("Sky.VERT", Language::Glsl, "Sky", "Sky.FRAG"),
             ("SKY_VS.GLSL", Language::Glsl, "SKY", "SKY_FS.GLSL"),
             ("box_vs.glsl", Language::Glsl, "box", "box_fs.glsl"),
