@@ -8,7 +8,8 @@ pub trait Loader {
     /// The bytes of a file. [`io::ErrorKind::NotFound`] moves the search to the next folder.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
-    /// A name that is the same for every path to one file, so that it is read once.
+    /// A name that is the same for every path to one file, so that it is compiled once.
+    /// It is asked only of files that have the same length, and of paths with dots.
     fn identity(&self, path: &Path) -> PathBuf {
         without_dots(path)
     }

@@ -98,6 +98,8 @@ impl Variable {
 /// The type and value of the built-in constant that GLSL calls `name`.
 #[cfg(feature = "c-family")]
 pub fn glsl_constant(name: &str) -> Option<(Scalar, i128)> {
-    let plain = without_style(without_vendor(name));
-    constant(constant_names().find(|ours| without_style(ours) == plain)?)
+    let (hash, name) = (plain_hash(name), without_vendor(name));
+    let is_it =
+        |ours: &&str| plain_hash(ours) == hash && without_style(ours) == without_style(name);
+    constant(constant_names().find(is_it)?)
 }

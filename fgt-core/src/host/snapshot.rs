@@ -128,7 +128,7 @@ impl Loader for Witness<'_> {
         }
     }
 
-    /// A second path to a file is not read, but matters all the same: its link can be moved.
+    /// A path that is only compared with another matters all the same: its link can be moved.
     fn identity(&self, path: &Path) -> PathBuf {
         self.look_at(path);
         self.snapshot.identity(path)

@@ -37,13 +37,13 @@ pub fn lex(text: &str, start: u32, names: &mut Interner) -> Fallible<Vec<Token>>
                 continue;
             }
             [b'/', b'*', ..] => {
-                let Some(length) = text[first + 2..].find("*/") else {
+                let Some(after) = after_comment(&text[first + 2..]) else {
                     let opening =
                         Span { start: start + first as u32, end: start + first as u32 + 2 };
                     return Err(error!(InvalidToken, opening, "this comment never ends")
                         .help("end it with `*/`"));
                 };
-                (rest, follows_space) = (&rest[length + 4..], true);
+                (rest, follows_space) = (after.as_bytes(), true);
                 continue;
             }
             [b'"', after @ ..] => after_string(after),
@@ -146,6 +146,17 @@ fn after_number(mut rest: &[u8]) -> &[u8] {
         rest = after;
     }
     after_name(rest)
+}
+
+/// What follows the first `*/`. Comments have many stars and few slashes.
+fn after_comment(mut rest: &str) -> Option<&str> {
+    loop {
+        let inside;
+        (inside, rest) = rest.split_once('/')?;
+        if let [.., b'*'] = inside.as_bytes() {
+            return Some(rest);
+        }
+    }
 }
 
 fn after_line(mut rest: &[u8]) -> &[u8] {
