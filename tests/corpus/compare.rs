@@ -37,8 +37,8 @@ fn facts(interface: &Interface, only_used: bool) -> Facts {
     facts
 }
 
-/// The size and default of each specialization constant.
-fn constants(interface: &Interface) -> BTreeMap<u32, String> {
+/// The id, size and default of each specialization constant. Several can have one id.
+fn constants(interface: &Interface) -> Vec<(u32, String)> {
     let module = &interface.module;
     let constants = module.raw.types_global_values.iter().filter_map(|it| {
         let id = module.decoration((it.result_id?, None), Decoration::SpecId)?;
@@ -101,7 +101,9 @@ pub fn interfaces(theirs: &Interface, ours: &Interface) -> Option<String> {
     }
     let expected = constants(theirs);
     for (id, found) in constants(ours) {
-        if let Some(expected) = expected.get(&id).filter(|&it| *it != found) {
+        let same_id = || expected.iter().filter(|it| it.0 == id);
+        if let Some((_, expected)) = same_id().next().filter(|_| same_id().all(|it| it.1 != found))
+        {
             return Some(format!("specialization constant {id} is {found}, not {expected}"));
         }
     }
