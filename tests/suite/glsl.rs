@@ -136,6 +136,7 @@ fn inputs_past_the_limits_are_refused() -> Result {
 
 fn uniforms_report_their_initial_values() -> Result {
     let text = "uniform float unset; uniform vec2 light = vec2(5, -1); uniform bool is_on = true;
+        layout(constant_id = 0) const float DIM = 0.25; uniform float dim = DIM;
         layout(binding = 1) buffer Data { float y; };
         void main() { y = is_on ? light.x : unset; }";
     let compiled = compile(text.as_bytes(), &[])?;
@@ -148,7 +149,12 @@ fn uniforms_report_their_initial_values() -> Result {
     let defaults: Vec<_> = block.fields.iter().map(|field| field.default.as_slice()).collect();
     assert_eq!(
         defaults,
-        [&[][..], &[Number::Float(5.0), Number::Float(-1.0)], &[Number::Bool(true)]]
+        [
+            &[][..],
+            &[Number::Float(5.0), Number::Float(-1.0)],
+            &[Number::Bool(true)],
+            &[Number::Float(0.25)]
+        ]
     );
     // The host may write other values, so the shader must not take these for constants.
     assert!(!compiled.shaders[0].words.contains(&5f32.to_bits()));

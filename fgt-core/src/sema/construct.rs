@@ -26,7 +26,7 @@ impl<'a> Checker<'a> {
         while parts.len() < operands.len() {
             let (operand, at) = (operands[parts.len()], self.span(written[parts.len()].value));
             #[cfg(feature = "c-family")]
-            let operand = self.widened(operand, written[parts.len()].value, Some(ty));
+            let operand = self.with_all_digits(operand, written[parts.len()].value, ty);
             parts.push(match (operand, ty.scalar()) {
                 (Operand::Value(value), _) => value,
                 (Operand::Literal(literal), Some(scalar)) => self.converted(literal, scalar, at)?,

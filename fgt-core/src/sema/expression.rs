@@ -277,6 +277,10 @@ impl Checker<'_> {
         let (operand, right_span) = (self.hinted(right, hint), self.span(right));
         let operand = self.read(operand, right_span)?;
         #[cfg(feature = "c-family")]
+        if let Some(folded) = self.folded(operator, (left, left_expr), (operand, right)) {
+            return Ok(folded);
+        }
+        #[cfg(feature = "c-family")]
         let (left, operand) =
             (self.widened(left, left_expr, operand.ty()), self.widened(operand, right, left.ty()));
         self.apply(operator, (left, left_span), (operand, right_span), span)

@@ -281,8 +281,14 @@ impl Checker<'_> {
         if let (Some(binding), crate::types::Space::Function) = (binding, place.space) {
             self.binding(binding).reads -= 1;
         }
+        #[cfg(feature = "c-family")]
+        let place = match (place.writable, place.space) {
+            (false, crate::types::Space::Physical) if self.is_c() => {
+                self.write_read_only(place, span)
+            }
+            _ => place,
+        };
         self.builder.check_writable(&place, span)?;
-
         Ok(place)
     }
 

@@ -125,6 +125,19 @@ impl Builder {
         self.perform(Op::Access, place.stored.pointer(place.space), &[place.pointer, first], at)
     }
 
+    /// A place behind a buffer address, whose type is then no longer `readonly`.
+    #[cfg(feature = "c-family")]
+    pub(crate) fn make_writable(&mut self, mut place: Lvalue) -> Lvalue {
+        let function = &self.function;
+        if let Value::Inst(root) = function.root(place.pointer.value)
+            && let address = self.module.type_of(function, function.operand(function.inst(root), 0))
+            && let Some(address) = self.module.types.address_mut(address)
+        {
+            (address.read_only, place.writable) = (false, true);
+        }
+        place
+    }
+
     /// What a buffer address points to: a run-time array, or a struct that ends in one.
     pub fn dereference(&mut self, address: Rvalue, at: Span) -> Fallible<Lvalue> {
         self.check_scope(address.scope, at)?;

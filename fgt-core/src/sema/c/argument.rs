@@ -1,11 +1,16 @@
-//! What glslang asks of the arguments of the user's functions, and when it reads them.
+//! What glslang asks of the arguments of functions, and when it reads them.
 
 use super::ast::{CExpr, Declaration, Word};
+use crate::base::source::Span;
+use crate::builtin::Builtin;
 use crate::error;
 use crate::ir::{Callee, Flags, Lvalue, Value};
 use crate::sema::ast::{Argument, ExprId, ExprKind, Name};
-use crate::sema::scope::{Meaning, Predefined};
+use crate::sema::scope::{Meaning, Origin, Predefined};
 use crate::sema::{Checker, Operand, Outcome, fail};
+use crate::types::Space;
+
+const GUARDS: [(Word, &str); 2] = [(Word::ReadOnly, "readonly"), (Word::WriteOnly, "writeonly")];
 
 impl<'a> Checker<'a> {
     /// The position of the last argument that may write a variable, or 0.
@@ -67,37 +72,62 @@ impl<'a> Checker<'a> {
 
     fn check_guarded_images(&self, callee: Callee, written: &[Argument]) -> Outcome<()> {
         for (argument, parameter) in written.iter().zip(self.written_parameters(callee)) {
-            let mut expr = self.expr(argument.value);
-            while let ExprKind::Index(array, _) = expr.kind {
-                expr = self.expr(array);
+            for (word, text) in GUARDS {
+                if !parameter.qualifiers.has(word) && self.guard(argument.value, word).is_some() {
+                    let error = error!(
+                        InvalidArgument,
+                        self.span(argument.value),
+                        "this image is `{text}`, and its parameter is not"
+                    );
+                    return fail(
+                        error.related(
+                            parameter.ty.name.span,
+                            &format!("write `{text}` before this"),
+                        ),
+                    );
+                }
             }
-            let ExprKind::Name(name) = expr.kind else { continue };
-            let Some(Meaning::Operand(Operand::Place(Lvalue {
-                root: Value::Global(id),
-                space: crate::types::Space::Handle,
-                ..
-            }))) = self.find(name.symbol).map(|at| self.bindings[at as usize].meaning)
-            else {
-                continue;
-            };
-            let (flags, has) =
-                (self.builder.module.global(id).qualifiers.flags, &parameter.qualifiers);
-            let word = if flags.has(Flags::READONLY) && !has.has(Word::ReadOnly) {
-                "readonly"
-            } else if flags.has(Flags::WRITEONLY) && !has.has(Word::WriteOnly) {
-                "writeonly"
-            } else {
-                continue;
-            };
-            return fail(
-                error!(
-                    InvalidArgument,
-                    expr.span, "this image is `{word}`, and its parameter is not"
-                )
-                .related(parameter.ty.name.span, &format!("write `{word}` before this")),
-            );
         }
         Ok(())
+    }
+
+    /// Holds a built-in function to the qualifiers of an image parameter. Those of globals are in the IR.
+    pub(super) fn check_image_parameter(&self, builtin: Builtin, image: ExprId) -> Outcome<()> {
+        let name = builtin.name();
+        let is_atomic = name.starts_with("image_atomic");
+        let writes = name.ends_with("_store") || is_atomic && !name.ends_with("_load");
+        let reads = name.ends_with("_load") || is_atomic && !name.ends_with("_store");
+        for ((word, text), breaks) in GUARDS.into_iter().zip([writes, reads]) {
+            if breaks && let Some((declared, Origin::Parameter)) = self.guard(image, word) {
+                let error = error!(
+                    InvalidArgument,
+                    self.span(image),
+                    "`{}` cannot take a `{text}` image",
+                    builtin.glsl_name()
+                );
+                return fail(error.related(declared, "declared here"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the image that `expr` names is declared, and as what, if it has the `word` of [`GUARDS`].
+    fn guard(&self, expr: ExprId, word: Word) -> Option<(Span, Origin)> {
+        let binding = &self.bindings[self.find(self.root_name(expr)?.symbol)? as usize];
+        let Meaning::Operand(operand) = binding.meaning else { return None };
+        let module = &self.builder.module;
+        let has_word = match operand {
+            Operand::Place(Lvalue { root: Value::Global(id), space: Space::Handle, .. }) => {
+                let flag = if word == Word::ReadOnly { Flags::READONLY } else { Flags::WRITEONLY };
+                module.global(id).qualifiers.flags.has(flag)
+            }
+            _ if binding.origin != Origin::Parameter || !module.types.facts(operand.ty()?).is_opaque => false,
+            _ => self.c.parameters.iter().any(|parameter| {
+                parameter.qualifiers.has(word)
+                    && matches!(&parameter.declarators[..], [only] if only.name.symbol == binding.name.symbol)
+            }),
+        };
+        has_word.then_some((binding.name.span, binding.origin))
     }
 
     /// Those of the definition, if there is one.

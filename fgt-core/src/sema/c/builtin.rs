@@ -109,6 +109,13 @@ impl Checker<'_> {
         self.value_of(Operand::Place(place), span).map(Operand::Value)
     }
 
+    /// glslang also lets an assignment write through a `readonly` reference.
+    pub(in crate::sema) fn write_read_only(&mut self, place: Lvalue, span: Span) -> Lvalue {
+        let warning = error!(NotAssignable, span, "this writes through a `readonly` reference");
+        self.report.add(warning.help("remove `readonly`").warning());
+        self.builder.make_writable(place)
+    }
+
     /// The nearest form that takes the arguments, and the types that they must be converted to or from.
     pub(in crate::sema) fn converted_form(
         &self,
@@ -178,6 +185,9 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Option<Operand>> {
         let (mut operands, count) = (arguments.operands.as_slice(), arguments.operands.len());
+        if let (true, [image, ..]) = (self.c.has_guarded_images, arguments.written) {
+            self.check_image_parameter(builtin, image.value)?;
+        }
         let with_payload;
         if let ([.., slot @ (Slot::Payload | Slot::Callee)], [others @ .., last]) =
             (Form { builtin, signature: 0 }.slots(), operands)

@@ -1,12 +1,11 @@
 //! Implicit conversions, and the operators whose meaning differs from `.fgt`'s.
 
-use super::ast::CExpr;
 use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::builtin::Builtin;
 use crate::error;
 use crate::ir::{Argument, BinaryOp, Op, Operator, Rvalue};
-use crate::sema::ast::{ExprId, ExprKind};
+
 use crate::sema::{Checker, Operand, Outcome, fail};
 use crate::types::{Number, Scalar, Type, TypeKind};
 
@@ -121,59 +120,6 @@ impl Checker<'_> {
             );
         }
         Ok(self.builder.binary(operator, left, right, span)?)
-    }
-
-    /// `operand`, the value of `expr`, on its way to becoming a `ty` or meeting one. As in glslang, float
-    /// literals that become doubles keep all their digits.
-    #[inline(always)]
-    pub(in crate::sema) fn widened(
-        &mut self,
-        operand: Operand,
-        expr: ExprId,
-        ty: Option<Type>,
-    ) -> Operand {
-        match (operand, ty) {
-            (Operand::Value(Rvalue { ty: Type::F32, .. }), Some(ty))
-                if ty.is_numeric()
-                    && ty.component().0 == Type::F64.0
-                    && let Some(Number::Float(value)) = self.literal_value(expr, 16) =>
-            {
-                Operand::Value(self.builder.filled(Type::F64, Number::Float(value)))
-            }
-            _ => operand,
-        }
-    }
-
-    /// The value of arithmetic on literals alone, if it is at most `depth` deep.
-    fn literal_value(&self, expr: ExprId, depth: u32) -> Option<Number> {
-        match self.expr(expr).kind {
-            ExprKind::C(CExpr::Number(scalar, digits)) => Some(digits.value(scalar)),
-            ExprKind::Negate(inner)
-                if let Some(Number::Float(value)) =
-                    self.literal_value(inner, depth.checked_sub(1)?) =>
-            {
-                Some(Number::Float(-value))
-            }
-            ExprKind::Binary(
-                operator @ (Operator::Add
-                | Operator::Subtract
-                | Operator::Multiply
-                | Operator::Divide),
-                left,
-                right,
-            ) => {
-                let depth = depth.checked_sub(1)?;
-                match (self.literal_value(left, depth)?, self.literal_value(right, depth)?) {
-                    (Number::Int(_), Number::Int(_)) => None,
-                    (left, right) => crate::ir::eval::binary(
-                        operator.on_scalars(),
-                        Number::Float(left.as_float()),
-                        Number::Float(right.as_float()),
-                    ),
-                }
-            }
-            _ => None,
-        }
     }
 
     /// Gives the arms of an open `?:` their common type, each inside its own branch.

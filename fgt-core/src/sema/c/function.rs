@@ -133,6 +133,7 @@ impl<'a> Checker<'a> {
                 "a parameter cannot have a default value"
             ));
         }
+        self.c.has_guarded_images |= qualifiers.has_any(Word::ReadOnly, Word::WriteOnly);
         let is_out = qualifiers.has_any(Word::Out, Word::Inout);
         if is_out && qualifiers.has(Word::Const) {
             return fail(error!(
@@ -237,7 +238,8 @@ impl<'a> Checker<'a> {
         Ok(None)
     }
 
-    fn define_function(&mut self, callee: Callee, function: &Function) {
+    fn define_function(&mut self, callee: Callee, function: &'a Function) {
+        self.c.parameters = &function.parameters;
         let Some(body) = &function.body else { return };
         let Some(arguments) = self.begin_body(callee, None, &function.exprs) else { return };
         let result = self.builder.module.types.logical(

@@ -144,7 +144,7 @@ impl<'a> Checker<'a> {
         settings: Settings,
     ) -> Outcome<Meaning> {
         let name = declarator.name;
-        let Some(value) = declarator.value else {
+        let Some(expr) = declarator.value else {
             return fail(error!(
                 MissingModifier,
                 name.span,
@@ -152,7 +152,8 @@ impl<'a> Checker<'a> {
                 self.text(name.symbol)
             ));
         };
-        let mut value = self.initial_value(value, base, dimensions)?;
+        let mut value = self.initial_value(expr, base, dimensions)?;
+        self.keep_digits(value, expr);
         if let Some(id) = settings.constant_id {
             value = self.specialized(name, id, value)?;
         }

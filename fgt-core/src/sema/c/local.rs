@@ -95,8 +95,11 @@ impl Checker<'_> {
         let local = self.c_local(name, ty, value, is_const, self.c.precision.is_mixed)?;
         match local {
             Operand::Place(place) if is_relaxed => self.builder.relax(place.root),
-            Operand::Value(Rvalue { value: Value::Const(_), .. }) => {
-                self.note_constant(name, is_relaxed)
+            Operand::Value(value @ Rvalue { value: Value::Const(_), .. })
+                if let Some(expr) = declarator.value =>
+            {
+                self.note_constant(name, is_relaxed);
+                self.keep_digits(value, expr);
             }
             _ => {}
         }

@@ -13,6 +13,7 @@ mod builtin;
 mod convert;
 mod cooperative;
 mod definition;
+mod digits;
 mod expression;
 mod extension;
 mod feedback;
@@ -91,6 +92,7 @@ pub struct State<'a> {
     /// The declared stride of each transform feedback buffer.
     strides: Vec<(u32, u32, Span)>,
     precision: precision::State,
+    unrounded: digits::Unrounded,
     has_invariant_outputs: bool,
     is_attachment_index_optional: bool,
     has_heaps: bool,
@@ -99,8 +101,10 @@ pub struct State<'a> {
     functions: Vec<function::Declared<'a>>,
     /// By `FunctionId`, a position in `functions`.
     overload_of: Vec<usize>,
-    /// Whether some image is `readonly` or `writeonly`.
+    /// Whether some image or parameter is `readonly` or `writeonly`.
     has_guarded_images: bool,
+    /// Those of the function being checked.
+    parameters: &'a [ast::Declaration],
     /// By `Symbol`, the storage qualifiers of the blocks that have that name.
     block_names: Vec<u64>,
     /// The variables whose initial values are yet to be checked, each with its external.

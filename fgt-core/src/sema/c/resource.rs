@@ -7,8 +7,8 @@ use super::layout::Settings;
 use super::length::Indexing;
 use super::link::Loose;
 use crate::error;
-use crate::ir::Flags;
 use crate::ir::builder::not_constant;
+use crate::ir::{Flags, Value, eval};
 use crate::sema::ast::Name;
 use crate::sema::scope::Meaning;
 use crate::sema::{Checker, Operand, Outcome, fail};
@@ -99,10 +99,12 @@ impl Checker<'_> {
         let (ty, default) = match declarator.value {
             Some(expr) => {
                 let value = self.initial_value(expr, base, dimensions)?;
-                (
-                    value.ty,
-                    Some(self.builder.known(value).ok_or_else(|| not_constant(self.span(expr)))?),
-                )
+                // It is for the host to write, which knows what it has specialized.
+                let known = match value.value {
+                    Value::Const(id) => eval::default(&mut self.builder.module, id),
+                    _ => None,
+                };
+                (value.ty, Some(known.ok_or_else(|| not_constant(self.span(expr)))?))
             }
             None => (
                 self.array_of_dimensions(base, dimensions)

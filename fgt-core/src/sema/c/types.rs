@@ -77,7 +77,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_not_a_type(&mut self, name: Name) -> Outcome<()> {
-        let Predefined::Type(ty) = self.predefined(name.symbol) else { return Ok(()) };
+        let module = &mut self.builder.module;
+        let Some(ty) = named(&mut module.types, module.names.text(name.symbol)) else {
+            return Ok(());
+        };
         let text = self.text(name.symbol);
         // A shader that does not ask for the sized types may have its own use for their names.
         if let [_, b'0'..=b'9', ..] | [.., b'_', b't'] = text.as_bytes() {
