@@ -4,12 +4,13 @@ use std::ffi::OsString;
 
 /// For `--help`.
 pub const HELP: &str = "\
-It also takes glslc's -c, -O, -Os, -g, -S, -x, -Werror, -MD, -MF, -MT, --target-env,
---target-spv, -fshader-stage and -fentry-point.";
+It also takes glslc's -c, -O, -Os, -g, -S, -E, -x, -Werror, -M, -MM, -MD, -MF, -MT,
+-std, -mfmt, --target-env, --target-spv, -fshader-stage and -fentry-point.";
 
 /// The command line, with each of glslc's flags replaced by ours.
 pub fn translate(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let (mut arguments, mut ours) = (arguments.peekable(), Vec::<OsString>::new());
+    let mut is_preprocessing = false;
     while let Some(argument) = arguments.next() {
         let text = argument.to_str().unwrap_or_default();
         let (flag, value) = text.split_once('=').unwrap_or((text, ""));
@@ -18,7 +19,10 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
             _ => value.to_owned(),
         };
         ours.push(match flag {
-            "--" => return ours.into_iter().chain([argument]).chain(arguments).collect(),
+            "--" => {
+                ours.extend([argument].into_iter().chain(arguments));
+                break;
+            }
             // Each file is always its own module, and open numbers are always assigned.
             "-c" | "-fauto-bind-uniforms" | "-fauto-map-locations" => continue,
             // Warnings are always shown.
@@ -35,19 +39,42 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
                 name => format!("--force-stage={name}").into(),
             },
             "-fentry-point" => format!("--entry={}", value()).into(),
-            "-O" if arguments.peek().is_some_and(|next| next == "0" || next == "1") => argument,
-            "-O" | "-Os" => "-O1".into(),
             // Build systems repeat it.
             "-g" if ours.iter().any(|it| it == "--debug=full") => continue,
             "-g" => "--debug=full".into(),
             "-S" => "--emit=asm".into(),
+            "-E" => {
+                is_preprocessing = true;
+                continue;
+            }
+            "-M" | "-MM" => "--dependencies-only".into(),
+            "-mfmt" => match value().as_str() {
+                "bin" => "--emit=spv".into(),
+                form => format!("--emit={form}").into(),
+            },
+            "-std" => {
+                let value = value();
+                let digits = value.find(|it: char| !it.is_ascii_digit()).unwrap_or(value.len());
+                let (number, profile) = value.split_at(digits);
+                format!("--define=__VERSION__={number} {profile}").trim_end().into()
+            }
+            "-fhlsl-16bit-types" => "--hlsl-16bit-types".into(),
             "-x" => "--lang".into(),
+            "-O" if arguments.peek().is_some_and(|next| next == "0" || next == "1") => argument,
+            "-O" | "-Os" => "-O1".into(),
             "-Werror" => "--deny-warnings".into(),
             "-MD" => "--dependencies".into(),
             "-MF" => "--dependency-file".into(),
             "-MT" => "--dependency-target".into(),
             _ => argument,
         });
+    }
+    // `-M` implies `-E`, and wins over it.
+    if is_preprocessing
+        && !ours.iter().any(|it| it == "--dependencies-only")
+        && let Some(subcommand) = ours.iter_mut().find(|it| *it == "build")
+    {
+        *subcommand = "preprocess".into();
     }
     ours
 }

@@ -10,17 +10,23 @@ use crate::session::STDIN_NAME;
 
 pub struct MakeRules<'a> {
     is_wanted: bool,
+    /// Whether the rules are all that is written.
+    pub is_all: bool,
     file: Option<&'a PathBuf>,
     target: Option<&'a String>,
 }
 
 impl MakeRules<'_> {
-    pub fn arguments() -> [Arg; 3] {
+    pub fn arguments() -> [Arg; 4] {
         let flag = |name: &'static str| Arg::new(name).long(name);
         [
             flag("dependencies")
                 .action(ArgAction::SetTrue)
                 .help("Writes a Make rule for each module, to its name with `.d` added (-MD)"),
+            flag("dependencies-only")
+                .action(ArgAction::SetTrue)
+                .conflicts_with("dependencies")
+                .help("Writes those rules and no module, to stdout or the file of -o (-M)"),
             flag("dependency-file")
                 .value_name("FILE")
                 .value_parser(value_parser!(PathBuf))
@@ -34,11 +40,19 @@ impl MakeRules<'_> {
     pub fn new(matches: &ArgMatches) -> MakeRules<'_> {
         let (file, target) =
             (matches.get_one("dependency-file"), matches.get_one("dependency-target"));
-        MakeRules { is_wanted: matches.get_flag("dependencies"), file, target }
+        let (is_wanted, is_all) =
+            (matches.get_flag("dependencies"), matches.get_flag("dependencies-only"));
+        MakeRules { is_wanted, is_all, file, target }
     }
 
-    /// `written` has the path of each module, and the file that it came from.
-    pub fn write(&self, written: &[(PathBuf, &Unit)], console: &Console) -> Result<(), Stop> {
+    /// `written` has the path of each module, and the file that it came from. All the rules go to
+    /// `fallback`, unless they have a file of their own.
+    pub fn write(
+        &self,
+        written: &[(PathBuf, &Unit)],
+        fallback: Option<&Path>,
+        console: &Console,
+    ) -> Result<(), Stop> {
         let mut all = String::new();
         for (path, unit) in written {
             let mut rule = self.target.cloned().unwrap_or_else(|| escape(path)) + ":";
@@ -55,7 +69,10 @@ impl MakeRules<'_> {
             }
             all += &rule;
         }
-        self.file.map_or(Ok(()), |file| console.write_output(file, all.as_bytes()))
+        self.file
+            .map(PathBuf::as_path)
+            .or(fallback)
+            .map_or(Ok(()), |file| console.write_output(file, all.as_bytes()))
     }
 }
 

@@ -37,11 +37,22 @@ pub fn run(matches: &ArgMatches, console: &Console) -> Result<(), Stop> {
         .run(&mut |batch, messages| output.finish(batch, messages, console))
 }
 
+/// How a module is written.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Binary,
+    Assembly,
+    /// Its words in hexadecimal, with commas between.
+    Numbers,
+    /// Those in braces, as C writes the value of an array.
+    List,
+}
+
 /// Which modules to write, where and in what form.
 pub struct Output<'a> {
     path: &'a Path,
     selection: Selection,
-    as_text: bool,
+    form: Form,
     rules: MakeRules<'a>,
 }
 
@@ -51,10 +62,13 @@ impl Output<'_> {
         let output = output.value_parser(value_parser!(PathBuf)).default_value(".").help(
             "A folder for NAME.STAGE.spv files; or, for one module, a .spv file or `-` for stdout",
         );
-        let emit = Arg::new("emit").long("emit").value_name("FORM").value_parser(["spv", "asm"]);
-        let emit = emit
-            .default_value("spv")
-            .help("What to write: binary modules, or their text in .spvasm files");
+        let emit = Arg::new("emit")
+            .long("emit")
+            .value_name("FORM")
+            .value_parser(["spv", "asm", "num", "c"]);
+        let emit = emit.default_value("spv").help(
+            "What to write: binary modules, assembly, or their words as numbers or as a C list",
+        );
         [output, emit]
             .into_iter()
             .chain(arguments::selection())
@@ -64,11 +78,16 @@ impl Output<'_> {
 
     pub fn new(matches: &ArgMatches) -> Result<Output<'_>, Stop> {
         let path: &PathBuf = matches.get_one("output").expect("it has a default");
-        let as_text = matches.get_one::<String>("emit").is_some_and(|form| form == "asm");
+        let form = match matches.get_one::<String>("emit").map_or("", String::as_str) {
+            "asm" => Form::Assembly,
+            "num" => Form::Numbers,
+            "c" => Form::List,
+            _ => Form::Binary,
+        };
         Ok(Output {
             path,
             selection: arguments::read_selection(matches)?,
-            as_text,
+            form,
             rules: MakeRules::new(matches),
         })
     }
@@ -89,10 +108,24 @@ impl Output<'_> {
 }
 
 fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
-    let Output { path: output, ref selection, as_text, ref rules } = *to;
+    let Output { path: output, ref selection, form, ref rules } = *to;
+    let as_text = form == Form::Assembly;
     let all: Vec<&Module> = batch.units.iter().flat_map(|unit| &unit.modules).collect();
     let mut wanted = all.clone();
     wanted.retain(|module| selection.wants(module.stage, module.name.as_deref()));
+
+    if rules.is_all {
+        let modules =
+            batch.units.iter().flat_map(|unit| unit.modules.iter().map(move |it| (it, unit)));
+        let wanted = modules.filter(|(it, _)| selection.wants(it.stage, it.name.as_deref()));
+        let targets: Vec<_> =
+            wanted.map(|(it, unit)| (PathBuf::from(&it.file_name), unit)).collect();
+        return rules.write(
+            &targets,
+            Some(if output == "." { Path::new("-") } else { output }),
+            console,
+        );
+    }
 
     let (extension, other) = if as_text { ("spvasm", "spv") } else { ("spv", "spvasm") };
     if output.extension().is_some_and(|it| it == other) && !output.is_dir() {
@@ -101,9 +134,14 @@ fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
             "`{name}` must end in `.{extension}` {flag} `--emit asm`"
         )));
     }
+    // Words for C go into files of all names, such as `sky.frag.inc` and `sky.h`.
+    let is_for_c = matches!(form, Form::Numbers | Form::List);
+    let ends_in_slash = is_for_c && output.to_string_lossy().ends_with(std::path::is_separator);
     let is_one_file = output == "-"
         || output.metadata().is_ok_and(|it| !it.is_dir() && !it.is_file())
-        || (output.extension().is_some_and(|it| it == extension) && !output.is_dir());
+        || (output.extension().is_some_and(|it| it == extension || is_for_c)
+            && !output.is_dir()
+            && !ends_in_slash);
     // The search has said that it found nothing.
     if batch.units.is_empty() && !is_one_file {
         return Ok(());
@@ -159,13 +197,19 @@ fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
         } else {
             output.join(&module.file_name).with_extension(extension)
         };
-        match as_text {
-            true => console.write_output(&path, text(module, console)?.as_bytes())?,
-            false => console.write_output(&path, &module.bytes)?,
+        match form {
+            Form::Binary => console.write_output(&path, &module.bytes)?,
+            Form::Assembly => console.write_output(&path, text(module, console)?.as_bytes())?,
+            Form::Numbers => {
+                console.write_output(&path, format!("{}\n", numbers(module)).as_bytes())?
+            }
+            Form::List => {
+                console.write_output(&path, format!("{{{}}}\n", numbers(module)).as_bytes())?
+            }
         }
         written.push((path, unit));
     }
-    rules.write(&written, console)?;
+    rules.write(&written, None, console)?;
     if output != "-" {
         console.progress(&format!(
             "wrote {} to `{}`",
@@ -181,6 +225,17 @@ fn text(module: &Module, console: &Console) -> Result<String, Stop> {
         console.error(&format!("cannot disassemble `{}`: {reason}", module.file_name));
         Stop::Failed
     })
+}
+
+/// The words of a module, four to a line.
+fn numbers(module: &Module) -> String {
+    let words = module
+        .bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&word| format!("{:#010x}", u32::from_le_bytes(word)));
+    words.collect::<Vec<_>>().chunks(4).map(|line| line.join(",")).collect::<Vec<_>>().join(",\n")
 }
 
 /// The first few stage blocks.

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod explain;
 mod glsl;
+mod preprocess;
 mod reflect;
 mod render;
 mod steps;
@@ -24,6 +25,7 @@ pub const ALL: &[Subcommand] = &[
     Subcommand { define: build::define, run: build::run },
     Subcommand { define: check::define, run: check::run },
     Subcommand { define: reflect::define, run: reflect::run },
+    Subcommand { define: preprocess::define, run: preprocess::run },
     Subcommand { define: steps::define_parse, run: steps::parse },
     Subcommand { define: steps::define_opt, run: steps::opt },
     Subcommand { define: steps::define_translate, run: steps::translate },

@@ -40,7 +40,11 @@ impl Options {
             "target" => self.target = value.parse()?,
             "spirv" => self.spirv = Some(value.parse()?),
             "define" => {
-                let (name, value) = value.split_once('=').unwrap_or((value, ""));
+                // To a preprocessor `NAME` is 1, and `NAME=` is nothing.
+                let (name, value) = match value.split_once('=') {
+                    Some((name, "")) => (name, " "),
+                    parts => parts.unwrap_or((value, "")),
+                };
                 self.define.push((name.trim().to_owned(), value.to_owned()));
             }
             "include" => self.include.push(value.into()),

@@ -11,7 +11,7 @@ use crate::base::intern::Interner;
 use crate::base::limit;
 use crate::base::mapped::Mapped;
 use crate::base::source::{SourceMap, Span};
-use crate::config::{FileName, Language, Options};
+use crate::config::{Language, Options};
 use crate::front::files::Files;
 use crate::ir::{self, Module};
 use crate::{back, error, front, pass, sema};
@@ -70,16 +70,15 @@ impl<'a> Pipeline<'a> {
 
     /// Reads source in any language into IR.
     pub fn read(&mut self, source: &Source) -> Option<Module> {
-        let name = FileName::of(&source.path);
-        let language =
-            source.language.or(name.as_ref().map(|name| name.language)).unwrap_or_default();
+        let kind = source.kind();
+        let language = kind.0;
         match language {
             Language::Fgt => self.read_fgt(source),
             #[cfg(feature = "spirv-in")]
             Language::Spirv => self.read_spirv(source),
             #[cfg(feature = "c-family")]
             Language::Glsl | Language::Hlsl if language.is_built_in() => {
-                self.read_c(source, language, source.stage.or(name.and_then(|name| name.stage)))
+                self.read_c(source, language, kind.1)
             }
             _ => {
                 let (path, feature) = (source.path.display(), language.feature().unwrap_or(""));
@@ -152,7 +151,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Reads the file that is being compiled.
-    fn open<'s>(&mut self, source: &Source<'s>) -> Option<Files<'s>>
+    pub fn open<'s>(&mut self, source: &Source<'s>) -> Option<Files<'s>>
     where
         'a: 's,
     {
@@ -166,7 +165,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Keeps what parsing has read, and has failed to find.
-    fn close(&mut self, files: Files) {
+    pub fn close(&mut self, files: Files) {
         (self.sources, self.files.read, self.files.missing) =
             (files.sources, files.read, files.missing);
         self.end_phase("parse");

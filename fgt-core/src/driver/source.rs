@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::FileSystem;
 use crate::base::loader::Loader;
 use crate::base::stage::Stage;
-use crate::config::Language;
+use crate::config::{FileName, Language};
 
 /// A shader file or text, and the way to the files that it imports.
 #[derive(Clone)]
@@ -17,7 +17,7 @@ pub struct Source<'a> {
     pub(super) loader: Option<&'a dyn Loader>,
     pub(super) shares_defines: bool,
     pub(super) language: Option<Language>,
-    #[cfg_attr(not(feature = "c-family"), allow(dead_code, reason = "only the C family asks"))]
+
     pub(super) stage: Option<Stage>,
     #[cfg_attr(not(feature = "hlsl"), allow(dead_code, reason = "only HLSL asks"))]
     pub(super) entry: Option<&'a str>,
@@ -57,6 +57,13 @@ impl<'a> Source<'a> {
     /// The function of an HLSL shader to compile. By default `main`, or each that has a `[shader]`.
     pub fn entry(self, name: &'a str) -> Source<'a> {
         Source { entry: Some(name), ..self }
+    }
+
+    /// The language and the stage: those that were given, or else those of the path.
+    pub(super) fn kind(&self) -> (Language, Option<Stage>) {
+        let name = FileName::of(&self.path);
+        let language = self.language.or(name.as_ref().map(|name| name.language));
+        (language.unwrap_or_default(), self.stage.or(name.and_then(|name| name.stage)))
     }
 
     /// Says that other files are compiled with the same defines, so that one which matches nothing

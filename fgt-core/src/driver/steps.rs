@@ -33,6 +33,39 @@ pub struct Ir {
     pub warnings: Diagnostics,
 }
 
+/// The text of a GLSL or HLSL file after its preprocessor, and the warnings.
+#[cfg(feature = "c-family")]
+pub fn preprocess(source: Source, options: &Options) -> Result<(String, Diagnostics), Failure> {
+    use crate::front::{self, c::preprocess::expanded_text};
+    let (mut pipeline, mut text) = (Pipeline::new(options), String::new());
+    if let Some(mut files) = pipeline.open(&source) {
+        let mut expand = |dialect: &mut dyn front::c::preprocess::Dialect| {
+            expanded_text(dialect, &mut files, &options.define, &mut pipeline.report)
+        };
+        let expanded = match source.kind() {
+            #[cfg(feature = "glsl")]
+            (crate::Language::Glsl, stage) => {
+                front::glsl::Directives::new(stage, options).and_then(|mut it| expand(&mut it))
+            }
+            #[cfg(feature = "hlsl")]
+            (crate::Language::Hlsl, stage) => {
+                expand(&mut front::hlsl::Directives::new(stage, options))
+            }
+            _ => Err(crate::error!(
+                InvalidOption,
+                crate::Span::NONE,
+                "only GLSL and HLSL have a preprocessor"
+            )),
+        };
+        match expanded {
+            Ok(expanded) => text = expanded,
+            Err(error) => pipeline.report.add(error),
+        }
+        pipeline.close(files);
+    }
+    Ok((text, pipeline.finish(None, false)?.warnings))
+}
+
 /// Checks a shader as [`compile`](crate::compile) does, and gives its IR before any pass.
 pub fn parse(source: Source, options: &Options) -> Result<Ir, Failure> {
     let mut pipeline = Pipeline::new(options);

@@ -1,6 +1,6 @@
 //~ run: compute
 //~ input 0: i32 [0, 1, 2, 3, 7]
-//~ expect 1: i32 [14, 12, 9, 4, 1, 100, 460, 3, 2, 6]
+//~ expect 1: i32 [14, 12, 9, 4, 1, 100, 460, 3, 2, 6, 5]
 //~ define FROM_HOST: 6
 #version 460
 layout(binding = 0) buffer Given { int given[]; };
@@ -42,4 +42,8 @@ void main() {
     put(2);
 #endif
     put(FROM_HOST);
+#define HAS_BOTH (defined(FROM_HOST) && defined SQUARE && !defined(MISSING))
+#if HAS_BOTH
+    put(5);
+#endif
 }

@@ -4,20 +4,21 @@ use std::sync::LazyLock;
 
 use crate::base::diagnostic::{Fallible, Report};
 use crate::base::intern::Interner;
-use crate::base::mapped::Mapped;
+use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::config::Target;
+use crate::config::{Options, Target};
 use crate::error;
 use crate::front::c::pragma::declared_stage;
-use crate::front::c::preprocess::{Dialect, expected};
+use crate::front::c::preprocess::{Dialect, FORCED_VERSION, expected};
 use crate::front::c::token::{Kind, Token};
 use crate::sema::c::ast::Pragma;
 
-/// The extensions that fgt has, by vendor. Their features need no `#extension` line.
+/// The extensions that fgt has, by vendor, each between spaces. Their features need no
+/// `#extension` line.
 const EXTENSIONS: [(&str, &str); 8] = [
     (
         "GL_EXT_",
-        "ray_tracing ray_query ray_flags_primitive_culling ray_cull_mask ray_tracing_position_fetch \
+        " ray_tracing ray_query ray_flags_primitive_culling ray_cull_mask ray_tracing_position_fetch \
         mesh_shader shader_explicit_arithmetic_types shader_explicit_arithmetic_types_int8 \
         shader_explicit_arithmetic_types_int16 shader_explicit_arithmetic_types_int32 \
         shader_explicit_arithmetic_types_int64 shader_explicit_arithmetic_types_float16 \
@@ -35,20 +36,20 @@ const EXTENSIONS: [(&str, &str); 8] = [
         blend_func_extended clip_cull_distance shader_texture_lod shader_io_blocks gpu_shader5 \
         geometry_shader geometry_point_size tessellation_shader tessellation_point_size \
         texture_buffer texture_cube_map_array integer_dot_product shader_realtime_clock \
-         shader_quad_control descriptor_heap spec_constant_composites draw_buffers \
+        shader_quad_control descriptor_heap spec_constant_composites draw_buffers \
         optional_input_attachment_index shared_memory_block maximal_reconvergence \
-        subgroup_uniform_control_flow texture_array",
+        subgroup_uniform_control_flow texture_array ",
     ),
     (
         "GL_KHR_",
-        "vulkan_glsl memory_scope_semantics shader_subgroup_basic shader_subgroup_vote \
+        " vulkan_glsl memory_scope_semantics shader_subgroup_basic shader_subgroup_vote \
         shader_subgroup_arithmetic shader_subgroup_ballot shader_subgroup_shuffle \
         shader_subgroup_shuffle_relative shader_subgroup_clustered shader_subgroup_quad \
-         shader_subgroup_rotate cooperative_matrix",
+        shader_subgroup_rotate cooperative_matrix ",
     ),
     (
         "GL_ARB_",
-        "separate_shader_objects shading_language_420pack shading_language_include \
+        " separate_shader_objects shading_language_420pack shading_language_include \
         explicit_attrib_location explicit_uniform_location enhanced_layouts arrays_of_arrays \
         uniform_buffer_object shader_storage_buffer_object compute_shader tessellation_shader \
         gpu_shader5 gpu_shader_fp64 gpu_shader_int64 vertex_attrib_64bit shader_bit_encoding \
@@ -58,22 +59,22 @@ const EXTENSIONS: [(&str, &str); 8] = [
         shader_texture_image_samples shader_texture_lod texture_cube_map_array texture_gather \
         texture_multisample texture_query_levels texture_query_lod texture_rectangle \
         sparse_texture2 sparse_texture_clamp shader_clock fragment_shader_interlock fragment_layer_viewport \
-        fragment_coord_conventions draw_buffers shader_atomic_counters shader_atomic_counter_ops",
+        fragment_coord_conventions draw_buffers shader_atomic_counters shader_atomic_counter_ops ",
     ),
     (
         "GL_OES_",
-        "standard_derivatives sample_variables shader_image_atomic shader_multisample_interpolation \
+        " standard_derivatives sample_variables shader_image_atomic shader_multisample_interpolation \
         texture_storage_multisample_2d_array texture_3D shader_io_blocks gpu_shader5 geometry_shader \
         geometry_point_size tessellation_shader tessellation_point_size texture_buffer \
-        texture_cube_map_array",
+        texture_cube_map_array ",
     ),
-    ("GL_QCOM_", "image_processing"),
-    ("GL_GOOGLE_", "include_directive cpp_style_line_directive"),
-    ("GL_AMD_", "gpu_shader_half_float gpu_shader_int16"),
+    ("GL_QCOM_", " image_processing "),
+    ("GL_GOOGLE_", " include_directive cpp_style_line_directive "),
+    ("GL_AMD_", " gpu_shader_half_float gpu_shader_int16 "),
     (
         "GL_NV_",
-        "ray_tracing_motion_blur cluster_acceleration_structure shader_atomic_int64 \
-        conservative_raster_underestimation",
+        " ray_tracing_motion_blur cluster_acceleration_structure shader_atomic_int64 \
+        conservative_raster_underestimation ",
     ),
 ];
 
@@ -81,10 +82,9 @@ const DESKTOP_VERSIONS: [u32; 13] =
     [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 
 fn has_extension(name: &str) -> bool {
-    EXTENSIONS
-        .iter()
-        .any(|(vendor, names)| name.strip_prefix(vendor).is_some_and(|name| has_word(names, name)))
-        || definition(name).is_some()
+    EXTENSIONS.iter().any(|(vendor, names)| {
+        name.strip_prefix(vendor).is_some_and(|name| names.contains(&[" ", name, " "].concat()))
+    }) || definition(name).is_some()
 }
 
 /// What an extension changes in the meaning of a shader, if it does more than add to the language.
@@ -102,16 +102,17 @@ fn pragma_of(extension: &str) -> Option<Pragma> {
 fn definition(name: &str) -> Option<&'static str> {
     // Every `#ifdef` and `#extension` asks, so the text is searched only once.
     static SECTIONS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-        let sections = include_str!("extensions.glsl").split("//: ").skip(1);
-        sections.filter_map(|section| section.split_once('\n')).collect()
+        let mut sections = Vec::new();
+        for section in include_str!("extensions.glsl").split("//: ").skip(1) {
+            let (names, text) = section.split_once('\n').unwrap_or_default();
+            for name in names.trim_ascii().split(' ') {
+                sections.push((name, text));
+            }
+        }
+        sections
     });
     let name = name.starts_with("GL_").then_some(name)?;
-    Some(SECTIONS.iter().find(|section| has_word(section.0, name))?.1)
-}
-
-fn has_word(text: &str, word: &str) -> bool {
-    // Splitting is many times slower than the search, which mostly fails.
-    text.contains(word) && text.split_whitespace().any(|it| it == word)
+    Some(SECTIONS.iter().find(|section| section.0 == name)?.1)
 }
 
 pub struct Directives {
@@ -119,6 +120,8 @@ pub struct Directives {
     target: Target,
     version: u32,
     is_es: bool,
+    /// Whether the options gave the version, so that `#version` does not count.
+    is_forced: bool,
     pub pragmas: Vec<Pragma>,
     prelude: Option<(String, &'static str)>,
     /// The definitions of extensions that have been read.
@@ -127,51 +130,67 @@ pub struct Directives {
 
 impl Directives {
     /// With no `#version`, a shader is read as version 450.
-    pub fn new(stage: Option<Stage>, target: Target) -> Directives {
-        Directives {
+    pub fn new(stage: Option<Stage>, options: &Options) -> Fallible<Directives> {
+        let mut directives = Directives {
             stage,
-            target,
+            target: options.target,
             version: 450,
             is_es: false,
+            is_forced: false,
             pragmas: Vec::new(),
             prelude: None,
             defined: Vec::new(),
+        };
+        for (name, value) in &options.define {
+            if name == FORCED_VERSION {
+                let (number, profile) = value.trim_ascii().split_once(' ').unwrap_or((value, ""));
+                directives.set_version(number, profile, Span::NONE)?;
+                directives.is_forced = true;
+            }
         }
+        Ok(directives)
     }
 
     fn version(&mut self, line: &[Token], is_first: bool, names: &Interner) -> Fallible<()> {
-        let (head, words) = (line[0].span, line.mapped(|token| token.text(names)));
-        if !is_first {
-            return Err(error!(
-                Directive,
-                head, "`#version` must come first, after comments at most"
-            ));
+        let head = line[0].span;
+        match line {
+            _ if self.is_forced => Ok(()),
+            _ if !is_first => {
+                Err(error!(Directive, head, "`#version` must come first, after comments at most"))
+            }
+            [_, number @ Token { kind: Kind::Number, .. }] => {
+                self.set_version(number.text(names), "", number.span)
+            }
+            [_, number @ Token { kind: Kind::Number, .. }, profile] => self.set_version(
+                number.text(names),
+                profile.text(names),
+                number.span.to(profile.span),
+            ),
+            [_, Token { kind: Kind::Number, .. }, _, rest @ ..] => {
+                Err(expected("the end of the line", rest, head, names))
+            }
+            _ => Err(expected("a version, such as 450", &line[1..], head, names)),
         }
-        let Some(Ok(version)) = words.get(1).map(|number| number.parse()) else {
-            return Err(expected("a version, such as 450", &line[1..], head, names));
-        };
-        self.is_es = match (version, &words[2..]) {
-            (100, []) | (300 | 310 | 320, ["es"]) => true,
-            (_, [] | ["core" | "compatibility"]) if DESKTOP_VERSIONS.contains(&version) => false,
+    }
+
+    fn set_version(&mut self, number: &str, profile: &str, span: Span) -> Fallible<()> {
+        (self.version, self.is_es) = match (number.parse(), profile) {
+            (Ok(version @ 100), "" | "es") | (Ok(version @ (300 | 310 | 320)), "es") => {
+                (version, true)
+            }
+            (Ok(version), "" | "core" | "compatibility") if DESKTOP_VERSIONS.contains(&version) => {
+                (version, false)
+            }
             _ => {
-                return Err(error!(
-                    Directive,
-                    line[1].span.to(line[line.len() - 1].span),
-                    "there is no such version of GLSL"
-                )
-                .note("the newest are `460` and `320 es`"));
+                return Err(error!(Directive, span, "there is no such version of GLSL")
+                    .note("the newest are `460` and `320 es`"));
             }
         };
-        self.version = version;
         const ES_PRECISIONS: &str =
             "precision mediump int; precision lowp sampler2D; precision lowp samplerCube;";
-        if self.is_es {
-            let others = ES_PRECISIONS.split_inclusive(';').next().map_or(0, str::len);
-            self.prelude = Some((
-                "<ESSL>".into(),
-                &ES_PRECISIONS[if self.stage == Some(Stage::Fragment) { 0 } else { others }..],
-            ));
-        }
+        let start =
+            if self.stage == Some(Stage::Fragment) { 0 } else { "precision mediump int;".len() };
+        self.prelude = self.is_es.then(|| ("<ESSL>".into(), &ES_PRECISIONS[start..]));
         Ok(())
     }
 

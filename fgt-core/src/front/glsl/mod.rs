@@ -3,6 +3,7 @@
 mod directives;
 mod spelling;
 
+pub use directives::Directives;
 pub use spelling::respell;
 
 use std::path::Path;
@@ -17,7 +18,6 @@ use crate::base::stage::Stage;
 use crate::config::{FileName, Options};
 use crate::sema::ast::Program;
 use crate::sema::c::ast::{External, Qualifiers, Unit, Word};
-use directives::Directives;
 
 const PROGRAM_STAGES: [Stage; 5] =
     [Stage::Vertex, Stage::TessControl, Stage::TessEvaluation, Stage::Geometry, Stage::Fragment];
@@ -71,12 +71,9 @@ impl Reader<'_, '_> {
         macro_uses: &mut MacroUses,
         report: &mut Report,
     ) -> Fallible<Option<Unit>> {
-        let mut directives = Directives::new(stage, self.options.target);
+        let mut directives = Directives::new(stage, self.options)?;
         let mut preprocessor = Preprocessor::new(&mut directives, self.files, self.names, report);
-        for (name, value) in &self.options.define {
-            preprocessor.define(name, value)?;
-        }
-        let tokens = preprocessor.run(source);
+        let tokens = preprocessor.run(source, &self.options.define);
         *macro_uses = preprocessor.macro_uses;
         let (tokens, Some(stage), 0) = (tokens?, directives.stage, report.errors) else {
             return Ok(None);

@@ -33,7 +33,7 @@ const STAGE_MACROS: [&str; 15] = [
     "AMPLIFICATION",
 ];
 
-struct Directives {
+pub struct Directives {
     stage: Option<Stage>,
     /// What `#pragma shader_stage` said.
     declared: Option<Stage>,
@@ -43,6 +43,19 @@ struct Directives {
     pending: Option<bool>,
     /// From which token on matrices are row-major, or are not.
     orders: Vec<(usize, bool)>,
+}
+
+impl Directives {
+    pub fn new(stage: Option<Stage>, options: &Options) -> Directives {
+        Directives {
+            stage,
+            declared: None,
+            has_16_bit_types: options.hlsl_16bit_types,
+            spirv: options.spirv.unwrap_or(options.target.highest_spirv()),
+            pending: None,
+            orders: Vec::new(),
+        }
+    }
 }
 
 impl Dialect for Directives {
@@ -138,18 +151,9 @@ pub fn load(
     {
         return (program, Vec::new());
     }
-    let mut directives = Directives {
-        stage: stage.or(likely_stage),
-        declared: None,
-        has_16_bit_types: options.hlsl_16bit_types,
-        spirv: options.spirv.unwrap_or(options.target.highest_spirv()),
-        pending: None,
-        orders: Vec::new(),
-    };
+    let mut directives = Directives::new(stage.or(likely_stage), options);
     let mut preprocessor = Preprocessor::new(&mut directives, files, names, report);
-    let defined =
-        options.define.iter().try_for_each(|(name, value)| preprocessor.define(name, value));
-    let tokens = defined.and_then(|()| preprocessor.run(0));
+    let tokens = preprocessor.run(0, &options.define);
     let macro_uses = preprocessor.macro_uses;
     match tokens {
         Ok(tokens) if report.errors == 0 => {

@@ -25,9 +25,11 @@ impl Preprocessor<'_, '_> {
     /// The value of a whole line's expression.
     pub(super) fn evaluate(&mut self, tokens: &[Token], head: Span) -> Fallible<i64> {
         let resolved = self.resolve_defined(tokens, head)?;
-        let expanded = self.expand_all(&resolved, head)?;
+        self.is_in_condition = true;
+        let expanded = self.expand_all(&resolved, head);
+        self.is_in_condition = false;
         // A macro may expand to a `defined`.
-        let tokens = self.resolve_defined(&expanded, head)?;
+        let tokens = self.resolve_defined(&expanded?, head)?;
         match self.evaluate_prefix(&tokens, head)? {
             (value, []) => Ok(value),
             (_, rest) => Err(expected("an operator", rest, head, self.names)),

@@ -89,9 +89,7 @@ impl Preprocessor<'_, '_> {
             _ if self.dialect.directive(line, self.is_first, self.names, self.report)?
                 || name == "pragma" =>
             {
-                let Some((name, text)) = self.dialect.take_prelude() else { return Ok(()) };
-                let source = self.files.add(name.into(), text.as_bytes(), head)?;
-                self.enter(source, head)
+                self.enter_prelude(head)
             }
             _ => {
                 let error =

@@ -254,7 +254,8 @@ impl Preprocessor<'_, '_> {
                 limit::MACRO_DEPTH
             ));
         }
-        let (outer, mut output) = (self.expansions.len(), Vec::with_capacity(tokens.len()));
+        let (outer, mut output) =
+            (self.expansions.len(), Vec::<Token>::with_capacity(tokens.len()));
         let tokens = [Token::new(Kind::End, Symbol(0), span)]
             .iter()
             .chain(tokens.iter().rev())
@@ -263,7 +264,10 @@ impl Preprocessor<'_, '_> {
         self.expansions.push(Expansion { tokens, name: None });
         self.argument_depth += 1;
         let result = loop {
-            match self.next_expanded() {
+            // The name that a macro's `defined` asks about is not expanded.
+            let is_tested = self.is_in_condition
+                && matches!(&output[..], [.., word, Token { kind: Kind::OpenParen, .. }] | [.., word] if word.text(self.names) == "defined");
+            match if is_tested { self.next_raw() } else { self.next_expanded() } {
                 Ok(Token { kind: Kind::End, .. }) => break Ok(output),
                 Ok(token) => output.push(token),
                 Err(error) => break Err(error),

@@ -6,9 +6,13 @@
 mod condition;
 mod directive;
 mod expand;
+#[cfg(feature = "ir-text")]
+mod text;
 
 #[cfg(feature = "glsl")]
 pub use directive::expected;
+#[cfg(feature = "ir-text")]
+pub use text::expanded_text;
 
 use std::rc::Rc;
 
@@ -24,6 +28,9 @@ use crate::front::files::Files;
 // In tokens of the budget, so that it bounds the time too.
 const INCLUDE_COST: usize = 512;
 const MACRO_COST: usize = 4;
+
+/// The define that is no macro: it overrules GLSL's `#version`.
+pub const FORCED_VERSION: &str = "__VERSION__";
 
 /// What a language does with its own directives, and which macros it has without being told.
 pub trait Dialect {
@@ -119,6 +126,8 @@ pub struct Preprocessor<'a, 'f> {
     expansions: Vec<expand::Expansion>,
     /// How deep arguments are being expanded inside arguments.
     argument_depth: usize,
+    /// Whether the condition of an `#if` is being expanded.
+    is_in_condition: bool,
     budget: usize,
     is_first: bool,
 }
@@ -144,13 +153,14 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
             conditionals,
             expansions,
             argument_depth: 0,
+            is_in_condition: false,
             budget,
             is_first: true,
         }
     }
 
     /// Defines a macro as `#define name value` would. An empty value is `1`, as in C compilers.
-    pub fn define(&mut self, name: &str, value: &str) -> Fallible<()> {
+    fn define(&mut self, name: &str, value: &str) -> Fallible<()> {
         let text = format!("{name} {}", if value.is_empty() { "1" } else { value });
         let source =
             self.files.add(format!("<define {name}>").into(), text.as_bytes(), Span::NONE)?;
@@ -160,8 +170,14 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
 
     /// The tokens of the file at `source`, with an `End` last. Errors in directives are reported and
     /// passed over; the one returned ended the work.
-    pub fn run(&mut self, source: usize) -> Fallible<Vec<Token>> {
+    pub fn run(&mut self, source: usize, defines: &[(String, String)]) -> Fallible<Vec<Token>> {
+        for (name, value) in defines {
+            if name != FORCED_VERSION {
+                self.define(name, value)?;
+            }
+        }
         self.enter(source, Span::NONE)?;
+        self.enter_prelude(Span::NONE)?;
         let mut output = Vec::with_capacity(self.open[0].tokens.len());
         loop {
             if self.expansions.is_empty() {
@@ -262,6 +278,12 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
             number: 0,
         });
         Ok(())
+    }
+
+    fn enter_prelude(&mut self, at: Span) -> Fallible<()> {
+        let Some((name, text)) = self.dialect.take_prelude() else { return Ok(()) };
+        let source = self.files.add(name.into(), text.as_bytes(), at)?;
+        self.enter(source, at)
     }
 
     fn tokens_of(&mut self, source: usize) -> Fallible<Rc<Vec<Token>>> {
