@@ -11,6 +11,8 @@ const HEAD: &str = "#version 450\nlayout(binding = 0) buffer Data { int x; };\n"
 pub fn trials() -> Vec<Trial> {
     vec![
         trial("glsl::files_as_people_save_them", files_as_people_save_them),
+        #[cfg(unix)]
+        trial("glsl::a_file_is_one_by_every_path", a_file_is_one_by_every_path),
         trial("glsl::long_and_deep_inputs_compile", long_and_deep_inputs_compile),
         trial("glsl::inputs_past_the_limits_are_refused", inputs_past_the_limits_are_refused),
         trial("glsl::uniforms_report_their_initial_values", uniforms_report_their_initial_values),
@@ -64,6 +66,25 @@ fn files_as_people_save_them() -> Result {
     for variant in variants {
         assert_eq!(words(&variant)?, words(clean.as_bytes())?, "{}", variant.escape_ascii());
     }
+    Ok(())
+}
+
+#[cfg(unix)]
+fn a_file_is_one_by_every_path() -> Result {
+    let folder = tempfile::tempdir()?;
+    for name in ["a", "b"] {
+        std::fs::write(folder.path().join(name), format!("#pragma once\nconst int {name} = 3;"))?;
+        std::os::unix::fs::symlink(name, folder.path().join(format!("to_{name}")))?;
+    }
+    let includes = ["a", "to_b", "to_a", "b"].map(|name| format!("#include \"{name}\"\n")).concat();
+    let text = format!("{HEAD}{includes}void main() {{ x = a * b; }}");
+    let disk = fgt_core::FileSystem::new(folder.path());
+    let linked =
+        fgt_core::compile(Source::text("a.comp", &text).loader(&disk), &Options::default())?;
+    assert_eq!(
+        linked.shaders[0].words,
+        compile(in_main("x = 9;").as_bytes(), &[])?.shaders[0].words
+    );
     Ok(())
 }
 
