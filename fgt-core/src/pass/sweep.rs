@@ -153,10 +153,9 @@ impl<'a> Liveness<'a> {
     }
 
     fn spread(&mut self) {
-        let (function, mut done) = (self.function, 0);
-        while done < self.pending.len() {
-            let id = self.pending.as_slice()[done];
-            done += 1;
+        let function = self.function;
+        // Depth first, which stays within one part of a long function.
+        while let Some(id) = self.pending.pop() {
             self.mark(self.parents[id as usize]);
             let inst = function.inst(InstId(id));
             let mut at = 0;
