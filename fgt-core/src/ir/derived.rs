@@ -24,7 +24,7 @@ impl Module {
                 ConstantKind::Composite(parts) | ConstantKind::Derived(Op::Construct, parts)
                     if parts.len() as u32 == constant.ty.rows() =>
                 {
-                    given.extend(parts)
+                    given.extend_from_slice(parts)
                 }
                 _ => return None,
             }

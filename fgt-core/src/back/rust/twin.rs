@@ -233,7 +233,8 @@ impl<'a> Twins<'a> {
         let mut default = String::from("Self::ZERO");
         #[cfg(feature = "ir-extensions")]
         if fields.iter().any(|field| !field.default.is_empty()) {
-            let values = fields.iter().map(|field| {
+            use crate::base::mapped::Mapped;
+            let values = fields.mapped(|field| {
                 super::literal::of(
                     &field.ty,
                     &mut field.default.iter(),
@@ -241,7 +242,7 @@ impl<'a> Twins<'a> {
                     &self.structs,
                 )
             });
-            default = format!("Self::new({})", values.collect::<Vec<_>>().join(", "));
+            default = format!("Self::new({})", values.join(", "));
         }
         let unused = if fields.is_empty() { "_" } else { "" };
         let text = format!(

@@ -13,8 +13,12 @@ pub fn respell(diagnostics: &mut [Diagnostic], sources: &SourceMap) {
         for label in related {
             texts.push(&mut label.message);
         }
-        texts.extend(notes);
-        texts.extend(help);
+        for note in notes {
+            texts.push(note);
+        }
+        if let Some(help) = help {
+            texts.push(help);
+        }
         for text in texts {
             *text = respelled(text, sources);
         }

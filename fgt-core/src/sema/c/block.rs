@@ -4,6 +4,7 @@ use super::Special;
 use super::ast::{Interface, Word};
 use super::layout::Settings;
 use super::placement::Subject;
+use crate::base::mapped::Mapped;
 use crate::base::sort::sort_by_key;
 use crate::error;
 use crate::ir::{Flags, Lvalue};
@@ -122,12 +123,11 @@ impl Checker<'_> {
                 settings.qualifiers.flags = memory_flags(&members.settings, space).with(kept);
                 settings.row_major = None;
                 let ty = self.block_struct(name, members.list)?;
-                let guards = guards
-                    .into_iter()
-                    .filter(|guard| guard.1.without(settings.qualifiers.flags) != Flags::NONE);
-                self.c
-                    .guarded_members
-                    .extend(guards.map(|(name, flags)| ((ty.index(), name), flags)));
+                for (name, flags) in guards {
+                    if flags.without(settings.qualifiers.flags) != Flags::NONE {
+                        self.c.guarded_members.push(((ty.index(), name), flags));
+                    }
+                }
                 if let Some(address) = reference {
                     self.define_reference(address, ty, name, settings)?;
                     // With the name of an instance, it declares a buffer too.
@@ -155,9 +155,9 @@ impl Checker<'_> {
                     Settings { space: Some(space), ..Settings::default() },
                     None,
                 )?;
-                self.c
-                    .payloads
-                    .extend(settings.qualifiers.location.map(|location| (space, location, place)));
+                if let Some(location) = settings.qualifiers.location {
+                    self.c.payloads.push((space, location, place));
+                }
                 Ok(Made::Whole(place))
             }
             _ => fail(error!(
@@ -339,9 +339,13 @@ impl Checker<'_> {
 fn guards(members: &Members) -> Vec<(u32, Flags)> {
     const OTHERS: Flags = Flags::ALL.without(Flags::READONLY.with(Flags::WRITEONLY));
     let mut guards = Vec::new();
-    for (member, settings) in members.list.iter().zip(&members.settings) {
+    for (member, settings) in members.list.paired(&members.settings) {
         let flags = settings.qualifiers.flags.without(OTHERS);
-        guards.extend(member.name.filter(|_| flags != Flags::NONE).map(|name| (name.0, flags)));
+        if let Some(name) = member.name
+            && flags != Flags::NONE
+        {
+            guards.push((name.0, flags));
+        }
     }
     sort_by_key(&mut guards, |guard| guard.0);
     guards

@@ -6,6 +6,7 @@ use super::layout::Settings;
 use super::placement::{self, Subject};
 use super::types::dimensions;
 use super::variable::protected;
+use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::error;
 use crate::ir::{Argument, Callee, FunctionType, Op, Parameter, Value};
@@ -74,14 +75,10 @@ impl<'a> Checker<'a> {
         let passing = callee
             .and_then(|callee| self.builder.function_type(callee).ok())
             .map_or(&[][..], |signature| &signature.parameters);
-        let parameters = function
-            .parameters
-            .iter()
-            .zip(passing)
-            .map(|(written, passing)| {
-                (!matches!(passing, Parameter::Value(_)), written.ty.name.span)
-            })
-            .collect();
+        let mut parameters = Vec::new();
+        for (written, passing) in function.parameters.paired(passing) {
+            parameters.push((!matches!(passing, Parameter::Value(_)), written.ty.name.span));
+        }
         self.add_overload(Overload { name, parameters, file: self.file, callee, previous: NONE })?;
         if let Some(callee) = callee
             && callee.id.0 as usize >= self.c.overload_of.len()
@@ -97,7 +94,9 @@ impl<'a> Checker<'a> {
         let mut parameters = Vec::with_capacity(function.parameters.len());
         for parameter in &function.parameters {
             let checked = self.parameter(parameter);
-            parameters.extend(self.recover(checked));
+            if let Some(parameter) = self.recover(checked) {
+                parameters.push(parameter);
+            }
         }
         let result = self.whole_type(&function.result)?;
         if parameters.len() < function.parameters.len() {
@@ -183,7 +182,9 @@ impl<'a> Checker<'a> {
         for (external, declarator, place) in std::mem::take(&mut self.c.initializers) {
             self.file = external;
             let initializer = self.initializer_function(declarator, place);
-            first_calls.extend(self.recover(initializer).flatten());
+            if let Some(Some(callee)) = self.recover(initializer) {
+                first_calls.push(callee);
+            }
         }
         let (mut undefined, mut has_main) = (Vec::new(), false);
         for position in 0..self.overloads.len() {
@@ -250,7 +251,7 @@ impl<'a> Checker<'a> {
         self.builder.set_precise(function.has_precise || self.c.has_precise_global);
 
         let mut handles = arguments.iter().skip(function.parameters.len());
-        for (parameter, &argument) in function.parameters.iter().zip(&arguments) {
+        for (parameter, &argument) in function.parameters.paired(&arguments) {
             let bound = self.c_parameter(parameter, argument, &mut handles);
             self.recover(bound);
         }

@@ -230,9 +230,9 @@ impl<'a> Checker<'a> {
                     Flags::COHERENT.with(Flags::VOLATILE).with(Flags::DEVICE).with(Flags::RESTRICT),
                 );
                 let place = self.add_global(name.symbol, name.span, ty, kept, None)?;
-                self.c
-                    .payloads
-                    .extend(settings.qualifiers.location.map(|location| (space, location, place)));
+                if let Some(location) = settings.qualifiers.location {
+                    self.c.payloads.push((space, location, place));
+                }
                 if let (Some(_), Space::Workgroup, Value::Global(id)) =
                     (declarator.value, space, place.root)
                 {

@@ -3,6 +3,7 @@
 use super::Special;
 use super::ast::{Declarator, Dimension};
 use super::layout::Settings;
+use crate::base::mapped::Mapped;
 use crate::base::sort::sort_by_key;
 use crate::base::source::Span;
 use crate::builtin::Builtin;
@@ -188,7 +189,8 @@ impl<'a> Checker<'a> {
         for (binding, mut counters) in std::mem::take(&mut self.c.counters).into_iter().enumerate()
         {
             sort_by_key(&mut counters.members, |member| member.0.offset.unwrap_or(0));
-            let (members, specials): (Vec<_>, Vec<_>) = counters.members.into_iter().unzip();
+            let members = counters.members.mapped(|member| member.0.clone());
+            let specials = counters.members.mapped(|member| member.1);
             let Some(span) = members.first().map(|first| first.span) else { continue };
             // OpenGL numbers counters apart from all else, so this is no view of the same resource.
             let rival = self.builder.module.globals.iter().find(|other| {

@@ -9,6 +9,7 @@ use super::Special;
 use super::ast::Unit;
 use super::numbers::{Numbers, Sets};
 use crate::base::intern::Symbol;
+use crate::base::mapped::Mapped;
 use crate::base::stage::Stage;
 
 use crate::error;
@@ -107,11 +108,10 @@ impl Checker<'_> {
                 *position = positions[*position as usize];
             }
         }
-        let parts: Vec<_> = members
-            .iter()
-            .zip(defaults)
-            .map(|(member, default)| self.retyped(default, member.ty))
-            .collect();
+        let mut parts = Vec::new();
+        for (member, &default) in members.paired(&defaults) {
+            parts.push(self.retyped(default, member.ty));
+        }
         let name = Some(self.builder.module.names.intern(LOOSE_BLOCK.1));
         let ty = self.builder.add_struct(Struct::new(name, members, span))?;
         let block =

@@ -95,8 +95,12 @@ impl Checker<'_> {
     /// The error for a layout qualifier that is only for the `allowed` sites.
     pub(super) fn misplaced(&self, entry: &Modifier, site: Sites, allowed: Sites) -> Outcome<()> {
         let (name, here) = (self.text(entry.name.symbol), NOUNS[site.trailing_zeros() as usize]);
-        let others: Vec<_> =
-            (0..NOUNS.len()).filter(|bit| allowed >> bit & 1 != 0).map(|bit| NOUNS[bit]).collect();
+        let mut others = Vec::new();
+        for (bit, &noun) in NOUNS.iter().enumerate() {
+            if allowed >> bit & 1 != 0 {
+                others.push(noun);
+            }
+        }
         let error = error!(InvalidModifier, entry.span, "`{name}` does not apply to {here}");
         fail(error.note(&format!("it is for {}", others.join(", or "))))
     }

@@ -1,6 +1,7 @@
 //! C's `switch`, whose cases fall through, and its `break`.
 
 use super::ast::{CStatement, Case};
+use crate::base::mapped::Mapped;
 use crate::base::sort::sort;
 use crate::base::source::Span;
 use crate::error;
@@ -54,10 +55,11 @@ impl Checker<'_> {
         let labelled = self.switch_labels(expr, cases);
         let (selector, labels) = self.recover(labelled).unwrap_or_else(|| {
             self.body.has_bad_return = true;
-            (
-                self.builder.i32(0),
-                (0..cases.len() as i64).map(|position| vec![Some(position)]).collect(),
-            )
+            let mut labels = Vec::new();
+            for position in 0..cases.len() as i64 {
+                labels.push(vec![Some(position)]);
+            }
+            (self.builder.i32(0), labels)
         });
         self.builder.begin_switch(selector, span)?;
         let outer = self.enter_block();
@@ -70,10 +72,10 @@ impl Checker<'_> {
             let last = (first..cases.len())
                 .find(|&at| ends_case(&cases[at].statements))
                 .unwrap_or(cases.len() - 1);
-            let values: Option<Vec<i64>> = labels[first..=last].iter().flatten().copied().collect();
-            self.builder.begin_case(&values.unwrap_or_default(), cases[first].labels[0].1)?;
+
+            self.builder.begin_case(&values_of(&labels[first..=last]), cases[first].labels[0].1)?;
             let entered = self.entered_conditions(selector, &labels[first..=last], span)?;
-            for (case, entered) in cases[first..last].iter().zip(entered) {
+            for (case, &entered) in cases[first..last].paired(&entered) {
                 self.builder.begin_if(entered, span)?;
                 self.statements(&case.statements);
                 self.builder.end_if(span)?;
@@ -201,4 +203,16 @@ fn ends_case(statements: &[Statement]) -> bool {
         }
         _ => false,
     }
+}
+
+/// The values of these cases' labels, or none if one is `default`.
+fn values_of(cases: &[Vec<Option<i64>>]) -> Vec<i64> {
+    let mut values = Vec::new();
+    for labels in cases {
+        for label in labels {
+            let Some(value) = label else { return Vec::new() };
+            values.push(*value);
+        }
+    }
+    values
 }

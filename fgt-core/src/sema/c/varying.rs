@@ -211,8 +211,9 @@ impl Checker<'_> {
         }
         if types.as_array(own).is_some_and(|array| array.length == Length::Runtime)
             && !variable.is_per_vertex()
+            && let Some(length) = types.part_count(ty)
         {
-            self.declared_lengths.extend(types.part_count(ty).map(|length| (name.symbol, length)));
+            self.declared_lengths.push((name.symbol, length));
         }
         let given = settings.qualifiers;
         let says_more = given.flags.has(Flags::INVARIANT)

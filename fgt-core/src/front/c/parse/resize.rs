@@ -7,22 +7,25 @@ use crate::sema::c::ast::{CStatement, Declaration, Declarator, Dimension, Extern
 
 impl Parser<'_> {
     pub(super) fn resize_globals(&self, externals: &mut [External]) {
-        let declarations = externals.iter_mut().filter_map(|external| {
-            if let External::Declaration(declaration) = external { Some(declaration) } else { None }
-        });
-        self.resize(declarations.collect());
+        let mut declarations = Vec::new();
+        for external in externals {
+            if let External::Declaration(declaration) = external {
+                declarations.push(declaration);
+            }
+        }
+        self.resize(declarations);
     }
 
     pub(super) fn resize_locals(&self, statements: &mut [Statement]) {
-        let declarations = statements.iter_mut().filter_map(|statement| {
-            let StatementKind::C(inner) = &mut statement.kind else { return None };
-            if let CStatement::Declaration(declaration) = &mut **inner {
-                Some(declaration)
-            } else {
-                None
+        let mut declarations = Vec::new();
+        for statement in statements {
+            if let StatementKind::C(inner) = &mut statement.kind
+                && let CStatement::Declaration(declaration) = &mut **inner
+            {
+                declarations.push(declaration);
             }
-        });
-        self.resize(declarations.collect());
+        }
+        self.resize(declarations);
     }
 
     /// Moves each such length to the first declaration, and drops the second.

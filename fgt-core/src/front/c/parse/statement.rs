@@ -231,8 +231,14 @@ impl Parser<'_> {
         if before.is_none() && declared.is_none() {
             return Ok(kind);
         }
-        let statements =
-            before.into_iter().chain(declared).chain([Statement { kind, span }]).collect();
+        let mut statements = Vec::new();
+        if let Some(before) = before {
+            statements.push(before);
+        }
+        if let Some(declared) = declared {
+            statements.push(declared);
+        }
+        statements.push(Statement { kind, span });
         Ok(StatementKind::Block(Block { statements, span }))
     }
 
