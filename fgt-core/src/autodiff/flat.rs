@@ -117,6 +117,26 @@ impl Flat {
         super::flatten::variable(module, &self.function, pointer)
     }
 
+    /// Adds to `found` every value that a loop uses, with repeats.
+    pub fn operands(&self, of: &Loop, found: &mut Vec<Value>) {
+        found.extend(of.counters.iter().map(|counter| counter.start));
+        let mut blocks = vec![&of.body];
+        while let Some(block) = blocks.pop() {
+            for step in &block.steps {
+                match step {
+                    Step::Plain(id) => {
+                        found.extend(self.function.operands(self.function.inst(*id)))
+                    }
+                    Step::Loop(inner) => self.operands(inner, found),
+                    Step::Branch(branch) => {
+                        found.push(branch.selector);
+                        blocks.extend(&branch.arms);
+                    }
+                }
+            }
+        }
+    }
+
     pub fn memory(&self, module: &Module, of: &Loop) -> Memory {
         let mut touches = self.touches[of.touches.clone()].to_vec();
         touches.sort_by_key(|touch| touch.variable.0);

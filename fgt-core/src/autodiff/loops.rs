@@ -79,7 +79,7 @@ impl Sweep<'_, '_> {
         Ok(())
     }
 
-    fn scalars(&self, id: InstId) -> u64 {
+    pub fn scalars(&self, id: InstId) -> u64 {
         self.out.module.types.facts(self.flat.function.inst(id).ty).scalars
     }
 

@@ -15,7 +15,7 @@ mod forward;
 mod gather;
 mod hoist;
 mod loops;
-
+mod outline;
 mod reach;
 mod reverse;
 mod rules;

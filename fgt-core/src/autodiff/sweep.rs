@@ -5,6 +5,7 @@ use super::flat::{Block, Branch, Flat, Step};
 use super::formula::Formulas;
 use super::gather::Gathered;
 use super::loops::Record;
+use super::outline::Outline;
 use super::variant::{Key, Variants, may_drop};
 use super::writer::{Held, Writer};
 use super::{rules, sign};
@@ -48,14 +49,15 @@ pub struct Sweep<'a, 'b> {
     pub variants: &'a mut Variants<'b>,
     pub flat: &'a Flat,
     pub active: &'a [bool],
-    has_bits: &'a [bool],
+    pub has_bits: &'a [bool],
     pub key: &'a Key,
     /// Whether an adjoint may be zero because this function or a caller dropped its value.
     pub may_drop: bool,
     /// By `InstId`.
     pub entries: Vec<Entry>,
-    /// By loop.
+    /// By loop, as is `outlines`.
     pub records: Vec<Option<Record>>,
+    pub outlines: Vec<Option<Outline>>,
     /// By `InstId` of a call: what its variables held before it.
     pub snapshots: Vec<Vec<Held>>,
     /// By `InstId`: the parts of its adjoint that wait for a factor.
@@ -87,6 +89,7 @@ impl<'a, 'b> Sweep<'a, 'b> {
             may_drop,
             entries,
             records,
+            outlines: vec![None; flat.loops],
             snapshots,
             gathered: vec![Vec::new(); active.len()],
             block: 0,
@@ -186,7 +189,7 @@ impl<'a, 'b> Sweep<'a, 'b> {
     }
 
     /// Whether no variable can hold it, so that it is computed again wherever it is used.
-    fn is_recomputed(&self, inst: &Inst) -> bool {
+    pub fn is_recomputed(&self, inst: &Inst) -> bool {
         let (types, ty) = (&self.out.module.types, inst.ty);
         !matches!(inst.op, Op::Parameter | Op::Variable)
             && ty != Type::VOID
@@ -326,6 +329,7 @@ impl<'a, 'b> Sweep<'a, 'b> {
         for step in &block.steps {
             match step {
                 Step::Plain(id) => self.copy_step(*id, mode)?,
+                Step::Loop(inner) if mode == Mode::Plain => self.rerun_loop(inner)?,
                 Step::Loop(inner) => self.copy_loop(inner, mode)?,
                 Step::Branch(branch) => {
                     let mut regions = Vec::new();

@@ -43,7 +43,8 @@ struct Schedule<'a> {
     budget: u64,
 }
 
-/// Whether a parameter is a texture, a sampler, a ray query or the like.
+/// Whether a parameter is a texture, a sampler, a ray query or the like, or there are more than
+/// SPIR-V allows, as a derivative may have.
 pub fn must_inline(module: &Module, function: &Function) -> bool {
     let mut parameters = function.parameters.as_slice();
     while let [parameter, rest @ ..] = parameters {
@@ -53,7 +54,7 @@ pub fn must_inline(module: &Module, function: &Function) -> bool {
         }
         parameters = rest;
     }
-    false
+    function.parameters.len() > limit::PARAMETERS
 }
 
 /// Runs `passes` and the inlining that is required, and removes the functions that nothing calls.

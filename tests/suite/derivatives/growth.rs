@@ -21,6 +21,13 @@ const LINEAR: &[Direction] = &[
     ("nested_ifs", 9, &["", "if x < #.25 { STEP", "", "}"]),
     ("loops", 10, &["", "for i in 0..k { STEP }"]),
     ("body_of_nested_loops", 20, &["for i in 0..k { for j in 0..k {", "STEP", "} }"]),
+    ("nested_loops", 3, &["", "for i# in 0..k { STEP", "", "}"]),
+    ("nested_known_loops", 3, &["", "for i# in 0..12 { STEP", "", "STEP }"]),
+    (
+        "nested_exits",
+        3,
+        &["", "while x < #.25 { STEP if x > #.5 { break }", "", "if x > #.75 { return x } }"],
+    ),
     ("nested_sums", 3, &["", "for i# in 0..12 { x += sin(p.y * f32(i#))", "", "}"]),
     (
         "live_variables",
@@ -48,8 +55,6 @@ const LINEAR: &[Direction] = &[
     ("breaks", 20, &["for i in 0..k {", "STEP if x < #.25 { break }", "}"]),
 ];
 
-const NESTED_LOOPS: &[&str] = &["", "for i# in 0..k { STEP", "", "}"];
-
 const FORWARD: &str = "vec4(jvp(f)(p, p.yzwx, k))";
 const REVERSE: &str = "grad(f)(p, k)";
 
@@ -63,10 +68,18 @@ pub fn trials() -> Vec<Trial> {
             Ok(())
         }));
     }
-    trials.push(trial("derivatives::growth::nested_loops", || {
-        assert_growth(FORWARD, 3, 11, |depth| function(NESTED_LOOPS, depth));
-        // Each is written once more for each loop around it, and no more often than that.
-        assert_growth(REVERSE, 2, 50, |depth| function(NESTED_LOOPS, depth));
+    trials.push(trial("derivatives::growth::nested_counters", || {
+        // The innermost loop uses every counter, and each costs an argument at the levels between.
+        let parts = ["", "for i# in 0..k { STEP", "", "x *= f32(i#)\n", "", "}"];
+        assert_growth(REVERSE, 6, 12, |depth| function(&parts, depth));
+        Ok(())
+    }));
+    trials.push(trial("derivatives::growth::second_order", || {
+        let slope = "fn slope(p: vec4, k: i32) -> vec4 { return grad(f)(p, k) }\n";
+        let nest = |depth| function(&["", "for i# in 0..k { STEP", "", "}"], depth) + slope;
+        for call in ["jvp(slope)(p, p.yzwx, k)", "vjp(slope)(p, p.yzwx, k)"] {
+            assert_growth(call, 4, 11, nest);
+        }
         Ok(())
     }));
     trials.push(trial("derivatives::growth::calls", || {

@@ -21,11 +21,22 @@ pub fn trials() -> Vec<Trial> {
     trials.push(trial("derivatives::variables_in_memory", || {
         compare(&programs::many_exits(80), false, &[Variant::OPTIMIZED])
     }));
+    trials.push(trial("derivatives::many_parameters", || {
+        compare(&programs::many_parameters(200), false, &[Variant::PLAIN, Variant::OPTIMIZED])
+    }));
+    trials.push(trial("derivatives::random::deep_loops", || {
+        for seed in 0..Random::rounds(4) as u64 {
+            let source = programs::generate(seed, 0, 4 + seed as u32 % 2);
+            let variant = if seed % 3 == 0 { Variant::PLAIN } else { Variant::OPTIMIZED };
+            within(&format!("{source}\nseed {seed}"), compare(&source, false, &[variant]))?;
+        }
+        Ok(())
+    }));
     for group in 0..4 {
         trials.push(trial(format!("derivatives::random::{group}"), move || {
             for seed in (0..Random::rounds(5) as u64).map(|round| round * 4 + group) {
                 let is_second_order = seed % 4 == 0;
-                let source = programs::generate(seed, if is_second_order { 1 } else { 3 });
+                let source = programs::generate(seed, if is_second_order { 1 } else { 3 }, 0);
                 let variant = if seed % 3 == 0 { Variant::PLAIN } else { Variant::OPTIMIZED };
                 let compared = compare(&source, is_second_order, &[variant]);
                 within(&format!("{source}\nseed {seed}"), compared)?;

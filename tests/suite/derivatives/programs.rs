@@ -13,12 +13,20 @@ struct Generator {
     /// The counters of the open loops.
     counters: Vec<String>,
     names: usize,
+    /// How many more loops go straight inside one another.
+    nest: u32,
 }
 
-/// Defines `fn f(p: dvec4) -> f64`, whose statements nest `depth` deep.
-pub fn generate(seed: u64, depth: u32) -> String {
-    let mut generator =
-        Generator { random: Random::new(seed), callees: 0, counters: Vec::new(), names: 0 };
+/// Defines `fn f(p: dvec4) -> f64`, whose statements nest `depth` deep. It ends with `nest` short
+/// loops inside one another.
+pub fn generate(seed: u64, depth: u32, nest: u32) -> String {
+    let mut generator = Generator {
+        random: Random::new(seed),
+        callees: 0,
+        counters: Vec::new(),
+        names: 0,
+        nest: 0,
+    };
     let mut text = DECLARATIONS.to_owned();
     let result = "return x + 0.3 * v.x - 0.6 * v.y + 0.2 * v.z + t[0] - 0.4 * t[3] + s.a * s.v.y";
     for number in 0..2 {
@@ -29,7 +37,11 @@ pub fn generate(seed: u64, depth: u32) -> String {
         );
         generator.callees += 1;
     }
-    let body = generator.block(depth, 4);
+    let mut body = generator.block(depth, 4);
+    if nest > 0 {
+        generator.nest = nest - 1;
+        body += &(generator.repeat(0) + "\n");
+    }
     text + &format!(
         "fn f(p: dvec4) -> f64 {{\nlet x = p.x  let v = p.yzw  let s = Pair(p.w, p.xz, 1)\n\
          let t = [p.x, p.y, 0.37, p.z, p.w]\n{body}{result}\n}}\n"
@@ -45,6 +57,21 @@ pub fn many_exits(count: usize) -> String {
         sum += &format!(" + v{at}");
     }
     format!("fn f(p: dvec4) -> f64 {{ {variables} for i in 0..3 {{ {body} }} return {sum} }}")
+}
+
+/// Two calls of a function with `count` parameters. Its derivatives have twice as many.
+pub fn many_parameters(count: usize) -> String {
+    let list = |separator, item: &dyn Fn(usize) -> String| {
+        (0..count).map(item).collect::<Vec<_>>().join(separator)
+    };
+    let parameters = list(", ", &|at| format!("a{at}: f64"));
+    let sum = list(" + ", &|at| format!("a{at} * a{}", at / 2));
+    let [first, second] =
+        [0, 1].map(|shift| list(", ", &|at| format!("p[{}] * 0.0{at}", (at + shift) % 4)));
+    format!(
+        "fn g({parameters}) -> f64 {{ return {sum} }}
+        fn f(p: dvec4) -> f64 {{ return g({first}) * g({second}) }}"
+    )
 }
 
 impl Generator {
@@ -119,7 +146,13 @@ impl Generator {
             _ => format!("let {name} = 0\nloop {{\n{name} += 1\nif {name} > 2 {{ break }}"),
         };
         self.counters.push(name);
-        let body = self.block(depth, 3);
+        let body = match self.nest {
+            0 => self.block(depth, 3),
+            _ => {
+                self.nest -= 1;
+                format!("{}{}\n{}", self.block(0, 1), self.repeat(0), self.block(0, 1))
+            }
+        };
         self.counters.pop();
         format!("{header}\n{body}}}")
     }
