@@ -39,6 +39,28 @@ float waves(float4 p) {
     return sum;
 }
 
+[Differentiable]
+float orbit(float4 p) {
+    float2 z = p.xy;
+    int passes = 40 + int(p.x > 0.0);
+    [MaxIters(41)] for (int i = 0; i < passes; i++) {
+        z = float2(z.x * z.x - z.y * z.y, 2.0 * z.x * z.y) / (2.0 + dot(z, z)) + p.zw * 0.3;
+    }
+    return dot(z, z);
+}
+
+[Differentiable]
+float march(float4 p) {
+    float3 direction = normalize(float3(p.xy * 0.2, 1.0));
+    float travelled = 0.0;
+    [MaxIters(60)] for (int i = 0; i < 60; i++) {
+        float gap = length(direction * travelled - float3(p.zw * 0.2, 3.0)) - 1.5;
+        if (gap < 0.01) break;
+        travelled += gap * 0.2;
+    }
+    return travelled;
+}
+
 [shader("compute")] [numthreads(64, 1, 1)]
 void main(uint3 id : SV_DispatchThreadID) {
     float4 p = points[id.x];

@@ -11,7 +11,8 @@ use crate::suites::print_growth;
 use crate::write_folder;
 
 /// Each function, with how often an invocation calls it: enough to outweigh starting the invocation.
-const FUNCTIONS: [(&str, u32); 3] = [("shading", 200), ("pendulum", 8), ("waves", 8)];
+const FUNCTIONS: [(&str, u32); 5] =
+    [("shading", 200), ("pendulum", 8), ("waves", 8), ("orbit", 8), ("march", 8)];
 const LAYERS: u32 = 60;
 
 /// Steps of gradient ascent, or as many that use only the value.

@@ -5,8 +5,8 @@
 //! they hold a float's bits, so that making a float of them again is an error and not a zero.
 
 use super::flat::Flat;
-use super::rules;
 use super::variant::{Key, READS_PARAMETERS, TAKES_BITS};
+use super::{rules, sure};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::error;
 use crate::ir::{Flags, Inst, InstId, Module, Op, Value};
@@ -18,12 +18,14 @@ const BITS: u32 = 1;
 const INSIDE: u32 = 2;
 const NODES: u32 = 4;
 
-/// Both are by `InstId`.
+/// All are by `InstId`.
 pub struct Activity {
     /// A store is active if its variable is.
     pub active: Vec<bool>,
     /// Whether its integers are.
     pub has_bits: Vec<bool>,
+    /// As `sure` finds. Only reverse mode has any.
+    pub is_sure: Vec<bool>,
 }
 
 struct Graph<'a> {
@@ -77,7 +79,8 @@ pub fn find(module: &Module, flat: &Flat, key: &Key, traits: &[u8]) -> Fallible<
             _ => active[at],
         };
     }
-    let activity = Activity { active, has_bits };
+    let is_sure = sure::find(flat, &active, key.is_reverse && !key.may_drop);
+    let activity = Activity { active, has_bits, is_sure };
     for &id in &flat.order {
         if activity.active[id.0 as usize] {
             graph.check(function.inst(id), &activity, key, traits)?;

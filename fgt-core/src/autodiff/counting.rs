@@ -1,4 +1,4 @@
-//! Finds the counters of a loop, and from them how long it runs.
+//! Finds the counters and the exits of a loop, and from them how long it runs.
 
 use super::flat::Counter;
 use crate::ir::{BinaryOp, Control, Function, Inst, Module, Op, RegionId, Value};
@@ -59,6 +59,61 @@ pub fn counters(
     counters
 }
 
+/// If `branch` does nothing but leave its loop or go on: the `Break`, and the condition that takes it.
+pub fn as_exit(source: &Function, branch: &Inst) -> Option<(Inst, bool)> {
+    let Op::If(arms) = branch.op else { return None };
+    let arms = source.control(arms);
+    let [first, second] = [0, 1].map(|arm| *source.inst(source.region(arms.regions[arm]).body[0]));
+    match (first.op, second.op) {
+        _ if !arms.results.is_empty() => None,
+        (Op::Break, Op::Yield) => Some((first, true)),
+        (Op::Yield, Op::Break) => Some((second, false)),
+        _ => None,
+    }
+}
+
+/// The head of a loop's body changes nothing, and its exits all give the same values, which the pass
+/// began with. So a pass that leaves there might as well not have begun. This gives the head's length,
+/// up to its last exit, and the `Break` of that.
+pub fn head(module: &Module, source: &Function, body: RegionId) -> Option<(usize, Inst)> {
+    let (mut head, mut defined) = (None::<(usize, Inst)>, Vec::new());
+    for (position, &id) in source.region(body).body.iter().enumerate() {
+        let inst = source.inst(id);
+        let Some((exit, _)) = as_exit(source, inst) else {
+            if !only_computes(module, source, inst) {
+                break;
+            }
+            defined.push(id);
+            defined.extend(inst.op.control().map_or(&[][..], |it| &source.control(it).results));
+            continue;
+        };
+        let is_new = |value: &Value| matches!(value, Value::Inst(id) if defined.contains(id));
+        match head {
+            Some((_, earlier)) if source.operands(&earlier) != source.operands(&exit) => break,
+            None if source.operands(&exit).iter().any(is_new) => break,
+            _ => head = Some((position + 1, exit)),
+        }
+    }
+    head
+}
+
+/// Whether it has no loop, no jump and no write to a variable.
+fn only_computes(module: &Module, source: &Function, inst: &Inst) -> bool {
+    match inst.op {
+        Op::If(control) | Op::Switch(control) => {
+            source.control(control).regions.iter().all(|&arm| {
+                let steps = &source.region(arm).body;
+                steps.iter().all(|&id| only_computes(module, source, source.inst(id)))
+            })
+        }
+        Op::Call(_) => {
+            !source.operands(inst).iter().any(|&it| module.type_of(source, it).is_pointer())
+        }
+        Op::Loop(_) | Op::Store => false,
+        op => op == Op::Yield || !op.is_terminator(),
+    }
+}
+
 /// If the body begins by leaving when a counter passes a constant: the passes before that, and
 /// the `Break`.
 pub fn test(
@@ -71,19 +126,9 @@ pub fn test(
         return None;
     };
     let (condition, branch) = (Value::Inst(comparison), source.inst(branch));
-    let (Op::If(arms), Op::Binary(operator)) = (branch.op, source.inst(comparison).op) else {
-        return None;
-    };
-    let first = |arm: usize| *source.inst(source.region(source.control(arms).regions[arm]).body[0]);
-    let (exit, leaves_if) = match (first(0), first(1)) {
-        (exit, stay) if (exit.op, stay.op) == (Op::Break, Op::Yield) => (exit, true),
-        (stay, exit) if (exit.op, stay.op) == (Op::Break, Op::Yield) => (exit, false),
-        _ => return None,
-    };
-    if source.operand(branch, 0) != condition
-        || source.operands(&exit).contains(&condition)
-        || !source.control(arms).results.is_empty()
-    {
+    let Op::Binary(operator) = source.inst(comparison).op else { return None };
+    let (exit, leaves_if) = as_exit(source, branch)?;
+    if source.operand(branch, 0) != condition || source.operands(&exit).contains(&condition) {
         return None;
     }
     let &[left, right] = source.operands(source.inst(comparison)) else { return None };

@@ -66,13 +66,16 @@ pub struct Branch {
     pub order: Range<usize>,
 }
 
-/// It runs its body until `bound` passes are done, or a pass ends with a jump on its way.
+/// It runs its body until `bound` passes are done, one of its `exits` is taken, or a pass ends with a
+/// jump on its way.
 pub struct Loop {
     pub number: usize,
     pub body: Block,
     pub counters: Vec<Counter>,
     pub bound: Option<u32>,
-    pub can_stop: bool,
+    pub exits: Vec<Exit>,
+    /// Whether a pass can end with a jump on its way.
+    pub has_jumps: bool,
     /// The passes that the user expects, or 0.
     pub expected: u32,
     pub hint: Option<Hint>,
@@ -81,6 +84,22 @@ pub struct Loop {
     pub depth: u32,
     pub order: Range<usize>,
     pub touches: Range<usize>,
+}
+
+impl Loop {
+    /// Whether it may have fewer passes than its `bound`, or has none.
+    pub fn can_stop(&self) -> bool {
+        self.has_jumps || !self.exits.is_empty()
+    }
+}
+
+/// A way out of a loop before its pass has changed anything. That pass does not count, so one that is
+/// run again needs no test.
+pub struct Exit {
+    /// How many steps of the body come before it.
+    pub position: usize,
+    pub condition: Value,
+    pub leaves_if: bool,
 }
 
 /// An integer that follows from the number of the pass, and so needs no tape.
@@ -120,6 +139,7 @@ impl Flat {
     /// Adds to `found` every value that a loop uses, with repeats.
     pub fn operands(&self, of: &Loop, found: &mut Vec<Value>) {
         found.extend(of.counters.iter().map(|counter| counter.start));
+        found.extend(of.exits.iter().map(|exit| exit.condition));
         let mut blocks = vec![&of.body];
         while let Some(block) = blocks.pop() {
             for step in &block.steps {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::counting;
-use super::flat::{Block, Branch, Counter, Flat, Home, Loop, Step, Touch};
+use super::flat::{Block, Branch, Counter, Exit, Flat, Home, Loop, Step, Touch};
 use crate::base::diagnostic::Fallible;
 use crate::base::source::Span;
 use crate::error;
@@ -34,6 +34,8 @@ struct Targets {
     continuing: Target,
     /// Whether the region is the body of its loop, which ends by continuing anyway.
     is_body: bool,
+    /// If so, the length of its head.
+    head: usize,
 }
 
 struct Flattener<'a> {
@@ -50,6 +52,8 @@ struct Flattener<'a> {
     /// By `RegionId`.
     open: Vec<bool>,
     too_deep: Option<Span>,
+    /// Those of the innermost loop.
+    exits: Vec<Exit>,
 }
 
 pub fn variable(module: &Module, function: &Function, pointer: Value) -> Option<InstId> {
@@ -82,6 +86,7 @@ pub fn flatten(module: &mut Module, source: &Function) -> Fallible<Flat> {
         births: vec![UNSEEN; count],
         open: vec![false; source.regions.len()],
         too_deep: None,
+        exits: Vec::new(),
     };
     for parameter in &source.parameters {
         this.births[parameter.0 as usize] = HOMELESS;
@@ -112,6 +117,15 @@ impl Flattener<'_> {
         for (position, &step) in body.iter().enumerate() {
             let inst = self.source.inst(step);
             self.span = inst.span;
+            if targets.is_body
+                && first + position < targets.head
+                && let Some((_, leaves_if)) = counting::as_exit(self.source, inst)
+            {
+                let (position, condition) =
+                    (self.flat.body.steps.len(), self.source.operand(inst, 0));
+                self.exits.push(Exit { position, condition, leaves_if });
+                continue;
+            }
             let jump = match inst.op.control().map(|control| self.source.control(control)) {
                 Some(_) if targets.level >= NESTING => {
                     self.too_deep = Some(inst.span);
@@ -187,6 +201,8 @@ impl Flattener<'_> {
         let (continues, breaks) = counting::jumps(source, control.regions[0]);
         let counters = counting::counters(self.module, source, inst, control, continues);
         let test = counting::test(self.module, source, control, &counters);
+        let (head, clean_exit) = counting::head(self.module, source, control.regions[0]).unzip();
+        let (head, outer_exits) = (head.unwrap_or(0), std::mem::take(&mut self.exits));
         let (results, carried) =
             (self.variables(&control.results), self.variables(&body.parameters));
         self.store_all(carried, source.operands(inst));
@@ -207,23 +223,27 @@ impl Flattener<'_> {
         }
         let (exit, next) = ((2 * level, results), (2 * level + 1, passed));
         let targets =
-            Targets { level, next: carried, exit, continuing: next, is_body: true, ..*outer };
+            Targets { level, next: carried, exit, continuing: next, is_body: true, head, ..*outer };
         let lowest = self.region(control.regions[0], if test.is_some() { 2 } else { 0 }, &targets);
         if continues {
             self.clear_jumps_from(next.0);
         }
-        let can_stop = lowest <= exit.0 || test.is_none();
-        let guard = can_stop.then(|| self.begin_guard());
+        let has_jumps = lowest <= exit.0 || clean_exit.is_none();
+        let guard = has_jumps.then(|| self.begin_guard());
         self.load_all(passed, &continuing.parameters);
         self.region(control.regions[1], 0, &Targets { is_body: false, ..targets });
         self.end_guard(guard);
 
+        let exits = std::mem::replace(&mut self.exits, outer_exits);
+        let bound = test.map(|test| test.0);
+        let passes = bound.filter(|_| exits.is_empty());
         let step = Step::Loop(Box::new(Loop {
             number: self.flat.loops,
             body: std::mem::replace(&mut self.flat.body, outside),
             counters: counters.clone(),
-            bound: test.map(|test| test.0),
-            can_stop,
+            bound,
+            exits,
+            has_jumps,
             expected: control.expected_passes,
             hint: control.hint,
             span: inst.span,
@@ -233,10 +253,10 @@ impl Flattener<'_> {
         }));
         self.flat.body.steps.push(step);
         (self.depth, self.flat.loops) = (self.depth - 1, self.flat.loops + 1);
-        if let Some((bound, exit)) = test {
-            let guard = can_stop.then(|| self.begin_guard());
+        if let Some(exit) = clean_exit {
+            let guard = has_jumps.then(|| self.begin_guard());
             for (position, &operand) in source.operands(&exit).iter().enumerate() {
-                let value = self.last_value(operand, &body.parameters, carried, &counters, bound);
+                let value = self.last_value(operand, &body.parameters, carried, &counters, passes);
                 self.store_all(results + position as u32, &[value]);
             }
             self.end_guard(guard);
@@ -265,19 +285,21 @@ impl Flattener<'_> {
         carried.contains(&variable.0).then_some(variable.0)
     }
 
-    /// What `value` would be in the pass after the last.
+    /// What `value` would be in the pass after the last. `passes` is their number, if that is known.
     fn last_value(
         &mut self,
         value: Value,
         parameters: &[InstId],
         carried: u32,
         counters: &[Counter],
-        bound: u32,
+        passes: Option<u32>,
     ) -> Value {
         let Value::Inst(id) = value else { return value };
-        if let Some(counter) = counters.iter().find(|counter| counter.id == id) {
+        if let Some(passes) = passes
+            && let Some(counter) = counters.iter().find(|counter| counter.id == id)
+        {
             let ty = self.source.inst(id).ty;
-            let whole = self.number(ty, counter.step * bound as i128);
+            let whole = self.number(ty, counter.step * passes as i128);
             return self.add(Op::Binary(BinaryOp::Add), ty, &[counter.start, whole]);
         }
         match parameters.iter().position(|&parameter| parameter == id) {

@@ -4,7 +4,7 @@
 //! If the passes may outnumber the tape's slots, the slots become a stack of checkpoints, and the
 //! passes between two of them are run again as they are needed. That is right for any length.
 
-use super::flat::{Loop, Memory};
+use super::flat::{Loop, Memory, Step};
 use super::sweep::{Mode, Replay, Sweep};
 use super::variant::{USES_SUBGROUP, traits_of};
 use super::writer::{Held, Writer};
@@ -49,9 +49,15 @@ impl Sweep<'_, '_> {
         let bound = of.bound.map(|bound| self.out.u32(bound));
         let is_recorded = mode == Mode::Record && self.is_active(&of.order);
         let mut record = if is_recorded { Some(self.plan(of, &memory)?) } else { None };
-        let is_counted = is_recorded && of.can_stop;
+        let is_counted = is_recorded && of.can_stop();
         let count = is_counted.then(|| self.out.cleared(Type::U32, self.out.depth()));
         let open = self.out.begin_loop(bound);
+        if let Some(record) = &record {
+            self.set_replays(record, Some((Replay::Write, open.pass)));
+        }
+        self.begin_pass(of, &memory, open.pass);
+        let inner_mode = if mode == Mode::Tangents { mode } else { Mode::Plain };
+        let rest = self.copy_head(of, inner_mode)?;
         if let Some(record) = &record {
             self.write_tapes(record, open.pass);
         }
@@ -59,10 +65,9 @@ impl Sweep<'_, '_> {
             let so_far = self.out.with(BinaryOp::Add, open.pass, 1);
             self.out.store(count, so_far);
         }
-        self.begin_pass(of, &memory, open.pass);
-        self.copy_block(&of.body, if mode == Mode::Tangents { mode } else { Mode::Plain })?;
+        self.copy_steps(rest, inner_mode)?;
         self.out.end_scope();
-        if of.can_stop {
+        if of.has_jumps {
             let jump = self.value(Value::Inst(self.flat.jump));
             let jump = self.out.load(jump);
             let stops = self.out.with(BinaryOp::NotEqual, jump, 0);
@@ -77,6 +82,21 @@ impl Sweep<'_, '_> {
             self.records[of.number] = Some(record.clone());
         }
         Ok(())
+    }
+
+    /// Copies a body up to its last exit, with the exits. Gives the steps after that.
+    fn copy_head<'l>(&mut self, of: &'l Loop, mode: Mode) -> Fallible<&'l [Step]> {
+        let mut done = 0;
+        for exit in &of.exits {
+            self.copy_steps(&of.body.steps[done..exit.position], mode)?;
+            (done, self.out.span) = (exit.position, of.span);
+            let mut leaves = self.value(exit.condition);
+            if !exit.leaves_if {
+                leaves = self.out.not(leaves);
+            }
+            self.out.exit_if(leaves, Op::Break);
+        }
+        Ok(&of.body.steps[done..])
     }
 
     pub fn scalars(&self, id: InstId) -> u64 {
@@ -103,7 +123,7 @@ impl Sweep<'_, '_> {
             Some(bound) if bound <= FEWEST_SLOTS || bound * needed <= most => (bound, false),
             _ => {
                 (whole, loads) = (memory.state.clone(), Vec::new());
-                // A loop of unknown length has one more pass, which only finds that it is over.
+                // A loop that is left by a jump may have one more pass, which only finds that it is over.
                 let slots = match of.expected {
                     0 if self.out.is_nested => (CHECKPOINT_SCALARS / all).min(MOST_NESTED_SLOTS),
                     0 => (CHECKPOINT_SCALARS / all).min(MOST_SLOTS),
@@ -145,7 +165,7 @@ impl Sweep<'_, '_> {
                 && !matches!(self.flat.function.inst(id).op, Op::Call(_))
         };
         !self.out.is_nested
-            && !of.can_stop
+            && !of.can_stop()
             && passes * of.order.len() as u64 <= UNROLLED_INSTRUCTIONS
             && self.flat.order[of.order.clone()].iter().all(is_simple)
     }
@@ -163,7 +183,6 @@ impl Sweep<'_, '_> {
     }
 
     fn write_tapes(&mut self, record: &Record, pass: Value) {
-        self.set_replays(record, Some((Replay::Write, pass)));
         if !record.has_checkpoints {
             return self.save_state(record, pass);
         }
@@ -197,6 +216,11 @@ impl Sweep<'_, '_> {
         for &variable in &memory.written {
             let ty = self.flat.function.inst(variable).ty.pointee();
             let copy = self.out.local(ty);
+            // A call may be given it unwritten, and then the loops around would carry it.
+            if self.is_small_variable(variable) {
+                let zero = self.out.filled(ty, 0);
+                self.out.store(copy, zero);
+            }
             self.set(variable, copy);
         }
         for &(variable, tape) in &record.state {
@@ -248,7 +272,7 @@ impl Sweep<'_, '_> {
         self.restore_state(&record, &memory, slot);
         self.set_replays(&record, Some((Replay::Read, pass)));
         self.begin_pass(of, &memory, pass);
-        self.copy_block(&of.body, Mode::Record)?;
+        self.copy_steps(&of.body.steps, Mode::Record)?;
         self.reverse_block(&of.body)?;
         self.out.end_scope();
         self.out.end_loop(open, record.hint, of.expected);
@@ -260,7 +284,7 @@ impl Sweep<'_, '_> {
 
     /// Invocations whose loops differ in length are not together in the same passes on the way back.
     fn check_subgroups(&self, of: &Loop) -> Fallible<()> {
-        for &id in self.flat.order[of.order.clone()].iter().filter(|_| of.can_stop) {
+        for &id in self.flat.order[of.order.clone()].iter().filter(|_| of.can_stop()) {
             let inst = self.flat.function.inst(id);
             let traits =
                 traits_of(self.out.module, &self.flat.function, inst, &self.variants.traits);
@@ -313,7 +337,7 @@ impl Sweep<'_, '_> {
         let advancing = self.out.begin_loop(Some(stride));
         let number = self.out.binary(Add, from, advancing.pass);
         self.begin_pass(of, memory, number);
-        self.copy_block(&of.body, Mode::Plain)?;
+        self.copy_steps(&of.body.steps, Mode::Plain)?;
         self.out.end_scope();
         self.out.end_loop(advancing, None, 0);
         self.save_state(record, height);

@@ -21,6 +21,7 @@ mod reverse;
 mod rules;
 mod sign;
 mod stub;
+mod sure;
 mod sweep;
 mod unroll;
 mod variant;

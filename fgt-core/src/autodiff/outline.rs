@@ -6,7 +6,7 @@
 
 use std::mem::take;
 
-use super::flat::{Loop, Memory};
+use super::flat::Loop;
 use super::sweep::{Entry, Mode, Sweep};
 use super::writer::Writer;
 use crate::base::diagnostic::Fallible;
@@ -14,8 +14,8 @@ use crate::base::limit;
 use crate::ir::{Function, FunctionId, InstId, Op, Value};
 use crate::types::Type;
 
-/// Loops this deep have functions, and those at every second level below. Others are copied, since
-/// the optimiser can then leave out of each copy what that one does not need.
+/// Loops this deep have functions. Those above are copied, since the optimiser can then leave out of
+/// each copy what that one does not need.
 const FIRST_DEPTH: u32 = 4;
 /// A larger variable is passed by pointer.
 const MOST_SCALARS: u64 = 16;
@@ -33,10 +33,7 @@ pub struct Outline {
 impl Sweep<'_, '_> {
     /// Runs a loop, and writes nothing beside it.
     pub fn rerun_loop(&mut self, of: &Loop) -> Fallible<()> {
-        if self.outlines[of.number].is_none()
-            && of.depth >= FIRST_DEPTH
-            && of.depth.is_multiple_of(2)
-        {
+        if self.outlines[of.number].is_none() && of.depth >= FIRST_DEPTH {
             self.outlines[of.number] = self.outline(of)?;
         }
         let Some(Outline { function, inputs, outputs }) = self.outlines[of.number].clone() else {
@@ -57,7 +54,8 @@ impl Sweep<'_, '_> {
         Ok(())
     }
 
-    fn is_small_variable(&self, id: InstId) -> bool {
+    /// Whether it is passed by value.
+    pub fn is_small_variable(&self, id: InstId) -> bool {
         self.flat.variable(self.out.module, Value::Inst(id)).is_some()
             && self.scalars(id) <= MOST_SCALARS
     }
@@ -84,23 +82,13 @@ impl Sweep<'_, '_> {
 
     /// `None` if SPIR-V has no such function.
     fn outline(&mut self, of: &Loop) -> Fallible<Option<Outline>> {
-        let (flat, captures) = (self.flat, self.captures(of));
-        if captures.len() > limit::PARAMETERS {
+        let (flat, inputs) = (self.flat, self.captures(of));
+        if inputs.len() > limit::PARAMETERS {
             return Ok(None);
         }
-        let Memory { written, state, .. } = flat.memory(self.out.module, of);
-        let (mut inputs, mut outputs, mut types) = (Vec::new(), Vec::new(), Vec::new());
-        for &id in &captures {
-            let is_copied_back = written.contains(&id) && self.is_small_variable(id);
-            // What stands for a jump or its operands holds nothing until the jump is made.
-            if !is_copied_back || id.0 < flat.first_made || state.contains(&id) {
-                inputs.push(id);
-            }
-            if is_copied_back && (id != flat.jump || of.can_stop) {
-                outputs.push(id);
-                types.push(flat.function.inst(id).ty.pointee());
-            }
-        }
+        let mut outputs = flat.memory(self.out.module, of).written;
+        outputs.retain(|&id| self.is_small_variable(id) && (id != flat.jump || of.has_jumps));
+        let types: Vec<_> = outputs.iter().map(|&id| flat.function.inst(id).ty.pointee()).collect();
         let module = &mut *self.out.module;
         let result = if types.is_empty() { Ok(Type::VOID) } else { module.types.tuple(&types) };
         let Ok(result) = result else { return Ok(None) };
@@ -109,7 +97,7 @@ impl Sweep<'_, '_> {
         module.functions.push(Function::new(name, result, of.span));
         let outline = Outline { function, inputs, outputs };
 
-        let outside: Vec<_> = captures.iter().map(|&id| *self.entry(id)).collect();
+        let outside: Vec<_> = outline.inputs.iter().map(|&id| *self.entry(id)).collect();
         let is_nested = self.out.is_nested;
         let inner = Sweep {
             out: Writer::new(self.out.module, function, is_nested),
@@ -121,8 +109,8 @@ impl Sweep<'_, '_> {
             gathered: Vec::new(),
             ..*self
         };
-        (self.entries, self.outlines) = inner.write_outline(of, &outline, &captures)?;
-        for (id, entry) in captures.into_iter().zip(outside) {
+        (self.entries, self.outlines) = inner.write_outline(of, &outline)?;
+        for (&id, entry) in outline.inputs.iter().zip(outside) {
             *self.entry(id) = entry;
         }
         Ok(Some(outline))
@@ -133,17 +121,14 @@ impl Sweep<'_, '_> {
         mut self,
         of: &Loop,
         outline: &Outline,
-        captures: &[InstId],
     ) -> Fallible<(Vec<Entry>, Vec<Option<Outline>>)> {
-        for &id in captures {
+        for &id in &outline.inputs {
             let ty = self.flat.function.inst(id).ty;
-            let copy = match (outline.inputs.contains(&id), self.is_small_variable(id)) {
-                (false, _) => self.out.cleared(ty.pointee(), 0),
-                (true, false) => self.out.add_parameter(ty),
-                (true, true) => {
-                    let first = self.out.add_parameter(ty.pointee());
-                    self.out.variable(first)
-                }
+            let copy = if self.is_small_variable(id) {
+                let first = self.out.add_parameter(ty.pointee());
+                self.out.variable(first)
+            } else {
+                self.out.add_parameter(ty)
             };
             self.set(id, copy);
         }

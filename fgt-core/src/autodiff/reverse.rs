@@ -7,12 +7,6 @@ use crate::base::diagnostic::Fallible;
 use crate::ir::{BinaryOp, FunctionId, Inst, InstId, Op, Value};
 use crate::types::{Number, Scalar};
 
-/// Whether every component of its operands goes into its result.
-fn keeps_operands(inst: &Inst) -> bool {
-    let rule = super::rules::find(inst.op, inst.operand_count as usize);
-    inst.op == Op::Construct || rule.is_some_and(|rule| !rule.chooses())
-}
-
 impl Sweep<'_, '_> {
     pub fn reverse_block(&mut self, block: &Block) -> Fallible<()> {
         let outer = std::mem::replace(&mut self.block, block.id);
@@ -109,13 +103,6 @@ impl Sweep<'_, '_> {
             return self.give(operands[1], adjoint);
         }
         let Some(mut adjoint) = self.adjoint(id)? else { return Ok(()) };
-        if self.entry(id).is_sure && keeps_operands(inst) {
-            for &operand in operands {
-                if let Some(operand) = self.varying(operand) {
-                    self.entry(operand).is_sure = true;
-                }
-            }
-        }
         let Some(formulas) = self.formulas(id) else { return self.reverse_move(inst, adjoint) };
         if !inst.ty.is_numeric() {
             adjoint = self.out.extract(adjoint, 0);

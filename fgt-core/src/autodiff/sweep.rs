@@ -1,7 +1,7 @@
 //! Writes a variant. This file copies the function's own computation, which both modes share.
 
 use super::activity::Activity;
-use super::flat::{Block, Branch, Flat, Step};
+use super::flat::{Branch, Flat, Step};
 use super::formula::Formulas;
 use super::gather::Gathered;
 use super::loops::Record;
@@ -40,8 +40,6 @@ pub struct Entry {
     /// The variable for the rest of its adjoint or, if it is a variable, for its derivative.
     pub shadow: Option<Value>,
     pub replay: Option<Replay>,
-    /// Whether all of it reaches the result on every path, so that a NaN here is one there too.
-    pub is_sure: bool,
 }
 
 pub struct Sweep<'a, 'b> {
@@ -50,6 +48,7 @@ pub struct Sweep<'a, 'b> {
     pub flat: &'a Flat,
     pub active: &'a [bool],
     pub has_bits: &'a [bool],
+    pub is_sure: &'a [bool],
     pub key: &'a Key,
     /// Whether an adjoint may be zero because this function or a caller dropped its value.
     pub may_drop: bool,
@@ -74,7 +73,7 @@ impl<'a, 'b> Sweep<'a, 'b> {
         activity: &'a Activity,
         key: &'a Key,
     ) -> Sweep<'a, 'b> {
-        let Activity { active, has_bits } = activity;
+        let Activity { active, has_bits, is_sure } = activity;
         let entries = vec![Entry::default(); active.len()];
         let (records, snapshots) = (vec![None; flat.loops], vec![Vec::new(); active.len()]);
         let chooses = may_drop(variants.traits[key.function.0 as usize]);
@@ -85,6 +84,7 @@ impl<'a, 'b> Sweep<'a, 'b> {
             flat,
             active,
             has_bits,
+            is_sure,
             key,
             may_drop,
             entries,
@@ -122,15 +122,10 @@ impl<'a, 'b> Sweep<'a, 'b> {
         for &local in function.locals.iter().filter(|&&local| flat.home(local).depth == 0) {
             self.renew(local);
         }
-        self.copy_block(&flat.body, if is_reverse { Mode::Record } else { Mode::Tangents })?;
+        self.copy_steps(&flat.body.steps, if is_reverse { Mode::Record } else { Mode::Tangents })?;
         let value = flat.result.map(|result| self.value(result));
         match last {
-            Some((result, seed)) if is_reverse => {
-                if let Value::Inst(id) = result {
-                    self.entry(id).is_sure = !self.key.may_drop;
-                }
-                self.give(result, seed)?
-            }
+            Some((result, seed)) if is_reverse => self.give(result, seed)?,
             Some((result, place)) => {
                 let tangent = self.tangent_or_zero(result)?;
                 self.out.store(place, tangent);
@@ -268,7 +263,8 @@ impl<'a, 'b> Sweep<'a, 'b> {
         }
         let is_singular =
             rule.is_singular && !sign::is_decay(self.out.module, &self.flat.function, inst);
-        let is_guarded = is_singular || !self.entry(id).is_sure && (rule.has_pole || self.may_drop);
+        let is_guarded =
+            is_singular || !self.is_sure[id.0 as usize] && (rule.has_pole || self.may_drop);
         Some(Formulas::new(&mut self.out, rule, &operands, result, is_guarded))
     }
 
@@ -325,8 +321,8 @@ impl<'a, 'b> Sweep<'a, 'b> {
         Ok(self.out.load(found))
     }
 
-    pub fn copy_block(&mut self, block: &Block, mode: Mode) -> Fallible<()> {
-        for step in &block.steps {
+    pub fn copy_steps(&mut self, steps: &[Step], mode: Mode) -> Fallible<()> {
+        for step in steps {
             match step {
                 Step::Plain(id) => self.copy_step(*id, mode)?,
                 Step::Loop(inner) if mode == Mode::Plain => self.rerun_loop(inner)?,
@@ -335,7 +331,7 @@ impl<'a, 'b> Sweep<'a, 'b> {
                     let mut regions = Vec::new();
                     for arm in &branch.arms {
                         let outside = self.out.enter();
-                        self.copy_block(arm, mode)?;
+                        self.copy_steps(&arm.steps, mode)?;
                         regions.push(self.out.leave(outside, Op::Yield));
                     }
                     self.branch(branch, regions);
