@@ -1,6 +1,6 @@
 // Arithmetic on scalar `float` constants keeps a double's digits and range, as in glslang.
 //~ run: compute
-//~ expect 0: f32 [2.3032732, -2.3032732, 1, 1, 28, 0.5, 1, 7, 1] within=1e-5
+//~ expect 0: f32 [2.3032732, -2.3032732, 1, 1, 28, 0.5, 1, 7, 1, 7, 1] within=1e-5
 #version 450
 layout(binding = 0) buffer Results { float results[]; };
 
@@ -23,4 +23,8 @@ void main() {
     results[6] = uint(4294967295.0) - 4294967294u;
     results[7] = 15 / 2 * 1.0;
     results[8] = SQUARED / PLANCK / PLANCK;
+    // What has been rounded goes on as a `float`.
+    const vec2 PAIR = vec2(0.7, 0.1);
+    results[9] = int(PAIR.x * 10.0);
+    results[10] = float(PAIR.y - 0.1 == 0.0);
 }

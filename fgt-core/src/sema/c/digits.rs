@@ -1,7 +1,8 @@
 //! The digits of scalar `float` constants. glslang holds them as doubles until they are used, so
 //! shaders count on `H * H / (K * K)` not underflowing, and on `double(0.1)` being a tenth.
 //!
-//! The IR has each constant rounded. What is kept here counts only if it rounds to that.
+//! The IR has each constant rounded. Arithmetic is done as `double` only if the digits of both
+//! operands are known: a rounded 0.7 times 10 would be less than 7, which neither way gives.
 
 use super::ast::CExpr;
 use crate::base::hash::NumberMap;
@@ -18,9 +19,9 @@ pub struct Unrounded {
 }
 
 impl Unrounded {
-    fn keep(&mut self, key: u32, value: f64) {
-        *self.positions.entry(key) = Some(self.values.len() as u32);
-        self.values.push(value);
+    fn keep(&mut self, key: u32, value: Option<f64>) {
+        *self.positions.entry(key) = value.map(|_| self.values.len() as u32);
+        self.values.extend(value);
     }
 
     fn get(&mut self, key: u32) -> Option<f64> {
@@ -29,7 +30,7 @@ impl Unrounded {
 }
 
 impl Checker<'_> {
-    /// `operand`, the value of `expr`, if it is a known `float`, `int` or `uint`.
+    /// `operand`, the value of `expr`, if it is a `float` whose digits are known, or an integer.
     fn unrounded(&mut self, operand: Operand, mut expr: ExprId) -> Option<f64> {
         let Operand::Value(value @ Rvalue { ty: Type::F32 | Type::I32 | Type::U32, .. }) = operand
         else {
@@ -48,13 +49,13 @@ impl Checker<'_> {
             ExprKind::Name(name) => self.find(name.symbol).and_then(|at| self.c.unrounded.get(!at)),
             _ => None,
         };
-        let kept = kept.unwrap_or(rounded).copysign(rounded);
-        Some(if kept as f32 == rounded as f32 { kept } else { rounded })
+        kept.map(|kept| kept.copysign(rounded)).filter(|&kept| kept as f32 == rounded as f32)
     }
 
     /// Keeps the digits of the constant that is bound next, whose `value` is that of `expr`.
     pub(super) fn keep_digits(&mut self, value: Rvalue, expr: ExprId) {
-        if let (Type::F32, Some(kept)) = (value.ty, self.unrounded(Operand::Value(value), expr)) {
+        if value.ty == Type::F32 {
+            let kept = self.unrounded(Operand::Value(value), expr);
             self.c.unrounded.keep(!(self.bindings.len() as u32), kept);
         }
     }
@@ -82,7 +83,7 @@ impl Checker<'_> {
         let (x, y) = (self.unrounded(left.0, left.1)?, self.unrounded(right.0, right.1)?);
         let result = eval::binary(operator.on_scalars(), Number::Float(x), Number::Float(y))
             .filter(|result| result.as_float().is_finite())?;
-        self.c.unrounded.keep(right.1.0, result.as_float());
+        self.c.unrounded.keep(right.1.0, Some(result.as_float()));
         Some(Operand::Value(self.builder.filled(Type::F32, result)))
     }
 
