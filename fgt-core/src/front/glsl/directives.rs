@@ -15,30 +15,41 @@ use crate::sema::c::ast::Pragma;
 
 /// The extensions that fgt has, by vendor, each between spaces. Their features need no
 /// `#extension` line.
-const EXTENSIONS: [(&str, &str); 8] = [
+const EXTENSIONS: [(&str, &str); 9] = [
     (
         "GL_EXT_",
-        " ray_tracing ray_query ray_flags_primitive_culling ray_cull_mask ray_tracing_position_fetch \
-        mesh_shader shader_explicit_arithmetic_types shader_explicit_arithmetic_types_int8 \
-        shader_explicit_arithmetic_types_int16 shader_explicit_arithmetic_types_int32 \
-        shader_explicit_arithmetic_types_int64 shader_explicit_arithmetic_types_float16 \
-        shader_explicit_arithmetic_types_float32 shader_explicit_arithmetic_types_float64 \
-        shader_8bit_storage shader_16bit_storage scalar_block_layout buffer_reference \
-        buffer_reference2 buffer_reference_uvec2 nonuniform_qualifier \
-        shader_subgroup_extended_types_int8 shader_subgroup_extended_types_int16 \
-        shader_subgroup_extended_types_int64 shader_subgroup_extended_types_float16 \
-        control_flow_attributes control_flow_attributes2 shader_atomic_float shader_atomic_float2 \
-        shader_atomic_int64 shader_image_int64 shader_image_load_formatted \
-        samplerless_texture_functions multiview device_group fragment_shader_barycentric \
-        fragment_shading_rate demote_to_helper_invocation debug_printf terminate_invocation \
-        post_depth_coverage texture_shadow_lod shader_non_constant_global_initializers \
-        shader_implicit_conversions shader_integer_mix null_initializer frag_depth \
-        blend_func_extended clip_cull_distance shader_texture_lod shader_io_blocks gpu_shader5 \
-        geometry_shader geometry_point_size tessellation_shader tessellation_point_size \
-        texture_buffer texture_cube_map_array integer_dot_product shader_realtime_clock \
-        shader_quad_control descriptor_heap spec_constant_composites draw_buffers \
-        optional_input_attachment_index shared_memory_block maximal_reconvergence \
-        subgroup_uniform_control_flow texture_array ",
+        " shader_implicit_conversions frag_depth blend_func_extended clip_cull_distance \
+        draw_buffers shader_texture_lod shader_io_blocks gpu_shader5 geometry_shader \
+        geometry_point_size tessellation_shader tessellation_point_size texture_buffer \
+        texture_cube_map_array ",
+    ),
+    (
+        "GL_OES_",
+        " standard_derivatives sample_variables shader_image_atomic \
+        shader_multisample_interpolation texture_storage_multisample_2d_array texture_3D \
+        shader_io_blocks gpu_shader5 geometry_shader geometry_point_size tessellation_shader \
+        tessellation_point_size texture_buffer texture_cube_map_array ",
+    ),
+    (
+        "GL_EXT_",
+        " ray_tracing ray_query ray_flags_primitive_culling ray_cull_mask \
+        ray_tracing_position_fetch mesh_shader shader_explicit_arithmetic_types \
+        shader_explicit_arithmetic_types_int8 shader_explicit_arithmetic_types_int16 \
+        shader_explicit_arithmetic_types_int32 shader_explicit_arithmetic_types_int64 \
+        shader_explicit_arithmetic_types_float16 shader_explicit_arithmetic_types_float32 \
+        shader_explicit_arithmetic_types_float64 shader_8bit_storage shader_16bit_storage \
+        scalar_block_layout buffer_reference buffer_reference2 buffer_reference_uvec2 \
+        nonuniform_qualifier shader_subgroup_extended_types_int8 \
+        shader_subgroup_extended_types_int16 shader_subgroup_extended_types_int64 \
+        shader_subgroup_extended_types_float16 control_flow_attributes control_flow_attributes2 \
+        shader_atomic_float shader_atomic_float2 shader_atomic_int64 shader_image_int64 \
+        shader_image_load_formatted samplerless_texture_functions multiview device_group \
+        fragment_shader_barycentric fragment_shading_rate demote_to_helper_invocation \
+        debug_printf terminate_invocation post_depth_coverage texture_shadow_lod \
+        shader_non_constant_global_initializers shader_integer_mix null_initializer \
+        integer_dot_product shader_realtime_clock shader_quad_control descriptor_heap \
+        spec_constant_composites optional_input_attachment_index shared_memory_block \
+        maximal_reconvergence subgroup_uniform_control_flow texture_array ",
     ),
     (
         "GL_KHR_",
@@ -53,20 +64,14 @@ const EXTENSIONS: [(&str, &str); 8] = [
         explicit_attrib_location explicit_uniform_location enhanced_layouts arrays_of_arrays \
         uniform_buffer_object shader_storage_buffer_object compute_shader tessellation_shader \
         gpu_shader5 gpu_shader_fp64 gpu_shader_int64 vertex_attrib_64bit shader_bit_encoding \
-        shading_language_packing derivative_control sample_shading conservative_depth cull_distance \
-        viewport_array shader_viewport_layer_array shader_draw_parameters draw_instanced \
-        shader_stencil_export post_depth_coverage shader_image_load_store shader_image_size \
-        shader_texture_image_samples shader_texture_lod texture_cube_map_array texture_gather \
-        texture_multisample texture_query_levels texture_query_lod texture_rectangle \
-        sparse_texture2 sparse_texture_clamp shader_clock fragment_shader_interlock fragment_layer_viewport \
-        fragment_coord_conventions draw_buffers shader_atomic_counters shader_atomic_counter_ops ",
-    ),
-    (
-        "GL_OES_",
-        " standard_derivatives sample_variables shader_image_atomic shader_multisample_interpolation \
-        texture_storage_multisample_2d_array texture_3D shader_io_blocks gpu_shader5 geometry_shader \
-        geometry_point_size tessellation_shader tessellation_point_size texture_buffer \
-        texture_cube_map_array ",
+        shading_language_packing derivative_control sample_shading conservative_depth \
+        cull_distance viewport_array shader_viewport_layer_array shader_draw_parameters \
+        draw_instanced shader_stencil_export post_depth_coverage shader_image_load_store \
+        shader_image_size shader_texture_image_samples shader_texture_lod texture_cube_map_array \
+        texture_gather texture_multisample texture_query_levels texture_query_lod \
+        texture_rectangle sparse_texture2 sparse_texture_clamp shader_clock \
+        fragment_shader_interlock fragment_layer_viewport fragment_coord_conventions \
+        draw_buffers shader_atomic_counters shader_atomic_counter_ops ",
     ),
     ("GL_QCOM_", " image_processing "),
     ("GL_GOOGLE_", " include_directive cpp_style_line_directive "),
@@ -77,12 +82,19 @@ const EXTENSIONS: [(&str, &str); 8] = [
         conservative_raster_underestimation ",
     ),
 ];
+/// How many of those rows, from the first, are only for ESSL.
+const ES_ROWS: usize = 2;
 
 const DESKTOP_VERSIONS: [u32; 13] =
     [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 
 fn has_extension(name: &str) -> bool {
-    EXTENSIONS.iter().any(|(vendor, names)| {
+    is_among(&EXTENSIONS, name)
+}
+
+/// Whether it is in these rows of the table, or has a definition.
+fn is_among(rows: &[(&str, &str)], name: &str) -> bool {
+    rows.iter().any(|(vendor, names)| {
         name.strip_prefix(vendor).is_some_and(|name| names.contains(&[" ", name, " "].concat()))
     }) || definition(name).is_some()
 }
@@ -297,7 +309,13 @@ impl Dialect for Directives {
             {
                 Some("RAY_GENERATION") => self.stage == Some(Stage::RayGeneration),
                 Some(stage) => self.stage.is_some_and(|own| own.name().eq_ignore_ascii_case(stage)),
-                None => has_extension(name),
+                // Shaders choose their paths by these, so each is only for its own kind of GLSL.
+                None if self.is_es => {
+                    !name.starts_with("GL_ARB_")
+                        && !name.starts_with("GL_AMD_")
+                        && has_extension(name)
+                }
+                None => is_among(&EXTENSIONS[ES_ROWS..], name),
             },
         };
         is_defined.then_some(1)
