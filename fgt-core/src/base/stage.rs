@@ -94,9 +94,14 @@ impl Stage {
     /// A block of this stage as its source starts it, in backticks.
     #[doc(hidden)]
     pub fn describe(self, name: Option<&str>) -> String {
+        format!("`{}`", self.header(name))
+    }
+
+    /// The same without backticks, for a message that goes on with more code.
+    pub(crate) fn header(self, name: Option<&str>) -> String {
         match name {
-            Some(name) => format!("`{}_shader {name:?}`", self.name()),
-            None => format!("`{}_shader`", self.name()),
+            Some(name) => format!("{}_shader {name:?}", self.name()),
+            None => format!("{}_shader", self.name()),
         }
     }
 

@@ -138,10 +138,7 @@ impl<'a> Checker<'a> {
 
 /// The start of a stage block as it is written: `compute_shader "blur"`.
 fn title(module: &Module, entry: &EntryPoint) -> String {
-    match entry.name {
-        Some(name) => format!("{}_shader {:?}", entry.stage.name(), module.names.text(name)),
-        None => format!("{}_shader", entry.stage.name()),
-    }
+    entry.stage.header(entry.name.map(|name| module.names.text(name)))
 }
 
 fn block_hash(stage: Stage, name: Option<Symbol>) -> u64 {
