@@ -163,9 +163,15 @@ fn deep_inputs_compile_or_are_refused() -> Result {
         compile(text.as_bytes()).err().map(|failure| failure.diagnostics.list[0].code)
     };
     let before = "int f(int x) { return x; } template <typename T> struct Box { int a; };";
-    for (open, close) in
-        [("(", ")"), ("f(", ")"), ("::f(", ")"), ("b[", "]"), ("b.Load(", ")"), ("(int)", "")]
-    {
+    for (open, close) in [
+        ("(", ")"),
+        ("f(", ")"),
+        ("::f(", ")"),
+        ("b[", "]"),
+        ("b.Load(", ")"),
+        ("(int)", ""),
+        ("sizeof(", ")"),
+    ] {
         let text =
             |depth| in_main(before, &format!("b[0] = {};", nested(open, "b[1]", close, depth)));
         assert_eq!(
@@ -175,6 +181,8 @@ fn deep_inputs_compile_or_are_refused() -> Result {
         );
     }
     assert_eq!(code(in_main("", &format!("b[0] = 0{};", " + b[1]".repeat(5000)))), None);
+    let tests = |count| in_main("", &("if (int x = b[0]) b[1] = x; else ".repeat(count) + ";"));
+    assert_eq!([60, 10_000].map(|count| code(tests(count))), [None, Some(Code::NestingTooDeep)]);
     let boxes = |depth| in_main(before, &(nested("Box<", "int", ">", depth) + " boxed;"));
     assert_eq!([28, 10_000].map(|depth| code(boxes(depth))), [None, Some(Code::NestingTooDeep)]);
     for depth in [0, 1, 3, 100] {

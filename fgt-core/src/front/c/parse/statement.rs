@@ -78,7 +78,12 @@ impl Parser<'_> {
         let hint = if self.is(Kind::OpenBracket) { self.attributes()? } else { None };
         let first = self.peek().span;
         let kind = match self.keyword() {
-            Keyword::If => self.if_chain()?,
+            #[cfg(feature = "hlsl")]
+            Keyword::If if self.is_at_declaring_if() => self.declaring_if()?,
+            Keyword::If => {
+                let condition = self.head()?;
+                self.if_chain(condition)?
+            }
             Keyword::For | Keyword::While | Keyword::Do => self.loop_statement(hint)?,
             Keyword::Switch => self.switch()?,
             _ if self.is(Kind::OpenBrace) => StatementKind::Block(self.block()?),
@@ -163,10 +168,25 @@ impl Parser<'_> {
         self.expect(Kind::CloseParen).map(|()| expression)
     }
 
-    fn if_chain(&mut self) -> Fallible<StatementKind> {
+    /// `if (int x = f())` becomes a block of the declaration and the `if`, which assigns.
+    #[cfg(feature = "hlsl")]
+    fn declaring_if(&mut self) -> Fallible<StatementKind> {
+        let (first, mut declared) = (self.peek().span, None);
+        self.at += 2;
+        self.nest()?;
+        let condition = self.condition(&mut declared)?;
+        self.expect(Kind::CloseParen)?;
+        let (kind, span) = (self.if_chain(condition)?, self.since(first));
+        self.depth -= 1;
+        let statements = declared.into_iter().chain([Statement { kind, span }]).collect();
+        Ok(StatementKind::Block(Block { statements, span }))
+    }
+
+    /// What follows the first `condition`.
+    fn if_chain(&mut self, mut condition: ExprId) -> Fallible<StatementKind> {
         let mut arms = Vec::new();
         loop {
-            arms.push((self.head()?, self.body()?));
+            arms.push((condition, self.body()?));
             let Keyword::Else = self.keyword() else {
                 return Ok(StatementKind::If { arms, otherwise: None });
             };
@@ -174,10 +194,14 @@ impl Parser<'_> {
             #[cfg(feature = "hlsl")]
             if self.hlsl.is_on {
                 self.skip_to_if()?;
+                if self.is_at_declaring_if() {
+                    return Ok(StatementKind::If { arms, otherwise: Some(self.body()?) });
+                }
             }
             let Keyword::If = self.keyword() else {
                 return Ok(StatementKind::If { arms, otherwise: Some(self.body()?) });
             };
+            condition = self.head()?;
         }
     }
 
@@ -247,10 +271,8 @@ impl Parser<'_> {
         if self.is_at_declaration() {
             #[cfg(feature = "hlsl")]
             if self.hlsl.is_on {
-                return Err(crate::sema::c::hlsl::unsupported(
-                    "a declaration in a condition",
-                    self.peek().span,
-                ));
+                *declared = Some(self.tested_local()?);
+                return self.expression();
             }
             let (qualifiers, ty) = (self.qualifiers()?, self.type_spec("a type")?);
             let name = self.name("a name")?;

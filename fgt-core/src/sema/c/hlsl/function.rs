@@ -53,6 +53,10 @@ impl<'a> Checker<'a> {
         else {
             return Ok(());
         };
+        if function.body.is_none() && self.names_an_announced_struct(function) {
+            self.hlsl.early_prototypes.push((self.hlsl.scope, function));
+            return Ok(());
+        }
         let mut scope = self.hlsl.scope;
         if let Some(owner) = owners.last() {
             if function.template.as_ref().is_some_and(|parameters| !parameters.is_empty())
@@ -105,6 +109,22 @@ impl<'a> Checker<'a> {
         let defined = self.define_name(name, term, Origin::Function);
         self.return_to(outer);
         defined
+    }
+
+    fn names_an_announced_struct(&self, function: &Function) -> bool {
+        function.template.is_none() && function.parameters.iter().chain([&function.head]).any(|it| matches!(self.expr(it.ty).kind, ExprKind::Name(name) if matches!(self.declared(name.symbol), Some(Term::Announced(_)))))
+    }
+
+    /// Tries the prototypes again that have waited for a struct to be complete.
+    pub(super) fn declare_early_prototypes(&mut self) -> Outcome<()> {
+        for (scope, function) in std::mem::take(&mut self.hlsl.early_prototypes) {
+            self.spend(1, function.head.declarators[0].name.span)?;
+            let outer = self.enter_scope(scope);
+            let declared = self.declare_overload(function);
+            self.return_to(outer);
+            self.recover(declared);
+        }
+        Ok(())
     }
 
     /// Whether the function has been declared before. If so, that overload gets any definition.

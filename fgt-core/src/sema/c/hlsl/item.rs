@@ -183,6 +183,7 @@ impl<'a> Checker<'a> {
             self.recover(completed);
         }
         let term = ty.map_or(Term::Poisoned, Term::Type);
-        self.define_name(record.name.name, term, Origin::Struct)
+        self.define_name(record.name.name, term, Origin::Struct)?;
+        self.declare_early_prototypes()
     }
 }

@@ -210,6 +210,8 @@ pub struct State<'a> {
     /// How much work the instances of templates and functions have been.
     instantiated: usize,
     functions: Vec<function::Overload<'a>>,
+    /// The prototypes that name a struct which is only announced, with their scopes.
+    early_prototypes: Vec<(u32, &'a ast::Function)>,
     pending: Vec<body::Pending>,
     resources: Vec<resource::Resource>,
     /// The uniforms outside any `cbuffer`, and the block that gathers them.

@@ -4,7 +4,7 @@ use super::{Keyword, Parser, TEMPLATE, TYPE, hlsl};
 use crate::base::diagnostic::Fallible;
 use crate::error;
 use crate::front::c::token::Kind;
-use crate::sema::ast::{ExprId, ExprKind, Name, StatementKind};
+use crate::sema::ast::{ExprId, ExprKind, Name, Statement, StatementKind};
 use crate::sema::c::ast::CStatement;
 use crate::sema::c::hlsl::ast::{
     Declaration, Declarator, Enum, Function, HlslExpr, Item, Prefix, Record, RecordKind, Segment,
@@ -46,8 +46,41 @@ impl Parser<'_> {
     pub(in super::super) fn hlsl_local(&mut self) -> Fallible<Option<StatementKind>> {
         let mut items = Vec::with_capacity(1);
         self.item(&mut items, true)?;
+        Ok(Some(self.declaring(items)))
+    }
+
+    fn declaring(&mut self, items: Vec<Item>) -> StatementKind {
         self.hlsl.locals.push(items);
-        Ok(Some(StatementKind::C(Box::new(CStatement::Hlsl(self.hlsl.locals.len() - 1)))))
+        StatementKind::C(Box::new(CStatement::Hlsl(self.hlsl.locals.len() - 1)))
+    }
+
+    pub(in super::super) fn is_at_declaring_if(&mut self) -> bool {
+        if !self.hlsl.is_on
+            || !matches!(self.keyword(), Keyword::If)
+            || !self.look(1).is(Kind::OpenParen)
+        {
+            return false;
+        }
+        let ahead = if self.role(2).1 == word::CONST { 3 } else { 2 };
+        let (end, role) = self.past_path(ahead);
+        role & TYPE != 0 && self.look(end).is(Kind::Name)
+    }
+
+    /// The declaration in a condition, with no value. Its name comes next, to be assigned to.
+    pub(in super::super) fn tested_local(&mut self) -> Fallible<Statement> {
+        self.eat_word("const");
+        let (ty, name) = (self.path("a type")?, self.name("a name")?);
+        self.expect(Kind::Equal)?;
+        self.at -= 2;
+        let declaration = Declaration {
+            prefix: Prefix::default(),
+            ty,
+            declarators: vec![Declarator::named(name)],
+        };
+        Ok(Statement {
+            kind: self.declaring(vec![Item::Declaration(declaration)]),
+            span: name.span,
+        })
     }
 
     fn item(&mut self, items: &mut Vec<Item>, is_local: bool) -> Fallible<()> {

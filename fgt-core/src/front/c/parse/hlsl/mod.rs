@@ -297,13 +297,6 @@ impl Parser<'_> {
             Kind::Stray if self.peek().text(self.names).starts_with('\'') => Some(self.character()),
             Kind::OpenParen if self.is_at_cast() => Some(self.cast()),
             Kind::ColonColon => Some(self.path_or_call()),
-            Kind::Name
-                if next == Kind::Name
-                    && self.look(2).is(Kind::Equal)
-                    && self.role(0).0 & TYPE != 0 =>
-            {
-                Some(Err(self.refuse("a declaration in a condition")))
-            }
             Kind::Name => match next {
                 Kind::ColonColon | Kind::Name if !self.keyword().is_reserved() => {
                     Some(self.path_or_call())
