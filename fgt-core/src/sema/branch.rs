@@ -356,7 +356,8 @@ impl Checker<'_> {
         let is_and = operator == Operator::And;
         self.builder.begin_short_circuit(is_and, left, span)?;
         let right = self.right_condition(right);
-        let result = self.builder.end_short_circuit(is_and, *right.as_ref().unwrap_or(&left), span);
+        let value = *right.as_ref().unwrap_or(&left);
+        let result = self.builder.end_short_circuit(is_and, value, value.ty, span);
         right?;
         Ok(Operand::Value(result?))
     }

@@ -254,8 +254,8 @@ impl<'a> Checker<'a> {
             }
             position = overload.previous;
         }
-        let at = |position: u32| self.overloads.get(position as usize);
-        match (at(ranking.best), at(ranking.rival)) {
+        let overloads = self.overloads.as_slice();
+        match (overloads.get(ranking.best as usize), overloads.get(ranking.rival as usize)) {
             (Some(first), Some(second)) => Err(self.ambiguous(name, [first.name, second.name])),
             (Some(&Overload { callee: Some(callee), .. }), _) => {
                 Ok(Some((ranking.least as u32, callee)))

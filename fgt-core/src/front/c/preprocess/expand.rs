@@ -65,6 +65,7 @@ impl Preprocessor<'_, '_> {
                     return Ok(token);
                 }
                 Meaning::Predefined(value) => *value as i64,
+                #[cfg(feature = "hlsl")]
                 Meaning::Counter(next) => std::mem::replace(next, *next + 1),
                 Meaning::File => self.open.last().map_or(0, |file| file.number),
                 Meaning::Line => {

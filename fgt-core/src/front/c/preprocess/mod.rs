@@ -85,6 +85,7 @@ enum Meaning {
     Line,
     File,
     /// `__COUNTER__`, with its next value.
+    #[cfg(feature = "hlsl")]
     Counter(i64),
     /// `_Pragma`
     Pragma,
@@ -316,6 +317,7 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
             *meaning = match self.names.text(symbol) {
                 "__LINE__" => Meaning::Line,
                 "__FILE__" => Meaning::File,
+                #[cfg(feature = "hlsl")]
                 "__COUNTER__" if self.dialect.is_like_cpp() => Meaning::Counter(0),
                 "_Pragma" if self.dialect.is_like_cpp() => Meaning::Pragma,
                 "__has_include" if self.dialect.is_like_cpp() => Meaning::HasInclude,

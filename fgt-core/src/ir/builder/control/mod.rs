@@ -111,9 +111,9 @@ impl Builder {
         at: Span,
     ) -> Fallible<Rvalue> {
         self.begin_short_circuit(is_and, left, at)?;
-        let right =
-            right(self).and_then(|value| self.expect(value, Type::BOOL, at).map(|()| value));
-        let result = self.end_short_circuit(is_and, *right.as_ref().unwrap_or(&left), at);
+        let right = right(self);
+        let result =
+            self.end_short_circuit(is_and, *right.as_ref().unwrap_or(&left), Type::BOOL, at);
         right.and(result)
     }
 
@@ -127,13 +127,15 @@ impl Builder {
         if is_and { Ok(()) } else { self.begin_else(at) }
     }
 
+    /// `ty` is `bool`, or in HLSL also a vector of those.
     pub(crate) fn end_short_circuit(
         &mut self,
         is_and: bool,
         right: Rvalue,
+        ty: Type,
         at: Span,
     ) -> Fallible<Rvalue> {
-        let decided = self.filled(right.ty, Number::Bool(!is_and));
+        let decided = self.filled(ty, Number::Bool(!is_and));
         if is_and {
             self.end_if_with(right, decided, at)
         } else {
