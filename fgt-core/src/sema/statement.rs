@@ -84,7 +84,13 @@ impl Checker<'_> {
                 return self.while_loop(*condition, modifiers, body, span);
             }
             StatementKind::For(header) => return self.for_loop(header),
-            StatementKind::Return(value) => return self.return_statement(*value, span),
+            StatementKind::Return(value) => {
+                #[cfg(feature = "c-family")]
+                {
+                    self.c.is_early_in_main = false;
+                }
+                return self.return_statement(*value, span);
+            }
             StatementKind::Block(block) => {
                 self.block(block);
                 Ok(())

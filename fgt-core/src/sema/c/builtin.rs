@@ -262,11 +262,11 @@ impl Checker<'_> {
         match (builtin.name(), passed) {
             ("barrier", _)
                 if self.unit_stage() == Stage::TessControl
-                    && (!self.c.is_in_main || self.builder.depth() > 0) =>
+                    && (!self.c.is_early_in_main || self.builder.depth() > 0) =>
             {
                 let error = error!(InvalidArgument, span, "`barrier` cannot stand here");
                 return fail(
-                    error.note("in this stage it must be in `main`, outside any branch or loop"),
+                    error.note("in this stage it must be in `main`, outside any branch or loop, and before any `return`"),
                 );
             }
             (

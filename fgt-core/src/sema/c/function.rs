@@ -191,7 +191,7 @@ impl<'a> Checker<'a> {
             match (self.overloads[position].callee, self.c.functions[position].definition) {
                 (Some(callee), Some((external, function))) => {
                     (self.file, has_main) = (external, has_main || callee.id == main.id);
-                    self.c.is_in_main = callee.id == main.id;
+                    self.c.is_early_in_main = callee.id == main.id;
                     self.define_function(callee, function);
                 }
                 (Some(callee), None) => undefined.push(callee),

@@ -81,7 +81,8 @@ pub struct State<'a> {
     /// By binding.
     counters: Vec<legacy::Counters>,
     has_integer_centres: bool,
-    is_in_main: bool,
+    /// Whether the code is that of `main`, before any `return`.
+    pub(super) is_early_in_main: bool,
     /// Payloads and callable data, by space and location.
     payloads: Vec<(Space, u32, Lvalue)>,
     /// The descriptors in each struct that has any. The IR's struct has only the rest.
