@@ -3,6 +3,7 @@
 //~ option target: vulkan1.2
 //~ option hlsl_16bit_types: on
 //~ skip opengl: it has no 16-bit types
+//~ skip wgpu: naga's GLSL writer has no 64-bit integers
 //~ input 0: i32 [1, 0]
 #include "lib/results.hlsli"
 
