@@ -53,7 +53,7 @@ pub struct Block {
 
 pub enum Step {
     Plain(InstId),
-    Branch(Branch),
+    Branch(Box<Branch>),
     Loop(Box<Loop>),
 }
 

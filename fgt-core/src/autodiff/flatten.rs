@@ -64,8 +64,13 @@ pub fn variable(module: &Module, function: &Function, pointer: Value) -> Option<
 
 pub fn flatten(module: &mut Module, source: &Function) -> Fallible<Flat> {
     let count = source.insts.len();
+    let mut function = Function::new(source.name, source.result, source.span);
+    function.make_room(2 * count);
+    function.insts.extend_from_slice(&source.insts);
+    function.operands.extend_from_slice(&source.operands);
+    (function.parameters, function.locals) = (source.parameters.clone(), source.locals.clone());
     let flat = Flat {
-        function: source.clone(),
+        function,
         body: Block::default(),
         result: None,
         jump: InstId(count as u32),
@@ -190,7 +195,7 @@ impl Flattener<'_> {
         }
         let (selector, order) = (self.source.operand(inst, 0), start..self.flat.order.len());
         let is_switch = cases.is_some();
-        self.flat.body.steps.push(Step::Branch(Branch { selector, cases, arms, order }));
+        self.flat.body.steps.push(Step::Branch(Box::new(Branch { selector, cases, arms, order })));
         self.load_all(results, &control.results);
         if is_switch { self.land(lowest, 2 * level) } else { lowest }
     }
@@ -342,7 +347,7 @@ impl Flattener<'_> {
         let Some((selector, start, outside)) = guard else { return };
         let arms = vec![std::mem::replace(&mut self.flat.body, outside), Block::default()];
         let order = start..self.flat.order.len();
-        self.flat.body.steps.push(Step::Branch(Branch { selector, cases: None, arms, order }));
+        let branch = Branch { selector, cases: None, arms, order }; self.flat.body.steps.push(Step::Branch(Box::new(branch)));
     }
 
     /// Gives the block that was being written.

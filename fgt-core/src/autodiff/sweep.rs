@@ -98,6 +98,7 @@ impl<'a, 'b> Sweep<'a, 'b> {
 
     pub fn write(mut self) -> Fallible<()> {
         let (flat, function, is_reverse) = (self.flat, &self.flat.function, self.key.is_reverse);
+        self.out.function.make_room(6 * function.insts.len());
         for &parameter in &function.parameters {
             let copy = self.out.add_parameter(function.inst(parameter).ty);
             self.set(parameter, copy);
@@ -139,6 +140,8 @@ impl<'a, 'b> Sweep<'a, 'b> {
             let adjoint = self.adjoint_or_zero(parameter)?;
             self.out.store(place, adjoint);
         }
+        // Memory would otherwise peak here.
+        drop((self.entries, self.snapshots, self.gathered));
         self.out.finish(value);
         Ok(())
     }

@@ -155,6 +155,9 @@ pub struct Function {
 impl Function {
     pub const BODY: RegionId = RegionId(0);
 
+    /// A function with this many instructions is long.
+    pub const LONG: usize = 1024;
+
     /// Stands in for a function that has been taken out of its place. It has not even a body.
     pub const ABSENT: Function = Function {
         name: Symbol(0),
@@ -278,6 +281,15 @@ impl Function {
     pub fn add_control(&mut self, control: Control) -> ControlId {
         self.controls.push(control);
         ControlId(self.controls.len() as u32 - 1)
+    }
+
+    /// Makes room for a long function's instructions, whose `count` can be an ample guess. What stays
+    /// untouched costs no memory, whereas a vector that doubles leaves its old copies behind.
+    pub fn make_room(&mut self, count: usize) {
+        if count >= 2 * Function::LONG {
+            self.insts.reserve(count);
+            self.operands.reserve(2 * count);
+        }
     }
 
     /// Gives back spare room. All functions are alive at the peak of memory, and most are too small

@@ -81,8 +81,8 @@ pub fn run(module: &mut Module, passes: Passes) -> Fallible<()> {
     Ok(())
 }
 
-/// Optimises `roots` and what they call among the functions from `first` on, and leaves the rest as
-/// they are. No `if` becomes a select, so that a derivative can still tell what was not computed.
+/// Optimises `roots` and what they call among the functions from `first` on, and empties the rest of
+/// those. No `if` becomes a select, so that a derivative can still tell what was not computed.
 #[cfg(feature = "autodiff")]
 pub fn improve_from(module: &mut Module, first: usize, roots: &[FunctionId]) -> Fallible<()> {
     let uses = Uses::new(module)?;
@@ -102,13 +102,23 @@ pub fn improve_from(module: &mut Module, first: usize, roots: &[FunctionId]) -> 
             *count = if stays { ROOT } else { count.saturating_add(1) };
         }
     }
+    let empty_unless = |functions: &mut [Function], is_kept: &dyn Fn(usize) -> bool| {
+        for (at, function) in functions.iter_mut().enumerate().skip(first) {
+            if !is_kept(at) {
+                *function = Function::new(function.name, function.result, function.span);
+            }
+        }
+    };
     let passes = Passes::of(Pass::ALL).without(Pass::Select);
-    let (tables, functions) = (Tables::new(module, &uses), std::mem::take(&mut module.functions));
+    let (tables, mut functions) =
+        (Tables::new(module, &uses), std::mem::take(&mut module.functions));
+    drop(uses);
+    empty_unless(&mut functions, &|at| calls[at] > 0);
     let surveys = functions.iter().map(|_| Survey::default()).collect();
     let mut schedule = Schedule { module, functions, surveys, tables, passes, budget: 0 };
     let outcome = schedule.improve_all(&order, &calls);
     schedule.module.functions = schedule.functions;
-    outcome.map(drop)
+    outcome.map(|is_needed| empty_unless(&mut module.functions, &|at| is_needed[at]))
 }
 
 /// Runs `passes` on the functions that are `chosen`, by `FunctionId`. Nothing is inlined or removed.

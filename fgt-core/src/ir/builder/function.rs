@@ -10,9 +10,6 @@ use crate::error;
 use crate::ir::{EntryPoint, Flags, Function, FunctionId, Mode, Module, Op, Value};
 use crate::types::{Space, Type, TypeKind};
 
-/// A function with this many instructions or expressions is long.
-const LONG: usize = 1024;
-
 /// A function that has been declared.
 #[derive(Clone, Copy)]
 pub struct Callee {
@@ -203,13 +200,8 @@ impl Builder {
         Ok(parameters)
     }
 
-    /// Makes ample room for a long body. What stays untouched costs no memory, whereas a vector
-    /// that doubles leaves its old copies behind.
     pub(crate) fn expect_expressions(&mut self, count: usize) {
-        if count >= LONG {
-            self.function.insts.reserve(2 * count);
-            self.function.operands.reserve(4 * count);
-        }
+        self.function.make_room(2 * count);
     }
 
     /// Closes the body. One that has a value must have returned it on every path; if it has not, the
@@ -239,7 +231,7 @@ impl Builder {
             self.prologue.append(body);
             std::mem::swap(body, &mut self.prologue);
         }
-        if self.function.insts.len() < LONG {
+        if self.function.insts.len() < Function::LONG {
             // The next function grows in the same room, which leaves the heap with no gaps.
             let (insts, operands) = (self.function.insts.clone(), self.function.operands.clone());
             self.room.0 = std::mem::replace(&mut self.function.insts, insts);
