@@ -347,7 +347,8 @@ impl Flattener<'_> {
         let Some((selector, start, outside)) = guard else { return };
         let arms = vec![std::mem::replace(&mut self.flat.body, outside), Block::default()];
         let order = start..self.flat.order.len();
-        let branch = Branch { selector, cases: None, arms, order }; self.flat.body.steps.push(Step::Branch(Box::new(branch)));
+        let branch = Branch { selector, cases: None, arms, order };
+        self.flat.body.steps.push(Step::Branch(Box::new(branch)));
     }
 
     /// Gives the block that was being written.

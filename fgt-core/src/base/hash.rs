@@ -23,7 +23,11 @@ pub const fn hash_bytes(mut bytes: &[u8]) -> u64 {
     hash
 }
 
-/// Finds positions in a vector that its owner keeps, by hash. Open addressing, never over half full.
+/// An index with fewer slots grows early and fast to save time, and any other late and slowly to
+/// save memory.
+const LARGE: usize = 8192;
+
+/// Finds positions in a vector that its owner keeps, by hash. Open addressing.
 #[derive(Clone, Default)]
 pub struct HashIndex {
     /// The low half of the hash, and the position plus one; zero marks a free slot.
@@ -60,7 +64,8 @@ impl HashIndex {
     }
 
     pub fn insert(&mut self, hash: u64, position: u32) {
-        if self.len * 2 >= self.slots.len() {
+        let slots = self.slots.len();
+        if self.len * 2 >= slots && (slots < LARGE || self.len * 3 >= slots * 2) {
             self.grow();
         }
         self.len += 1;
@@ -68,8 +73,7 @@ impl HashIndex {
     }
 
     fn grow(&mut self) {
-        // A small index grows fast to save time, and a large one slowly to save memory.
-        let factor = if self.slots.len() < 8192 { 4 } else { 2 };
+        let factor = if self.slots.len() < LARGE { 4 } else { 2 };
         let larger = vec![(0, 0); (self.slots.len() * factor).max(32)].into_boxed_slice();
         let old = std::mem::replace(&mut self.slots, larger);
         let mut rest = &*old;

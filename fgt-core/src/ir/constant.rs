@@ -61,6 +61,10 @@ impl Constants {
         &self.list.as_slice()[id.0 as usize]
     }
 
+    pub fn reserve(&mut self, count: usize) {
+        self.list.reserve(count);
+    }
+
     pub fn count(&self) -> usize {
         self.list.len()
     }

@@ -28,6 +28,7 @@ pub struct Overload {
 
 impl<'a> Checker<'a> {
     pub(super) fn program(&mut self) {
+        // Room that stays untouched costs no memory, whereas doubling leaves old copies behind.
         let (program, mut names) = (self.program, 0);
         for file in &program.files {
             names += file.items.len();
@@ -36,6 +37,7 @@ impl<'a> Checker<'a> {
             }
         }
         self.bindings.reserve(names);
+        self.builder.module.constants.reserve(program.exprs.len());
         for (position, define) in program.defines.iter().enumerate() {
             self.facts(define.name).define = position as u32;
         }
