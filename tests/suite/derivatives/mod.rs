@@ -22,7 +22,11 @@ pub fn trials() -> Vec<Trial> {
         compare(&programs::many_exits(80), false, &[Variant::OPTIMIZED])
     }));
     trials.push(trial("derivatives::many_parameters", || {
-        compare(&programs::many_parameters(200), false, &[Variant::PLAIN, Variant::OPTIMIZED])
+        compare(
+            &programs::many_parameters(200),
+            false,
+            &[Variant::PLAIN, Variant::OPTIMIZED, Variant::PIPED],
+        )
     }));
     trials.push(trial("derivatives::random::deep_loops", || {
         for seed in 0..Random::rounds(4) as u64 {

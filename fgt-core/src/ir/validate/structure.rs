@@ -79,10 +79,6 @@ pub fn check(module: &Module) -> Fallible<()> {
 impl<'a> Walk<'a> {
     fn function(&mut self) -> Fallible<()> {
         let (function, types) = (self.function, &self.module.types);
-        if function.parameters.len() > limit::PARAMETERS {
-            let most = limit::PARAMETERS;
-            return Err(error!(InputTooLarge, function.span, "more than {most} parameters"));
-        }
         if function.result != Type::VOID && !is_data(types, function.result) {
             return Err(broken(function.span, "a function can only return data of a fixed size"));
         }
