@@ -5,8 +5,8 @@
 //! they hold a float's bits, so that making a float of them again is an error and not a zero.
 
 use super::flat::Flat;
-use super::variant::{Key, READS_PARAMETERS, TAKES_BITS};
-use super::{rules, sure};
+use super::variant::{IS_STEEP, Key, READS_PARAMETERS, TAKES_BITS};
+use super::{rules, sign, sure};
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::error;
 use crate::ir::{Flags, Inst, InstId, Module, Op, Value};
@@ -26,6 +26,8 @@ pub struct Activity {
     pub has_bits: Vec<bool>,
     /// As `sure` finds. Only reverse mode has any.
     pub is_sure: Vec<bool>,
+    /// Whether its derivative has come through a root, and so may be infinite.
+    pub is_steep: Vec<bool>,
 }
 
 struct Graph<'a> {
@@ -33,6 +35,7 @@ struct Graph<'a> {
     flat: &'a Flat,
     edges: Vec<[u32; 2]>,
     varied: Vec<u32>,
+    steep: Vec<u32>,
 }
 
 #[inline(always)]
@@ -43,7 +46,8 @@ fn node(id: InstId, kind: u32) -> u32 {
 /// `traits` is by `FunctionId`.
 pub fn find(module: &Module, flat: &Flat, key: &Key, traits: &[u8]) -> Fallible<Activity> {
     let (function, mut useful) = (&flat.function, Vec::new());
-    let mut graph = Graph { module, flat, edges: Vec::new(), varied: Vec::new() };
+    let mut graph =
+        Graph { module, flat, edges: Vec::new(), varied: Vec::new(), steep: Vec::new() };
     for (position, &parameter) in function.parameters.iter().enumerate() {
         let ty = function.inst(parameter).ty;
         if key.varied[position] && module.has_floats(ty) {
@@ -58,7 +62,15 @@ pub fn find(module: &Module, flat: &Flat, key: &Key, traits: &[u8]) -> Fallible<
     for &id in &flat.order {
         graph.add(id, key, traits)?;
     }
-    let varied = std::mem::take(&mut graph.varied);
+    let (varied, mut steep) = (std::mem::take(&mut graph.varied), std::mem::take(&mut graph.steep));
+    if key.is_steep {
+        steep.extend_from_slice(if key.is_reverse { &useful } else { &varied });
+    }
+    let mut is_steep = vec![false; function.insts.len()];
+    if !steep.is_empty() {
+        let reached = graph.spread(steep, key.is_reverse as usize);
+        is_steep = reached.chunks(NODES as usize).map(|nodes| nodes[FLOATS as usize]).collect();
+    }
     let (varied, useful) = (graph.spread(varied, 0), graph.spread(useful, 1));
     let (varied, useful) = (varied.as_slice(), useful.as_slice());
     let is_active = |id, kind| varied[node(id, kind) as usize] && useful[node(id, kind) as usize];
@@ -79,8 +91,8 @@ pub fn find(module: &Module, flat: &Flat, key: &Key, traits: &[u8]) -> Fallible<
             _ => active[at],
         };
     }
-    let is_sure = sure::find(flat, &active, key.is_reverse && !key.may_drop);
-    let activity = Activity { active, has_bits, is_sure };
+    let is_sure = sure::find(flat, &active, key.is_reverse && key.is_sure);
+    let activity = Activity { active, has_bits, is_sure, is_steep };
     for &id in &flat.order {
         if activity.active[id.0 as usize] {
             graph.check(function.inst(id), &activity, key, traits)?;
@@ -173,6 +185,9 @@ impl Graph<'_> {
         };
         let rule =
             if let Op::Builtin(_) = inst.op { rules::find(inst.op, sources.len()) } else { None };
+        if sign::is_steep(module, function, inst) {
+            self.steep.push(node(id, FLOATS));
+        }
         for (position, &source) in sources.iter().enumerate() {
             if rule.is_none_or(|rule| rule.formulas[position] != "_") {
                 self.flow(source, id, inst.op);
@@ -187,6 +202,9 @@ impl Graph<'_> {
         self.edges.push([bits, floats]);
         if traits & TAKES_BITS != 0 {
             self.edges.push([floats, bits]);
+        }
+        if traits & IS_STEEP != 0 {
+            self.steep.push(floats);
         }
         if traits & READS_PARAMETERS != 0 && key.is_backward {
             self.varied.push(floats);

@@ -3,10 +3,10 @@
 use super::writer::{OpenLoop, Writer};
 use crate::base::diagnostic::Fallible;
 use crate::base::limit;
-use crate::ir::{BinaryOp, ConstantKind, Op, Value};
+use crate::ir::{BinaryOp, ConstantKind, Function, FunctionId, Op, Value};
 use crate::types::{Number, Scalar, Type};
 
-/// The longest array that is added to without a loop.
+/// The most elements or fields that are added to without a loop or a function.
 const UNROLLED: u32 = 16;
 /// The most scalars in an array that is guarded without one.
 const GUARDED_SCALARS: u64 = 256;
@@ -167,11 +167,11 @@ impl Writer<'_> {
         !self.module.has_floats(ty) || self.function.insts.len() > limit::DERIVED_INSTRUCTIONS
     }
 
-    /// Whether any float in it is not zero.
+    /// Whether any number in it is not zero.
     fn is_nonzero(&mut self, value: Value) -> Value {
         let ty = self.type_of(value);
         let mut any = self.filled(Type::BOOL, 0);
-        if self.skips(ty) {
+        if self.function.insts.len() > limit::DERIVED_INSTRUCTIONS {
             return any;
         }
         if self.is_large_array(ty) {
@@ -249,10 +249,23 @@ impl Writer<'_> {
         self.keep(is_kept, value)
     }
 
-    /// `drop_unless` for what a user's rule made of `seed`, if the zero of both is all zeros.
-    pub fn drop_unless_seeded(&mut self, seed: Value, value: Value, primals: [Type; 2]) -> Value {
-        let is_declared = primals.into_iter().any(|ty| self.module.has_declared(ty));
-        if is_declared { value } else { self.drop_unless(seed, value, false) }
+    /// `drop_unless` for what a user's rule made of `seed`. It drops nothing if a declared zero of
+    /// either type is not all zeros.
+    pub fn drop_unless_seeded(
+        &mut self,
+        seed: Value,
+        value: Value,
+        primals: [Type; 2],
+    ) -> Fallible<Value> {
+        let mut is_kept = self.is_nonzero(seed);
+        for primal in primals {
+            if self.module.has_declared(primal) {
+                let zero = self.zero(primal)?;
+                let differs = self.is_nonzero(zero);
+                is_kept = self.binary(BinaryOp::Or, is_kept, differs);
+            }
+        }
+        Ok(self.drop_unless_kept(is_kept, value))
     }
 
     /// The derivative of a constant of type `primal`.
@@ -279,33 +292,64 @@ impl Writer<'_> {
             return;
         }
         let is_shared = self.type_of(place).space().is_some_and(|space| space.is_laid_out());
-        let declared = self.module.derivatives.declared(primal);
         if is_shared && primal.is_scalar() {
             let (adds, outside) = (self.with(BinaryOp::NotEqual, change, 0), self.enter());
             self.call("atomic_add", &[place, change]);
             return self.leave_if(outside, adds);
         }
-        if declared.is_some() || primal.is_numeric() && !is_shared {
+
+        let count = self.module.types.part_count(primal).unwrap_or(0);
+        let array = self.module.types.as_array(primal);
+        let add = match self.module.derivatives.declared(primal) {
+            Some(declared) => Some(declared.add),
+            None if count > UNROLLED && array.is_none() && !is_shared => {
+                Some(self.adder(primal, self.type_of(change)))
+            }
+            None => None,
+        };
+        if add.is_some() || primal.is_numeric() && !is_shared {
             let before = self.load(place);
-            let sum = match declared {
-                Some(declared) => self.call_function(declared.add, &[before, change]),
+            let sum = match add {
+                Some(add) => self.call_function(add, &[before, change]),
                 None => self.by_columns(BinaryOp::Add, before, change),
             };
             return self.store(place, sum);
         }
-        let count = self.module.types.part_count(primal).unwrap_or(0);
-        if let Some(array) = self.module.types.as_array(primal).filter(|_| count > UNROLLED) {
+        if let Some(array) = array.filter(|_| count > UNROLLED) {
             let (changes, open) = self.begin_elements(change);
             let (part, change) = (self.element(place, open.pass), self.element(changes, open.pass));
             let change = self.load(change);
             self.accumulate(part, array.element, change);
             return self.end_loop(open, None, 0);
         }
-        for position in 0..count {
+        self.accumulate_parts(place, primal, change);
+    }
+
+    fn accumulate_parts(&mut self, place: Value, primal: Type, change: Value) {
+        for position in 0..self.module.types.part_count(primal).unwrap_or(0) {
             let index = self.u32(position);
             let (part, change) =
                 (self.access(place, position, index), self.extract(change, position));
             self.accumulate(part, self.part(primal, position), change);
         }
+    }
+
+    /// The function that adds two derivatives of a wide struct, so that each sum is little code.
+    fn adder(&mut self, primal: Type, tangent: Type) -> FunctionId {
+        if let Some(known) = self.module.derivatives.adders.iter().find(|it| it.0 == primal) {
+            return known.1;
+        }
+        let (id, name) =
+            (FunctionId(self.module.functions.len() as u32), self.module.names.intern("add"));
+        let (function, is_nested) = (Function::new(name, tangent, self.span), self.is_nested);
+        self.module.functions.push(function);
+        self.module.derivatives.adders.push((primal, id));
+        let mut out = Writer::new(self.module, id, is_nested);
+        let (first, second) = (out.add_parameter(tangent), out.add_parameter(tangent));
+        let place = out.variable(first);
+        out.accumulate_parts(place, primal, second);
+        let sum = out.load(place);
+        out.finish(Some(sum));
+        id
     }
 }

@@ -85,6 +85,8 @@ pub struct Formulas {
     scalar: Type,
     /// Whether a change of zero must give zero even beside a NaN or an infinity.
     is_guarded: bool,
+    /// Whether a factor of zero must give zero even beside an infinite change.
+    is_steep: bool,
 }
 
 impl Formulas {
@@ -94,6 +96,7 @@ impl Formulas {
         operands: &[Value],
         result: Value,
         is_guarded: bool,
+        is_steep: bool,
     ) -> Formulas {
         let mut names = [None; 26];
         for (position, &operand) in operands.iter().enumerate() {
@@ -101,7 +104,7 @@ impl Formulas {
         }
         names[(b'r' - b'a') as usize] = Some(result);
         let scalar = out.type_of(result).component();
-        let mut formulas = Formulas { rule, names, scalar, is_guarded };
+        let mut formulas = Formulas { rule, names, scalar, is_guarded, is_steep };
         for definition in rule.definitions {
             let value = formulas.value(out, &parse(&mut &definition[3..], 0));
             formulas.names[(definition.as_bytes()[0] - b'a') as usize] = Some(value);
@@ -182,21 +185,28 @@ impl Formulas {
         name: &str,
         is_left: bool,
         factor: Option<Value>,
-        change: Value,
+        mut change: Value,
         is_transposed: bool,
     ) -> Value {
         let Some(mut factor) = factor else {
             return if name == "-" { out.negate(change) } else { out.call(name, &[change]) };
         };
         let is_guarded = self.is_guarded && !out.is_finite(factor, name == "/");
+        // Dividing by what overflowed: reverse mode would meet the zero first, and stop there.
+        let meets_overflow = is_guarded && self.rule.has_pole && name == "*" && !is_transposed;
+        let is_steep =
+            meets_overflow || self.is_steep && name != "/" && !out.is_finite(factor, true);
         let is_matrix = out.type_of(factor).is_matrix();
         let sides = |change, factor| if is_left { [change, factor] } else { [factor, change] };
-        let value = match (name, is_transposed) {
+        let mut value = match (name, is_transposed) {
             ("keep", _) => return out.keep(factor, change),
             ("ldexp", _) => return out.call(name, &[change, factor]),
             ("dot", false) | ("scale", true) => {
                 if is_guarded {
                     factor = out.drop_unless(change, factor, true);
+                }
+                if is_steep {
+                    change = out.drop_unless(factor, change, true);
                 }
                 return out.dot(change, factor);
             }
@@ -216,12 +226,9 @@ impl Formulas {
             ("product", false) | ("outer", true) => out.product(sides(change, factor)),
             _ => out.call("outer_product", &sides(change, factor)),
         };
-        if !is_guarded {
-            return value;
+        if is_steep {
+            value = out.drop_unless(factor, value, matches!(name, "*" | "dot" | "scale"));
         }
-        let value = out.drop_unless(change, value, matches!(name, "*" | "/"));
-        // Dividing by what overflowed: reverse mode would meet the zero first, and stop there.
-        let meets_overflow = self.rule.has_pole && name == "*" && !is_transposed;
-        if meets_overflow { out.drop_unless(factor, value, true) } else { value }
+        if is_guarded { out.drop_unless(change, value, matches!(name, "*" | "/")) } else { value }
     }
 }

@@ -65,11 +65,11 @@ impl Sweep<'_, '_> {
             let seed = self.tangent_or_zero(operands[0])?;
             let tangent = self.own_derivative(inst, own, seed)?;
             let primals = [inst.ty, self.type_of(operands[0])];
-            let tangent = self.out.drop_unless_seeded(seed, tangent, primals);
+            let tangent = self.out.drop_unless_seeded(seed, tangent, primals)?;
             self.entry(id).change = Some(self.out.hold(tangent));
             return Ok(());
         }
-        let mut key = self.callee_key(inst, callee);
+        let mut key = self.callee_key(id, callee);
         let variant = self.variants.get(self.out.module, &mut key);
         for (&operand, &varies) in operands.iter().zip(&key.varied) {
             let ty = self.type_of(operand);

@@ -29,8 +29,11 @@ impl Sweep<'_, '_> {
             Op::Builtin(form) => form.builtin.name() == "dot",
             _ => false,
         };
-        // The sum is zero after a branch that was not taken, and the factor may then be a NaN.
-        if !is_product || self.may_drop || inst.ty.is_matrix() {
+        if !is_product
+            || self.may_be_dropped(id)
+            || self.is_steep[id.0 as usize]
+            || inst.ty.is_matrix()
+        {
             return false;
         }
         let operands = self.flat.function.operands(inst);
@@ -94,11 +97,16 @@ impl Sweep<'_, '_> {
     /// Adds the products to the adjoint, once every use has been walked over.
     pub fn give_gathered(&mut self, id: InstId) -> Fallible<()> {
         for Gathered { factor, sum } in std::mem::take(&mut self.gathered[id.0 as usize]) {
+            // The sum is zero after a loop of no passes, and the factor may then be a NaN.
+            let is_guarded = matches!(factor, Value::Inst(id) if self.may_be_dropped(id));
             let (factor, sum) = (self.value(factor), self.out.load(sum));
-            let share = match self.out.type_of(sum).is_scalar() {
+            let mut share = match self.out.type_of(sum).is_scalar() {
                 true => self.out.times(factor, sum),
                 false => self.out.times(sum, factor),
             };
+            if is_guarded {
+                share = self.out.drop_unless(sum, share, true);
+            }
             self.give(Value::Inst(id), share)?;
         }
         Ok(())

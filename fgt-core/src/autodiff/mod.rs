@@ -81,6 +81,7 @@ fn round(
         roots.push(stub::write(module, &mut variants, request)?);
     }
     variants.write_all(module)?;
+    module.derivatives.adders.clear();
     improve_from(module, first, &roots)
 }
 

@@ -205,9 +205,9 @@ impl Sweep<'_, '_> {
         }
         if let (Some(own), Some(seed)) = (self.out.module.derivatives.own(callee), seed) {
             let mut share = self.own_derivative(inst, own, seed)?;
-            if self.may_drop {
+            if self.may_be_dropped(id) {
                 let primals = [inst.ty, self.type_of(operands[0])];
-                share = self.out.drop_unless_seeded(seed, share, primals);
+                share = self.out.drop_unless_seeded(seed, share, primals)?;
             }
             return self.give(operands[0], share);
         }
@@ -220,7 +220,7 @@ impl Sweep<'_, '_> {
                 *argument = self.out.variable(before);
             }
         }
-        let (mut key, mut shares) = (self.callee_key(inst, callee), Vec::new());
+        let (mut key, mut shares) = (self.callee_key(id, callee), Vec::new());
         let variant = self.variants.get(self.out.module, &mut key);
         for (&operand, &varies) in operands.iter().zip(&key.varied) {
             let ty = self.type_of(operand);

@@ -115,6 +115,9 @@ const SINGULAR: &[Row] = &[
 /// They are constant between their steps.
 const STEPPED: [&str; 7] = ["sign", "floor", "ceil", "trunc", "round", "round_even", "step"];
 
+/// They can drop an operand, as a branch does.
+const CHOOSERS: [&str; 6] = ["min", "max", "clamp", "smoothstep", "faceforward", "refract"];
+
 #[derive(Clone, Copy)]
 pub struct Rule {
     /// Values that the formulas share, each as `name: formula`.
@@ -122,13 +125,7 @@ pub struct Rule {
     pub formulas: &'static [&'static str],
     pub has_pole: bool,
     pub is_singular: bool,
-}
-
-impl Rule {
-    /// Whether it can drop an operand, as a branch does.
-    pub fn chooses(&self) -> bool {
-        self.formulas[0].starts_with("keep")
-    }
+    pub chooses: bool,
 }
 
 pub fn is_stepped(form: Form) -> bool {
@@ -184,7 +181,8 @@ pub fn find(op: Op, operands: usize) -> Option<Rule> {
             let (definitions, formulas) =
                 lines.split_at(lines.partition_point(|it| it.contains(':')));
             if formulas.len() == operands {
-                return Some(Rule { definitions, formulas, has_pole, is_singular });
+                let chooses = matches!(op, Op::Builtin(_)) && CHOOSERS.contains(&name);
+                return Some(Rule { definitions, formulas, has_pole, is_singular, chooses });
             }
         }
     }

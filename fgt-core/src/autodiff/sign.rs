@@ -1,5 +1,4 @@
-//! Proves that an exponent is never positive, as a Gaussian's is. Its power then cannot overflow,
-//! and the derivative needs no guard.
+//! Tells from its operands whether a root or a power needs guards.
 
 use crate::ir::{BinaryOp, Function, Inst, Module, Op, Value};
 use crate::types::Number;
@@ -7,6 +6,25 @@ use crate::types::Number;
 /// How many instructions a proof looks at, which keeps the time linear.
 const STEPS: u32 = 16;
 
+/// Whether it is a root, whose slope is infinite at 0, and no constant is added to keep it from there.
+pub fn is_steep(module: &Module, function: &Function, inst: &Inst) -> bool {
+    let Op::Builtin(form) = inst.op else { return false };
+    let base = match (form.builtin.name(), function.operands(inst)) {
+        ("pow", &[_, Value::Const(power)])
+            if matches!(module.constants.number(power), Some(Number::Float(1.0..))) =>
+        {
+            return false;
+        }
+        ("sqrt" | "pow", &[Value::Inst(base), ..]) => function.inst(base),
+        _ => return false,
+    };
+    !matches!(
+        (base.op, function.operands(base)),
+        (Op::Binary(BinaryOp::Add), [Value::Const(_), _] | [_, Value::Const(_)])
+    )
+}
+
+/// Whether its exponent is never positive, as a Gaussian's is, so that it cannot overflow.
 pub fn is_decay(module: &Module, function: &Function, inst: &Inst) -> bool {
     matches!(inst.op, Op::Builtin(form) if matches!(form.builtin.name(), "exp" | "exp2"))
         && is_negative(module, function, function.operand(inst, 0), &mut { STEPS }) == Some(true)

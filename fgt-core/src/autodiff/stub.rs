@@ -30,6 +30,8 @@ pub fn write(
         is_reverse,
         is_backward,
         may_drop: false,
+        is_sure: true,
+        is_steep: false,
         varied,
         with_bits: Vec::new(),
     };

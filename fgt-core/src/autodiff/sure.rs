@@ -32,7 +32,7 @@ pub fn find(flat: &Flat, active: &[bool], is_result_sure: bool) -> Vec<bool> {
 /// Whether every component of its operands goes into its result.
 fn keeps_operands(inst: &Inst) -> bool {
     let rule = rules::find(inst.op, inst.operand_count as usize);
-    inst.op == Op::Construct || rule.is_some_and(|rule| !rule.chooses())
+    inst.op == Op::Construct || rule.is_some_and(|rule| !rule.chooses)
 }
 
 impl Walk<'_> {

@@ -6,7 +6,7 @@ use super::formula::Formulas;
 use super::gather::Gathered;
 use super::loops::Record;
 use super::outline::Outline;
-use super::variant::{Key, Variants, may_drop};
+use super::variant::{Key, MAY_DROP, Variants};
 use super::writer::{Held, Writer};
 use super::{rules, sign};
 use crate::base::diagnostic::Fallible;
@@ -49,6 +49,7 @@ pub struct Sweep<'a, 'b> {
     pub active: &'a [bool],
     pub has_bits: &'a [bool],
     pub is_sure: &'a [bool],
+    pub is_steep: &'a [bool],
     pub key: &'a Key,
     /// Whether an adjoint may be zero because this function or a caller dropped its value.
     pub may_drop: bool,
@@ -73,11 +74,11 @@ impl<'a, 'b> Sweep<'a, 'b> {
         activity: &'a Activity,
         key: &'a Key,
     ) -> Sweep<'a, 'b> {
-        let Activity { active, has_bits, is_sure } = activity;
+        let Activity { active, has_bits, is_sure, is_steep } = activity;
         let entries = vec![Entry::default(); active.len()];
         let (records, snapshots) = (vec![None; flat.loops], vec![Vec::new(); active.len()]);
-        let chooses = may_drop(variants.traits[key.function.0 as usize]);
-        let may_drop = key.is_reverse && (key.may_drop || chooses);
+        let traits = variants.traits[key.function.0 as usize];
+        let may_drop = key.is_reverse && (key.may_drop || traits & MAY_DROP != 0);
         Sweep {
             out,
             variants,
@@ -85,6 +86,7 @@ impl<'a, 'b> Sweep<'a, 'b> {
             active,
             has_bits,
             is_sure,
+            is_steep,
             key,
             may_drop,
             entries,
@@ -267,20 +269,30 @@ impl<'a, 'b> Sweep<'a, 'b> {
         let is_singular =
             rule.is_singular && !sign::is_decay(self.out.module, &self.flat.function, inst);
         let is_guarded =
-            is_singular || !self.is_sure[id.0 as usize] && (rule.has_pole || self.may_drop);
-        Some(Formulas::new(&mut self.out, rule, &operands, result, is_guarded))
+            is_singular || rule.has_pole && !self.key.is_reverse || self.may_be_dropped(id);
+        let is_steep = self.is_steep[id.0 as usize];
+        Some(Formulas::new(&mut self.out, rule, &operands, result, is_guarded, is_steep))
+    }
+
+    /// Whether its adjoint may be zero beside a NaN.
+    pub fn may_be_dropped(&self, id: InstId) -> bool {
+        self.may_drop && !self.is_sure[id.0 as usize]
     }
 
     /// The key of the variant for a call.
-    pub fn callee_key(&self, inst: &Inst, function: FunctionId) -> Key {
+    pub fn callee_key(&self, call: InstId, function: FunctionId) -> Key {
+        let (source, is_reverse) = (&self.flat.function, self.key.is_reverse);
+        let mut is_steep = is_reverse && self.is_steep[call.0 as usize];
         let (mut varied, mut with_bits) = (Vec::new(), Vec::new());
-        for (position, &operand) in self.flat.function.operands(inst).iter().enumerate() {
+        for (position, &operand) in source.operands(source.inst(call)).iter().enumerate() {
             varied.push(self.varying(operand).is_some());
-            if matches!(operand, Value::Inst(id) if self.has_bits[id.0 as usize]) {
-                with_bits.push(position);
-            }
+            let Value::Inst(id) = operand else { continue };
+            with_bits.extend(self.has_bits[id.0 as usize].then_some(position));
+            is_steep |=
+                (!is_reverse || source.inst(id).ty.is_pointer()) && self.is_steep[id.0 as usize];
         }
-        Key { function, may_drop: self.may_drop, varied, with_bits, ..*self.key }
+        let (may_drop, is_sure) = (self.may_drop, !self.may_be_dropped(call));
+        Key { function, may_drop, is_sure, is_steep, varied, with_bits, ..*self.key }
     }
 
     /// Applies a function's own derivative to `seed`: its `jvp` or its `vjp`, as the variant's mode is.
@@ -307,6 +319,8 @@ impl<'a, 'b> Sweep<'a, 'b> {
             is_reverse: true,
             is_backward: false,
             may_drop: true,
+            is_sure: false,
+            is_steep: false,
             varied,
             with_bits: Vec::new(),
         };

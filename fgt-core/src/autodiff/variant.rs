@@ -15,26 +15,24 @@ use super::reach::Reach;
 use super::sweep::Sweep;
 use super::unroll::unroll;
 use super::writer::Writer;
-use super::{activity, counting, rules};
+use super::{activity, counting, rules, sign};
 use crate::analysis::Uses;
 use crate::base::diagnostic::Fallible;
 use crate::base::limit;
 use crate::builtin::Lowering;
 use crate::error;
-use crate::ir::{Function, FunctionId, Inst, Module, Op, Value};
-use crate::types::Space;
+use crate::ir::{BinaryOp, Function, FunctionId, Inst, Module, Op, Value};
 
 // The traits of a function, counting its callees.
 pub const READS_PARAMETERS: u8 = 1;
 /// It may turn floats into their bits.
 pub const TAKES_BITS: u8 = 2;
 pub const USES_SUBGROUP: u8 = 4;
-/// It may compute a value and then drop it.
-const CHOOSES: u8 = 8;
-/// It indexes a variable, and so may drop the other elements.
-const INDEXES: u8 = 16;
-/// It may make a NaN or an infinity of ordinary numbers.
-const HAS_SINGULARITY: u8 = 32;
+/// It may drop a value, or make a NaN of ordinary numbers in a part that nothing uses. So an adjoint
+/// may be zero beside a NaN.
+pub const MAY_DROP: u8 = 8;
+/// It has a root, whose slope may be infinite.
+pub const IS_STEEP: u8 = 16;
 
 /// A function with this many variants has the rest in common, so that code stays linear.
 const MOST_VARIANTS: usize = 8;
@@ -45,8 +43,12 @@ pub struct Key {
     pub is_reverse: bool,
     /// Whether parameter buffers vary.
     pub is_backward: bool,
-    /// Whether a caller may drop what it gives.
+    /// Whether a caller has the trait `MAY_DROP`.
     pub may_drop: bool,
+    /// Whether its result is sure, as `sure` means it.
+    pub is_sure: bool,
+    /// Whether a derivative that it is given may be infinite.
+    pub is_steep: bool,
     /// By parameter.
     pub varied: Vec<bool>,
     /// The positions of the parameters whose integers hold the bits of what varies.
@@ -62,22 +64,18 @@ pub struct Variants<'a> {
     unwritten: Vec<(Key, FunctionId)>,
 }
 
-/// Whether an adjoint in a function with these traits may be zero beside a NaN. Indexing is in most
-/// inner loops, so alone it does not pay for guards.
-pub fn may_drop(traits: u8) -> bool {
-    traits & CHOOSES != 0 || traits & INDEXES != 0 && traits & HAS_SINGULARITY != 0
-}
-
 /// The traits of one instruction. `traits` has those of callees.
 pub fn traits_of(module: &Module, function: &Function, inst: &Inst, traits: &[u8]) -> u8 {
     let first = || module.type_of(function, function.operand(inst, 0));
     match inst.op {
-        Op::Call(callee) => traits[callee.0 as usize],
-        Op::If(_) | Op::Switch(_) | Op::Select | Op::ExtractDynamic => CHOOSES,
-        Op::Access => match (inst.ty.space(), function.operand(inst, 1)) {
-            (Some(Space::Function), Value::Inst(_)) => INDEXES,
-            _ => 0,
-        },
+        Op::Call(callee) => {
+            match module.derivatives.own(callee).and_then(|own| own.jvp.or(own.vjp)) {
+                Some(_) => traits[callee.0 as usize] | MAY_DROP,
+                None => traits[callee.0 as usize],
+            }
+        }
+        Op::If(_) | Op::Switch(_) | Op::Select | Op::ExtractDynamic => MAY_DROP,
+        Op::Binary(BinaryOp::Divide) if matches!(function.operand(inst, 1), Value::Const(_)) => 0,
         Op::Builtin(form)
             if matches!(
                 form.lowering(),
@@ -87,9 +85,9 @@ pub fn traits_of(module: &Module, function: &Function, inst: &Inst, traits: &[u8
             USES_SUBGROUP
         }
         op if rules::reinterprets(op) && first().is_float() => TAKES_BITS,
+        _ if sign::is_steep(module, function, inst) => MAY_DROP | IS_STEEP,
         op if inst.ty.is_float() => match rules::find(op, inst.operand_count as usize) {
-            Some(rule) if rule.chooses() => CHOOSES,
-            Some(rule) if rule.has_pole || rule.is_singular => HAS_SINGULARITY,
+            Some(rule) if rule.chooses || rule.has_pole || rule.is_singular => MAY_DROP,
             _ => 0,
         },
         _ => 0,

@@ -63,6 +63,8 @@ pub struct Derivatives {
     pub declared: Vec<Declared>,
     /// The function that is `stop_gradient` for each type.
     pub stops: Vec<(Type, FunctionId)>,
+    /// The function that adds derivatives of each wide struct, within one round.
+    pub adders: Vec<(Type, FunctionId)>,
     /// The struct of `value_and_grad` for each pair of types.
     pub pairs: Vec<([Type; 2], Type)>,
 }

@@ -27,13 +27,15 @@ fn differential_type() -> Result {
     let modules: Vec<Module> =
         rotations(true)?.emit_spirv(&options)?.shaders.into_iter().map(Into::into).collect();
     unless_missing(khronos::validate(&modules, options.target, &[]))?;
-    let found =
-        Runner::VULKAN.run(&modules, &Job::compute(1).input(0, [0.5f32, 0.0, 0.0]))?.get::<f32>(0);
+    let found = Runner::VULKAN
+        .run(&modules, &Job::compute(1).input(0, [0.5, f32::NAN, 0.0, 1.0]))?
+        .get::<f32>(0);
     // The function is the square of the angle's sine.
     assert!(
         (found[1] - 1f32.sin()).abs() < 1e-3 && (found[2] - 2.0 * 1f32.sin()).abs() < 1e-3,
         "{found:?}"
     );
+    assert_eq!(found[3], 0.0, "a zero seed gives zero, though the rule's slope is a NaN");
     Ok(())
 }
 
@@ -86,7 +88,7 @@ fn rotations(has_rule: bool) -> Fallible<Builder> {
     let grad = b.derivative(Derivative::Grad, square, AT)?;
     let jvp = b.derivative(Derivative::Jvp, square, AT)?;
 
-    let floats = b.array_type(float, 3, AT)?;
+    let floats = b.array_type(float, 4, AT)?;
     let data = b.global("data", Declaration::new(Space::Storage, floats).binding(0, 0), AT)?;
     let (entry, main) = b.entry_point(Stage::Compute, None, AT)?;
     let (one, two) = (b.u32(1), b.f32(2.0));
@@ -99,7 +101,14 @@ fn rotations(has_rule: bool) -> Fallible<Builder> {
         parts.extend(b.builtin(name, &[angle.into()], AT)?);
     }
     let point = b.construct(turn, &parts, AT)?;
-    let found = [angle, call(b, grad, &[point])?, call(b, jvp, &[point, two])?];
+    let (nan, zero) = (b.extract(all, 1, AT)?, b.extract(all, 2, AT)?);
+    let broken = b.construct(turn, &[nan, parts[1]], AT)?;
+    let found = [
+        angle,
+        call(b, grad, &[point])?,
+        call(b, jvp, &[point, two])?,
+        call(b, jvp, &[broken, zero])?,
+    ];
     let found = b.construct(floats, &found, AT)?;
     b.store(data, found, AT)?;
     b.end_function(AT)?;

@@ -52,6 +52,9 @@ const LINEAR: &[Direction] = &[
         ],
     ),
     ("returns", 20, &["", "STEP if x < #.25 { return x * x }"]),
+    ("continues", 20, &["for i in 0..k {", "STEP if x < #.25 { continue }", "}"]),
+    ("tests_of_a_loop", 20, &["for i in 0..k {", "if sin(x * #.5) < p.y { break }", "STEP }"]),
+    ("nested_loops_and_ifs", 3, &["", "for i# in 0..k { if x < p.w { STEP", "", "} }"]),
     ("breaks", 20, &["for i in 0..k {", "STEP if x < #.25 { break }", "}"]),
 ];
 
@@ -82,6 +85,16 @@ pub fn trials() -> Vec<Trial> {
         }
         Ok(())
     }));
+    trials.push(trial("derivatives::growth::calls_with_a_wide_struct", || {
+    let source = |count| {
+        let list = |text| (0..count).map(|at| repeated(text, at)).collect::<String>();
+        let (fields, steps) = (list("a#: f32,"), list("STEP x *= s.a#\n"));
+        format!("struct Wide {{ {fields} }}\nfn g(x: f32, p: vec4, s: Wide) -> f32 {{ {steps} return x }}\n")
+            + &function(&["let s = Wide(", "p.y * #.5,", ")\n", "x = g(x, p, s)\n"], count)
+    };
+    assert_growth(REVERSE, 20, 11, source);
+    Ok(())
+}));
     trials.push(trial("derivatives::growth::calls", || {
         for call in [FORWARD, REVERSE] {
             assert_growth(call, 20, 11, |count| calls("NEXT(x, p) * x", count));

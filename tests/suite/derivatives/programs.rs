@@ -129,6 +129,11 @@ impl Generator {
         }
     }
 
+    /// A condition that mostly holds, so that a loop that begins with it has some passes.
+    fn lenient(&mut self) -> String {
+        format!("{} < 0.871", self.scalar(1))
+    }
+
     fn block(&mut self, depth: u32, length: usize) -> String {
         (0..length).map(|_| self.statement(depth) + "\n").collect()
     }
@@ -136,16 +141,20 @@ impl Generator {
     fn repeat(&mut self, depth: u32) -> String {
         self.names += 1;
         let name = format!("i{}", self.names);
-        let header = match self.random.below(5) {
+        let mut header = match self.random.below(6) {
             0 => format!("for {name} in -2..1 {{"),
             1 => format!("for {name} in 4..0 step(-2) {{"),
             2 => format!("for {name} in 0..{} + 1 {{", self.index(4)),
             3 if self.counters.is_empty() => {
                 format!("for {name} in 0..8 + {} max_iterations(3) {{", self.index(5))
             }
+            4 => format!("let {name} = 0\nwhile {name} < 3 && {} {{\n{name} += 1", self.lenient()),
             _ => format!("let {name} = 0\nloop {{\n{name} += 1\nif {name} > 2 {{ break }}"),
         };
         self.counters.push(name);
+        for _ in 1..self.random.below(4) {
+            header += &format!("\nif !({}) {{ break }}", self.lenient());
+        }
         let body = match self.nest {
             0 => self.block(depth, 3),
             _ => {
