@@ -89,6 +89,8 @@ pub struct Member {
     pub matrix_stride: u32,
     /// Whether 16 bits are enough for it.
     pub relaxed: bool,
+    /// Whether an empty struct comes before it, which is no member but is aligned as one.
+    pub follows_empty: bool,
     pub span: Span,
     pub doc: Option<Symbol>,
 }
@@ -102,8 +104,18 @@ impl Struct {
 
 impl Member {
     pub fn new(name: Option<Symbol>, ty: Type, span: Span) -> Member {
-        let (row_major, relaxed) = (false, false);
-        Member { name, ty, offset: None, row_major, matrix_stride: 0, relaxed, span, doc: None }
+        let (row_major, relaxed, follows_empty) = (false, false, false);
+        Member {
+            name,
+            ty,
+            offset: None,
+            row_major,
+            matrix_stride: 0,
+            relaxed,
+            follows_empty,
+            span,
+            doc: None,
+        }
     }
 }
 

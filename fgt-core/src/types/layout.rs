@@ -226,6 +226,9 @@ impl Types {
         for member in &mut definition.members {
             let placed =
                 self.lay_out(member.ty, layout, row_major || member.row_major, member.span)?;
+            if member.follows_empty && member.offset.is_none() {
+                end = end.next_multiple_of(layout.aggregate_alignment(1));
+            }
             let offset = match member.offset {
                 Some(offset) => self.check_offset(offset, end, placed, layout, member.span)?,
                 None if self.packing != Packing::Strict
