@@ -18,4 +18,5 @@ void main() {
     words.InterlockedAdd64(0, 1);
     float a, b;
     (true ? a : b) = 1;
+    float Left = 2, less = (Left) - 1;
 }

@@ -162,6 +162,8 @@ impl Parser<'_> {
                 Kind::Dot | Kind::OpenBracket | Kind::PlusPlus | Kind::MinusMinus => {
                     self.postfix(primary?, span)
                 }
+                #[cfg(feature = "hlsl")]
+                Kind::OpenParen if self.hlsl.is_on => self.postfix(primary?, span),
                 _ => primary,
             };
         }
@@ -181,6 +183,10 @@ impl Parser<'_> {
 
     fn postfix(&mut self, mut base: ExprId, first: Span) -> Fallible<ExprId> {
         loop {
+            #[cfg(feature = "hlsl")]
+            while self.hlsl.is_on && self.is(Kind::OpenParen) {
+                base = self.functor_call(base, first)?;
+            }
             let (kind, mut height) = (self.peek().kind, self.height(base));
             if !matches!(kind, Kind::Dot | Kind::OpenBracket | Kind::PlusPlus | Kind::MinusMinus) {
                 return Ok(base);

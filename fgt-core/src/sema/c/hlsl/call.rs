@@ -51,7 +51,8 @@ impl Checker<'_> {
         let term = self.unevaluated(span, &mut |this| this.term(of));
         self.builder.constants_only = constants_only;
         let term = term?;
-        let size = self.scalar_offsets(self.as_type(term).unwrap_or(self.type_of(term)), span)?.1;
+        let ty = self.as_type(term).unwrap_or(self.type_of(term));
+        let size = if self.is_empty_struct(ty) { 0 } else { self.scalar_offsets(ty, span)?.1 };
         Ok(Term::Value(self.builder.u32(size)))
     }
 
@@ -213,6 +214,7 @@ impl Checker<'_> {
                 if self.type_of(only.term).is_scalar()
                     || ty.is_scalar()
                     || self.is_pointer(ty)
+                    || self.is_pointer(self.type_of(only.term))
                     || self.type_of(only.term) == ty =>
             {
                 self.cast(only.term, ty, span)?

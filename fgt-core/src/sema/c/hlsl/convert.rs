@@ -1,6 +1,6 @@
 //! Reading and writing terms, and HLSL's conversions: splats, truncation, and casts.
 
-use super::literal::natural_type;
+use super::literal::{is_long, natural_type};
 use super::{Object, Term};
 use crate::base::source::Span;
 use crate::error;
@@ -64,10 +64,11 @@ impl Checker<'_> {
         };
         let scalars = match (number, shape.scalar) {
             (_, scalar) if Type::of(scalar) == natural_type(number) => 0,
-            (Number::Int(_), Scalar::I32 | Scalar::U32) => 1,
-            (Number::Int(_), scalar) if scalar.is_integer() => 2,
-            (Number::Int(_), Scalar::F32) => 3,
-            (_, scalar) if scalar.is_float() => 4 + scalar.bits() / 64,
+            (_, Scalar::I64 | Scalar::U64) if is_long(number) => 1,
+            (Number::Int(_), Scalar::I32 | Scalar::U32) => 2,
+            (Number::Int(_), scalar) if scalar.is_integer() => 3,
+            (Number::Int(_), Scalar::F32) => 4,
+            (_, scalar) if scalar.is_float() => 5 + scalar.bits() / 64,
             _ => return self.distance(natural_type(number), to),
         };
         Some(if to.is_scalar() { scalars } else { (1 << 12) + scalars })

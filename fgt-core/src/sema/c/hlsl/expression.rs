@@ -8,11 +8,11 @@ use super::types::Class;
 use super::{Given, Object, Term};
 use crate::base::source::Span;
 use crate::error;
-use crate::ir::{Operator, Rvalue};
+use crate::ir::{Lvalue, Operator, Rvalue};
 use crate::sema::ast::{Expr, ExprId, ExprKind, Name};
 use crate::sema::c::ast::{CExpr, Dimension};
 use crate::sema::{Checker, Operand, Outcome, REPORTED, fail};
-use crate::types::{Number, Scalar, Type};
+use crate::types::{Number, Scalar, Space, Type};
 
 impl Checker<'_> {
     pub(in crate::sema) fn hlsl_operand(&mut self, id: ExprId) -> Outcome<Operand> {
@@ -159,6 +159,19 @@ impl Checker<'_> {
         value: ExprId,
         span: Span,
     ) -> Outcome<Term> {
+        if let ExprKind::Negate(_) | ExprKind::C(CExpr::Plus(_)) = self.expr(value).kind
+            && let ExprKind::Name(name) = self.expr(ty).kind
+            && let Some(Term::Value(_) | Term::Place(_) | Term::Member(..) | Term::Loose(_)) =
+                self.declared(name.symbol)
+        {
+            return fail(
+                super::unsupported(
+                    "a variable that hides a type, in parentheses before `+` or `-`,",
+                    name.span,
+                )
+                .help("remove the parentheses, or rename it"),
+            );
+        }
         let (ty, term) = (self.declared_as(ty, dimensions)?, self.term(value)?);
         self.cast_term(term, ty, span)
     }
@@ -209,7 +222,12 @@ impl Checker<'_> {
         let before = self.settled(place, span)?;
         let after = self.operate(operator, before, Term::Literal(Number::Int(1)), span)?;
         let after = self.put(place, after, span)?;
-        Ok(if is_postfix { before } else { Term::Value(after) })
+        Ok(match place {
+            _ if is_postfix => before,
+            // Memory that others share is not read again.
+            Term::Place(Lvalue { space: Space::Function | Space::Private, .. }) => place,
+            _ => Term::Value(after),
+        })
     }
 
     /// `base.name`
@@ -375,7 +393,7 @@ impl Checker<'_> {
     }
 
     /// The variable behind a resource, or its element.
-    pub(super) fn resource_place(&mut self, term: Term, span: Span) -> Outcome<crate::ir::Lvalue> {
+    pub(super) fn resource_place(&mut self, term: Term, span: Span) -> Outcome<Lvalue> {
         let Term::Object(object, index) = term else { return Err(REPORTED) };
         let Object::Resource(place, ..) = self.hlsl.objects[object as usize] else {
             return Err(REPORTED);

@@ -156,7 +156,11 @@ impl<'a> Checker<'a> {
             {
                 continue;
             }
-            if known.signature != new.signature || known.definition.and(new.definition).is_some() {
+            // `template <>` replaces the method of one instance of a struct template.
+            let replaces = new.is_explicit() && !known.is_explicit();
+            if known.signature != new.signature
+                || !replaces && known.definition.and(new.definition).is_some()
+            {
                 // Types that HLSL tells apart can be one here. Of `half` and `float`, the overload for `float` serves.
                 let pairs = known.declaration.parameters.iter().zip(&new.declaration.parameters);
                 // What one macro makes has one span, whatever its names.

@@ -42,7 +42,7 @@ pub struct Handles {
     /// It serves code that no resource reaches.
     examples: Vec<u32>,
     /// For each type that is taken from a heap, that heap as an array of it.
-    views: Vec<(Type, Term)>,
+    views: Vec<(Type, Term, bool)>,
 }
 
 static NO_PREFIX: Prefix = Prefix { attributes: Vec::new(), words: 0 };
@@ -299,9 +299,25 @@ impl<'a> Checker<'a> {
         &mut self,
         heap: Heap,
         index: Rvalue,
-        mut ty: Type,
+        ty: Type,
         span: Span,
     ) -> Outcome<Term> {
+        self.ordered_heap_element(heap, index, ty, false, span)
+    }
+
+    /// The same where a declaration can say that a buffer of matrices is row-major.
+    pub(super) fn ordered_heap_element(
+        &mut self,
+        heap: Heap,
+        index: Rvalue,
+        mut ty: Type,
+        is_row_major: bool,
+        span: Span,
+    ) -> Outcome<Term> {
+        static ROW_MAJOR: Prefix =
+            Prefix { attributes: Vec::new(), words: super::ast::word::ROW_MAJOR };
+        let is_row_major = is_row_major
+            && self.class_of(ty).is_some_and(|class| self.is_any_matrix(self.innermost(class.1)));
         let is_sampler = heap == Heap::Samplers;
         if self.description(ty).is_some_and(|described| described.scope.is_some()) {
             let symbol = self.builder.module.names.intern("ConstantBuffer");
@@ -320,8 +336,9 @@ impl<'a> Checker<'a> {
         }
         let views = &self.hlsl.handles.views;
         let key = super::key(Keyed::View, 0, &mut [ty.0].into_iter());
-        let known =
-            self.hlsl.index.find(key, |at| views.get(at as usize).is_some_and(|it| it.0 == ty));
+        let known = self.hlsl.index.find(key, |at| {
+            views.get(at as usize).is_some_and(|it| it.0 == ty && it.2 == is_row_major)
+        });
         let view = match known {
             Some(at) => views[at as usize].1,
             None => {
@@ -332,9 +349,11 @@ impl<'a> Checker<'a> {
                 );
                 let name = Name { symbol: self.builder.module.names.intern(&text), span };
                 let array = self.builder.unsized_array_type(ty, span)?;
-                let view = self.resource_variable(&NO_PREFIX, name, Slot::Heap(heap), array)?;
+                let order = if is_row_major { &ROW_MAJOR } else { &NO_PREFIX };
+                let view =
+                    self.resource_variable([&NO_PREFIX, order], name, Slot::Heap(heap), array)?;
                 self.hlsl.index.insert(key, self.hlsl.handles.views.len() as u32);
-                self.hlsl.handles.views.push((ty, view));
+                self.hlsl.handles.views.push((ty, view, is_row_major));
                 view
             }
         };
@@ -344,14 +363,14 @@ impl<'a> Checker<'a> {
     /// The constant that a uniform struct of resources is. Each resource in it takes the next binding.
     pub(super) fn struct_of_resources(
         &mut self,
-        prefix: &'a Prefix,
+        prefixes: [&'a Prefix; 2],
         name: Name,
         slot: &mut Slot,
         ty: Type,
     ) -> Outcome<Rvalue> {
         self.spend(64, name.span)?;
         if self.class_of(ty).is_some() {
-            let resource = self.resource_variable(prefix, name, *slot, ty)?;
+            let resource = self.resource_variable(prefixes, name, *slot, ty)?;
             if let Slot::Declared(_, skipped) = slot {
                 *skipped += 1;
             }
@@ -372,7 +391,12 @@ impl<'a> Checker<'a> {
             let text =
                 format!("{}_{}", self.text(name.symbol), self.text(field.declarator.name.symbol));
             let name = Name { symbol: self.builder.module.names.intern(&text), ..name };
-            parts.push(self.struct_of_resources(prefix, name, slot, field.ty)?);
+            parts.push(self.struct_of_resources(
+                [prefixes[0], &field.declaration.prefix],
+                name,
+                slot,
+                field.ty,
+            )?);
         }
         self.of_parts(ty, &parts, name.span)
     }

@@ -295,6 +295,15 @@ impl Checker<'_> {
             Bools => ty.with_scalar(Scalar::Bool),
             _ => ty,
         };
+        if terms[0].is_literal()
+            && matches!(takes, Floats | Numbers)
+            && name != "clip"
+            && !NOT_FOR_DOUBLES.split(' ').any(|other| other == name)
+            && ty.is_scalar()
+            && let Some(result) = self.call_on_literals(name, row, terms, ty, span)
+        {
+            return Ok(result);
+        }
         let mut values = Vec::with_capacity(terms.len());
         while values.len() < terms.len() {
             values.push(self.implicit(terms[values.len()], ty, span)?);

@@ -217,6 +217,8 @@ pub struct State<'a> {
     /// The uniforms outside any `cbuffer`, and the block that gathers them.
     loose: Vec<Member>,
     loose_block: Option<(Lvalue, Vec<u32>)>,
+    /// Whether the last of those is an empty struct.
+    loose_follows_empty: bool,
     initializers: Vec<variable::Initializer>,
     first_calls: Vec<Callee>,
     /// Each `static` local, by its initial value's scope and its place in the source.

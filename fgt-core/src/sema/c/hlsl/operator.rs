@@ -1,6 +1,6 @@
 //! HLSL's operators. All work component by component, on matrices too.
 
-use super::literal::fold;
+use super::literal::is_long;
 use super::{Given, Term};
 use crate::base::source::Span;
 use crate::error;
@@ -65,13 +65,10 @@ impl Checker<'_> {
         span: Span,
     ) -> Outcome<Term> {
         use Operator::*;
-        if let (Term::Literal(first), Term::Literal(second)) = (left, right)
-            && let Some(result) = fold(operator, first, second)
+        if left.is_literal()
+            && let Some(result) = self.on_literals(operator, left, right, span)?
         {
-            return Ok(match result {
-                Number::Bool(holds) => Term::Value(self.builder.bool(holds)),
-                _ => Term::Literal(result),
-            });
+            return Ok(result);
         }
 
         let (first, second) = (self.type_of(left), self.type_of(right));
@@ -105,7 +102,8 @@ impl Checker<'_> {
             ShiftLeft | ShiftRight
                 if first.is_integer()
                     && !ty.is_float()
-                    && (!matches!(left, Term::Literal(_)) || is_narrow(second)) =>
+                    && (!matches!(left, Term::Literal(number) if !is_long(number))
+                        || is_narrow(second)) =>
             {
                 first.with_rows(ty.rows())
             }
@@ -166,11 +164,9 @@ impl Checker<'_> {
             return Ok(matrix);
         }
         let ty = self.type_of(term);
-        Ok(match (symbol, term) {
-            ('-', Term::Literal(Number::Float(value))) => Term::Literal(Number::Float(-value)),
-            ('-', Term::Literal(Number::Int(value))) => Term::Literal(Number::Int(-value)),
-            ('~', Term::Literal(Number::Int(value))) => Term::Literal(Number::Int(!value)),
-            ('+', _) if ty.is_numeric() => term,
+        Ok(match symbol {
+            _ if let Some(result) = self.prefix_on_literal(symbol, term) => result,
+            '+' if ty.is_numeric() => term,
             _ if ty.is_numeric() && !(symbol == '~' && ty.is_float()) => {
                 let value = self.implicit(
                     term,

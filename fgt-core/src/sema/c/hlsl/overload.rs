@@ -1,7 +1,7 @@
 //! Choosing among overloads, and deducing the arguments of function templates.
 
 use super::Term;
-use super::ast::{Declaration, HlslExpr, TemplateParameter, word};
+use super::ast::{Declaration, HlslExpr, Segment, TemplateParameter, word};
 use super::call::Call;
 
 use crate::error;
@@ -10,7 +10,7 @@ use crate::sema::c::ast::CExpr;
 use crate::sema::call::Ranking;
 use crate::sema::scope::NONE;
 use crate::sema::{Checker, Outcome, REPORTED};
-use crate::types::Number;
+use crate::types::{Number, Type};
 
 impl Checker<'_> {
     /// The overload that is nearest to the arguments, and how near.
@@ -28,9 +28,12 @@ impl Checker<'_> {
             if !has_defaults || !suits || !self.has_seen(overload.positions.0) {
                 continue;
             }
-            let looseness = if is_template { 1 + self.bare_parameters(position) } else { 0 };
+            let mut looseness = 0;
             if is_template {
-                let arguments = self.deduce(position, call);
+                let (arguments, is_stretched) = self.deduce(position, call);
+                let rank =
+                    1 + self.bare_parameters(position) + if is_stretched { 1 << 12 } else { 0 };
+                looseness = rank << 16 | self.bulk(&arguments);
                 match self.specialize_function(position, arguments, call.name.span) {
                     Ok(made) => position = made,
                     Err(error) => {
@@ -66,7 +69,7 @@ impl Checker<'_> {
         function.parameters.iter().filter(is_bare).count() as u64
     }
 
-    pub(super) fn names_a_parameter(&self, id: ExprId, parameters: &[TemplateParameter]) -> bool {
+    fn names_a_parameter(&self, id: ExprId, parameters: &[TemplateParameter]) -> bool {
         matches!(self.expr(id).kind, ExprKind::Name(name) if parameters.iter().any(|it| it.name.symbol == name.symbol))
     }
 
@@ -140,18 +143,20 @@ impl Checker<'_> {
     }
 
     /// The arguments of a function template: those written, and those that the call's arguments show.
-    fn deduce(&mut self, position: u32, call: &Call) -> Vec<Term> {
+    /// Also what `match_pattern` says of any.
+    fn deduce(&mut self, position: u32, call: &Call) -> (Vec<Term>, bool) {
         let function = self.hlsl.functions[position as usize].declaration;
         let (parameters, mut arguments) =
             (function.template.as_deref().unwrap_or(&[]), call.template.to_vec());
         arguments.resize(parameters.len().max(arguments.len()), Term::Void);
-        // A literal decides only what nothing else does.
-        for takes_literals in [false, true] {
+        let mut is_stretched = false;
+        // A literal decides only what nothing else does, and the widest comes first.
+        for turn in [Type::VOID, Type::F32, Type::U64, Type::I64, Type::U32, Type::I32] {
             for (written, given) in function.parameters.iter().zip(call.arguments) {
-                if given.term.is_literal() != takes_literals {
+                let mut ty = self.type_of(given.term);
+                if turn != if given.term.is_literal() { ty } else { Type::VOID } {
                     continue;
                 }
-                let mut ty = self.type_of(given.term);
                 for dimension in &written.declarators[0].dimensions {
                     let types = &self.builder.module.types;
                     if let (Some(length), Some(count)) = (dimension.length, types.part_count(ty)) {
@@ -164,11 +169,47 @@ impl Checker<'_> {
                     }
                     ty = types.as_array(ty).map_or(ty, |array| array.element);
                 }
-                self.match_pattern(written.ty, Term::Type(ty), parameters, &mut arguments);
+                is_stretched |=
+                    self.match_pattern(written.ty, Term::Type(ty), parameters, &mut arguments);
             }
         }
-        arguments
+        (arguments, is_stretched)
     }
+
+    /// What a type has in its angle or square brackets.
+    fn inner_arguments(&self, ty: Type) -> Vec<Term> {
+        let (types, element) = (&self.builder.module.types, Term::Type(ty.component()));
+        match (types.as_array(ty), self.description(ty)) {
+            (Some(array), _) => vec![
+                Term::Type(array.element),
+                types.part_count(ty).map_or(Term::Void, Term::number),
+            ],
+            (_, Some(described)) => described.arguments.clone(),
+            _ if ty.is_matrix() => {
+                vec![element, Term::number(ty.columns()), Term::number(ty.rows())]
+            }
+            _ if ty.is_vector() => vec![element, Term::number(ty.rows())],
+            _ => Vec::new(),
+        }
+    }
+
+    /// How many types and numbers these are made of, up to a bound. Of two patterns that fit, the more
+    /// special leaves less to its parameters.
+    pub(super) fn bulk(&self, arguments: &[Term]) -> u64 {
+        let (mut pending, mut count) = (arguments.to_vec(), 0);
+        while count < 256
+            && let Some(next) = pending.pop()
+        {
+            count += 1;
+            if let Term::Type(ty) = next {
+                pending.append(&mut self.inner_arguments(ty));
+            }
+        }
+        count
+    }
+
+    /// Fills in the `arguments` that `pattern` names. Says whether that takes a scalar for a vector of one,
+    /// which is a last resort: the two are one type here, but not in HLSL.
 
     pub(super) fn match_pattern(
         &self,
@@ -176,8 +217,8 @@ impl Checker<'_> {
         actual: Term,
         parameters: &[TemplateParameter],
         arguments: &mut [Term],
-    ) {
-        match (&self.expr(pattern).kind, actual) {
+    ) -> bool {
+        let (patterns, ty) = match (&self.expr(pattern).kind, actual) {
             (ExprKind::Name(name), _) => {
                 if let Some(at) =
                     parameters.iter().position(|parameter| parameter.name.symbol == name.symbol)
@@ -185,29 +226,23 @@ impl Checker<'_> {
                 {
                     arguments[at] = actual;
                 }
+                return false;
             }
-            (ExprKind::C(CExpr::Hlsl(HlslExpr::Path(segments, _))), Term::Type(ty)) => {
-                let number = |count: u32| Term::Literal(Number::Int(count.into()));
-                let inner = match self.description(ty) {
-                    Some(described) => described.arguments.clone(),
-                    None if ty.is_matrix() => {
-                        vec![Term::Type(ty.component()), number(ty.columns()), number(ty.rows())]
-                    }
-                    None if ty.is_numeric() => vec![Term::Type(ty.component()), number(ty.rows())],
-                    None => Vec::new(),
-                };
-                for (&pattern, actual) in segments
-                    .last()
-                    .and_then(|last| last.arguments.as_deref())
-                    .unwrap_or(&[])
-                    .iter()
-                    .zip(inner)
-                {
-                    self.match_pattern(pattern, actual, parameters, arguments);
-                }
+            (&ExprKind::Index(element, count), Term::Type(ty)) => (&[element, count][..], ty),
+            (ExprKind::C(CExpr::Hlsl(HlslExpr::Path(segments, _))), Term::Type(ty))
+                if let Some(Segment { arguments: Some(patterns), .. }) = segments.last() =>
+            {
+                (&patterns[..], ty)
             }
-            _ => {}
+            _ => return false,
+        };
+        let mut is_stretched = ty.is_scalar();
+        let inner =
+            if is_stretched { vec![actual, Term::number(1)] } else { self.inner_arguments(ty) };
+        for (&pattern, actual) in patterns.iter().zip(inner) {
+            is_stretched |= self.match_pattern(pattern, actual, parameters, arguments);
         }
+        is_stretched
     }
 
     pub(super) fn no_such_overload(&self, last: u32, call: &Call) -> crate::sema::Failed {

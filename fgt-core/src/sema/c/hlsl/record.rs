@@ -37,6 +37,8 @@ struct Open<'a> {
     members: Vec<Member>,
     /// How many bits of the last member are left for bit-fields.
     spare: u32,
+    /// Whether the last field is an empty struct.
+    follows_empty: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -55,7 +57,7 @@ impl<'a> Checker<'a> {
             arguments: arguments.to_vec(),
             ..Described::default()
         };
-        let mut open = Open { described, members: Vec::new(), spare: 0 };
+        let mut open = Open { described, members: Vec::new(), spare: 0, follows_empty: false };
         for base in &record.bases {
             let inherited = self.add_base(&mut open, base, scope);
             self.recover(inherited);
@@ -192,7 +194,9 @@ impl<'a> Checker<'a> {
         open.described.has_resources |= self.holds_resources(ty);
         open.described.has_column_grid |= self.holds_column_grid(ty, &declaration.prefix);
         let spare = std::mem::take(&mut open.spare);
+        member.follows_empty = std::mem::take(&mut open.follows_empty);
         if declarator.width.is_none() && self.is_empty_struct(ty) {
+            open.follows_empty = true;
             open.described.empty_fields.push((declarator.name.symbol, ty));
             return Ok(());
         }
@@ -257,8 +261,9 @@ impl<'a> Checker<'a> {
         Ok((member, ty))
     }
 
+    /// An array of them counts too.
     pub(super) fn is_empty_struct(&self, ty: Type) -> bool {
-        self.description(ty)
+        self.description(self.innermost(ty))
             .is_some_and(|described| described.scope.is_some() && described.fields.is_empty())
     }
 

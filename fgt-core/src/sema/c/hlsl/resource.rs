@@ -112,17 +112,19 @@ impl<'a> Checker<'a> {
             _ if self.holds_resources(base) => {
                 let ty = self.array_of_dimensions(base, &declarator.dimensions)?;
                 if class.is_some() {
-                    return self.resource_variable(prefix, name, slot, ty);
+                    return self.resource_variable([prefix; 2], name, slot, ty);
                 }
-                return self.struct_of_resources(prefix, name, &mut slot, ty).map(Term::Value);
+                return self.struct_of_resources([prefix; 2], name, &mut slot, ty).map(Term::Value);
             }
             _ if prefix.has(word::SHARED) && self.hlsl.task_payloads.contains(&name.symbol) => {
                 Space::TaskPayload
             }
             _ if prefix.has(word::SHARED) => Space::Workgroup,
             _ => {
-                let (member, ty) = self.uniform_member(declaration, declarator)?;
+                let (mut member, ty) = self.uniform_member(declaration, declarator)?;
+                member.follows_empty = std::mem::take(&mut self.hlsl.loose_follows_empty);
                 if self.is_empty_struct(ty) {
+                    self.hlsl.loose_follows_empty = true;
                     return Ok(Term::Value(self.builder.zero(ty, name.span)?));
                 }
                 if self.hlsl.loose.is_empty() {
@@ -197,16 +199,17 @@ impl<'a> Checker<'a> {
         declaration
     }
 
+    /// The order of its matrices is that of `order`, which is another prefix for a field.
     pub(super) fn resource_variable(
         &mut self,
-        prefix: &'a Prefix,
+        [prefix, order]: [&'a Prefix; 2],
         name: Name,
         slot: Slot,
         ty: Type,
     ) -> Outcome<Term> {
         let span = name.span;
         let (class, element) = self.class_of(ty).ok_or(REPORTED)?;
-        self.check_contents(element, prefix, true, span)?;
+        self.check_contents(element, order, true, span)?;
         let types = &mut self.builder.module.types;
         let (space, contents, is_read_only) = match class {
             Class::Texture(image) => (Space::Uniform, types.opaque(TypeKind::Image(image)), false),
@@ -231,7 +234,7 @@ impl<'a> Checker<'a> {
                 ));
             }
         };
-        let mut declaration = self.laid_out(space, contents, prefix);
+        let mut declaration = self.laid_out(space, contents, order);
         declaration.descriptors = match self.builder.module.types.as_array(ty) {
             Some(array) if array.element != self.innermost(ty) => {
                 return fail(unsupported("an array of resources with several dimensions", span));

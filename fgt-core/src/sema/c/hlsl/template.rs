@@ -296,8 +296,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Of the partial specializations that fit, the one with the fewest parameters and then the fewest
-    /// arguments that take anything, or else the template itself; and the scope of its parameters.
+    /// The most special of the partial specializations that fit, or else the template itself; and the
+    /// scope of its parameters.
     fn best_definition(
         &mut self,
         position: u32,
@@ -306,16 +306,19 @@ impl<'a> Checker<'a> {
     ) -> Outcome<(&'a Record, u32)> {
         let Template { record, scope: parent, ref partial, .. } =
             self.hlsl.templates[position as usize];
-        let mut best: Option<([usize; 2], &'a Record, u32)> = None;
+        let mut best: Option<((bool, u64), &'a Record, u32)> = None;
         for partial in partial.clone() {
             self.spend(16, span)?;
             let (Some(parameters), Some(patterns)) = (&partial.template, &partial.name.arguments)
             else {
                 continue;
             };
-            let mut deduced = vec![Term::Void; parameters.len()];
+            let (mut deduced, mut is_stretched) = (vec![Term::Void; parameters.len()], false);
             for (&pattern, &actual) in patterns.iter().zip(arguments) {
-                self.match_pattern(pattern, actual, parameters, &mut deduced);
+                is_stretched |= self.match_pattern(pattern, actual, parameters, &mut deduced);
+            }
+            if is_stretched && record.kind != RecordKind::Announced {
+                continue;
             }
             let Ok(scope) = self.template_scope(parent, parameters, &mut deduced, span) else {
                 continue;
@@ -326,8 +329,7 @@ impl<'a> Checker<'a> {
             let fits = written.is_ok_and(|written| {
                 arguments.get(..written.len()).is_some_and(|given| same_arguments(&written, given))
             });
-            let is_bare = |pattern: &&ExprId| self.names_a_parameter(**pattern, parameters);
-            let looseness = [parameters.len(), patterns.iter().filter(is_bare).count()];
+            let looseness = (is_stretched, self.bulk(&deduced));
             if fits && best.is_none_or(|best| looseness <= best.0) {
                 best = Some((looseness, partial, scope));
             }

@@ -63,7 +63,7 @@ impl<'a> Checker<'a> {
         items: &'a [Item],
     ) -> Outcome<()> {
         self.check_attributes(prefix)?;
-        let (mut members, mut names) = (Vec::new(), Vec::new());
+        let (mut members, mut names, mut follows_empty) = (Vec::new(), Vec::new(), false);
         let first = self.hlsl.resources.len();
         for item in items {
             match item {
@@ -77,10 +77,12 @@ impl<'a> Checker<'a> {
                         let member = self.uniform_member(fields, field);
                         match self.recover(member) {
                             Some((_, ty)) if self.is_empty_struct(ty) => {
+                                follows_empty = true;
                                 let nothing = self.builder.zero(ty, field.name.span)?;
                                 self.define_name(field.name, Term::Value(nothing), Origin::Global)?
                             }
-                            Some((member, ty)) => {
+                            Some((mut member, ty)) => {
+                                member.follows_empty = std::mem::take(&mut follows_empty);
                                 members.push(member.clone());
                                 names.push((field.name, member, ty));
                             }

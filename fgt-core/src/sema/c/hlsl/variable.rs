@@ -179,7 +179,9 @@ impl<'a> Checker<'a> {
             return self.data_variable(prefix, declarator, stored);
         };
         let term = match self.term(value)? {
-            Term::Heap(heap, index) => self.heap_element(heap, index, ty, name.span)?,
+            Term::Heap(heap, index) => {
+                self.ordered_heap_element(heap, index, ty, prefix.has(word::ROW_MAJOR), name.span)?
+            }
             term => term,
         };
         let is_constant_buffer = matches!(term, Term::Place(place) if place.space == Space::Uniform && self.class_of(ty) == Some((Class::Constants, place.ty)));

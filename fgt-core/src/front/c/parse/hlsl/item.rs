@@ -35,10 +35,10 @@ impl Parser<'_> {
         // The checker's frames for an item are larger than those for a block.
         self.depth += 3;
         self.nest()?;
-        let (mut items, outer) = (Vec::new(), self.hlsl.orders.owner);
-        self.hlsl.orders.owner = owner.map(|name| name.symbol).or(outer);
+        let (mut items, outer) = (Vec::new(), self.hlsl.orders.owners.len());
+        self.hlsl.orders.owners.extend(owner.map(|name| name.symbol));
         self.items(&mut items);
-        self.hlsl.orders.owner = outer;
+        self.hlsl.orders.owners.truncate(outer);
         self.depth -= 4;
         self.expect(Kind::CloseBrace).map(|()| items)
     }

@@ -301,6 +301,12 @@ impl Parser<'_> {
                 Kind::ColonColon | Kind::Name if !self.keyword().is_reserved() => {
                     Some(self.path_or_call())
                 }
+                // In GLSL, `name[i](x)` would construct an array.
+                Kind::OpenBracket
+                    if self.role(0).0 & TYPE == 0 && !self.keyword().is_reserved() =>
+                {
+                    Some(self.path("a name"))
+                }
                 Kind::Less if self.role(0).0 & TEMPLATE != 0 && self.is_at_instance() => {
                     Some(self.path_or_call())
                 }
@@ -327,10 +333,10 @@ impl Parser<'_> {
         self.push(hlsl(HlslExpr::Call(path, arguments)), first, height)
     }
 
-    /// `name<T>(...)` after a dot, if that comes next.
+    /// `name<T>(...)` or `Base::name` after a dot, if that comes next.
     pub(super) fn template_method(
         &mut self,
-        receiver: ExprId,
+        mut receiver: ExprId,
         height: &mut u16,
     ) -> Fallible<Option<ExprKind>> {
         if !self.hlsl.is_on {
@@ -339,15 +345,47 @@ impl Parser<'_> {
         if self.look(1).is(Kind::Name) {
             self.eat_word("template");
         }
-        if !self.look(1).is(Kind::Less) {
+        if !matches!(self.look(1).kind, Kind::Less | Kind::ColonColon) {
             return Ok(None);
         }
         let end = self.past_path(0).0;
-        if !self.look(end).is(Kind::OpenParen) {
+        if !self.look(end).is(Kind::OpenParen)
+            && (end < 3 || !self.look(end - 2).is(Kind::ColonColon))
+        {
             return Ok(None);
         }
-        let segment = Box::new(self.segment("a method", height)?);
-        Ok(Some(hlsl(HlslExpr::Method(receiver, segment, Box::new(self.arguments(height)?)))))
+        let (first, mut segments) = (self.peek().span, Vec::new());
+        let last = loop {
+            let segment = self.segment("a name", height)?;
+            if !self.eat(Kind::ColonColon) {
+                break segment;
+            }
+            segments.push(segment);
+        };
+        // `receiver.Base::name` is `((Base)receiver).name`.
+        if !segments.is_empty() {
+            let base = self.push(hlsl(HlslExpr::Path(segments.into(), false)), first, *height)?;
+            receiver = self.push(
+                hlsl(HlslExpr::Cast(base, Box::default(), receiver)),
+                first,
+                self.height(base),
+            )?;
+            *height = self.height(receiver);
+        }
+        Ok(Some(match self.peek().kind {
+            Kind::OpenParen => {
+                hlsl(HlslExpr::Method(receiver, Box::new(last), Box::new(self.arguments(height)?)))
+            }
+            _ => ExprKind::Field(receiver, last.name),
+        }))
+    }
+
+    /// `receiver(arguments)`, where `receiver` is no plain name.
+    pub(super) fn functor_call(&mut self, receiver: ExprId, first: Span) -> Fallible<ExprId> {
+        let (name, mut height) =
+            (self.made_up_name("operator()", self.peek().span), self.height(receiver));
+        let arguments = Box::new(self.arguments(&mut height)?);
+        self.push(ExprKind::Method(receiver, name, arguments), first, height)
     }
 
     fn is_at_cast(&mut self) -> bool {

@@ -3,10 +3,10 @@
 use super::{Parser, TYPE};
 use crate::base::hash::NumberMap;
 use crate::base::intern::Symbol;
-use crate::error;
+
 use crate::front::c::token::Kind;
 use crate::sema::ast::Name;
-use crate::sema::c::hlsl::ast::word::{COLUMN_MAJOR, ROW_MAJOR, TYPEDEF};
+use crate::sema::c::hlsl::ast::word::{COLUMN_MAJOR, ROW_MAJOR};
 
 const ORDERS: u32 = ROW_MAJOR | COLUMN_MAJOR;
 
@@ -14,12 +14,12 @@ const ORDERS: u32 = ROW_MAJOR | COLUMN_MAJOR;
 pub struct Orders {
     /// From which token on `#pragma pack_matrix` says `row_major`, or does not.
     pragmas: Vec<(usize, bool)>,
-    /// The words of the last `typedef` of each `name` and `owner::name`.
+    /// The words of the last `typedef` of each `name`, `owner::name` and `::name`.
     aliases: NumberMap,
     /// Whether any of those has an order.
     has_aliases: bool,
-    /// The namespace or the struct that is being read.
-    pub owner: Option<Symbol>,
+    /// The namespaces and structs that are being read, from the outside in.
+    pub owners: Vec<Symbol>,
 }
 
 impl Orders {
@@ -33,15 +33,21 @@ impl Parser<'_> {
     pub(super) fn name_type(&mut self, name: Name, words: u32) {
         self.give_role(name.symbol, TYPE);
         self.hlsl.orders.has_aliases |= words & ORDERS != 0;
-        let qualified = self.hlsl.orders.owner.map(|owner| self.qualified(owner, name.symbol));
+        let owner = self.hlsl.orders.owners.last().copied();
+        let qualified = if owner.is_some() || self.depth == 0 {
+            self.qualified(owner, name.symbol)
+        } else {
+            name.symbol
+        };
         let aliases = &mut self.hlsl.orders.aliases;
-        for symbol in [name.symbol, qualified.unwrap_or(name.symbol)] {
+        for symbol in [name.symbol, qualified] {
             *aliases.entry(symbol.0) = Some(words & ORDERS);
         }
     }
 
-    fn qualified(&mut self, owner: Symbol, name: Symbol) -> Symbol {
-        self.names.intern(&format!("{}::{}", self.names.text(owner), self.names.text(name)))
+    fn qualified(&mut self, owner: Option<Symbol>, name: Symbol) -> Symbol {
+        let owner = owner.map_or("", |owner| self.names.text(owner));
+        self.names.intern(&format!("{owner}::{}", self.names.text(name)))
     }
 
     /// The order that a `typedef` has given the path that starts `ahead`, or 0.
@@ -53,40 +59,46 @@ impl Parser<'_> {
         if end == ahead || !self.look(end - 1).is(Kind::Name) {
             return 0;
         }
-        let (name, is_qualified) =
-            (self.look(end - 1).symbol, end >= ahead + 3 && self.look(end - 3).is(Kind::Name));
-        let owner =
-            if is_qualified { Some(self.look(end - 3).symbol) } else { self.hlsl.orders.owner };
-        let qualified = owner.map_or(name, |owner| self.qualified(owner, name));
-        let aliases = &mut self.hlsl.orders.aliases;
-        let own = *aliases.entry(qualified.0);
-        own.or(*aliases.entry(name.0)).unwrap_or(0)
+        let name = self.look(end - 1).symbol;
+        if self.hlsl.orders.aliases.entry(name.0).is_none() {
+            return 0;
+        }
+        let mut owners = match end - ahead {
+            1 => self.hlsl.orders.owners.clone(),
+            2 => Vec::new(),
+            _ => vec![self.look(end - 3).symbol],
+        };
+        loop {
+            let owner = owners.pop();
+            let qualified = self.qualified(owner, name);
+            let aliases = &mut self.hlsl.orders.aliases;
+            match (*aliases.entry(qualified.0), owner) {
+                (Some(order), _) => return order,
+                (None, None) => return aliases.entry(name.0).unwrap_or(0),
+                (None, Some(_)) => {}
+            }
+        }
     }
 
-    /// The word for the order of the type that comes next, after these `words`.
-    pub(super) fn matrix_order(&mut self, words: u32) -> u32 {
-        // As in DXC, a matrix in angle brackets is column-major, whatever is said of it.
+    /// The word for the order of the type that comes next, after these `words`. That of a structured buffer is its element's.
+    pub(super) fn matrix_order(&mut self, mut words: u32) -> u32 {
+        let mut ahead = 0;
         if self.look(1).is(Kind::Less) && self.peek().text(self.names).ends_with("StructuredBuffer")
         {
-            if (self.role(2).1 | self.order_of_alias(2)) & ROW_MAJOR != 0 {
-                let warning = error!(
-                    InvalidModifier,
-                    self.look(2).span,
-                    "`row_major` has no effect here, as in DXC"
-                );
-                self.report.add(warning.help("make the matrix a field of a struct").warning());
+            ahead = 2;
+            while self.role(ahead).1 != 0 && self.look(ahead + 1).is(Kind::Name) {
+                words |= self.role(ahead).1;
+                ahead += 1;
             }
-            return 0;
         }
         if words & ORDERS != 0 {
-            return 0;
+            return words & ORDERS;
         }
-        let pragmas = &self.hlsl.orders.pragmas;
-        let before = pragmas.partition_point(|pragma| pragma.0 <= self.at);
-        let by_pragma = before > 0 && pragmas[before - 1].1 && words & TYPEDEF == 0;
-        match self.order_of_alias(0) {
-            0 if by_pragma => ROW_MAJOR,
-            order => order,
+        let (order, pragmas) = (self.order_of_alias(ahead), &self.hlsl.orders.pragmas);
+        match (order, &pragmas[..pragmas.partition_point(|pragma| pragma.0 <= self.at)]) {
+            (0, [.., (_, true)]) => ROW_MAJOR,
+            (0, [.., (_, false)]) => COLUMN_MAJOR,
+            _ => order,
         }
     }
 }
