@@ -5,7 +5,7 @@ use super::convert::scalar_distance;
 use crate::base::mapped::Mapped;
 use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::builtin::{self, Builtin, Form, Misfit, Slot, Variable};
+use crate::builtin::{self, Builtin, Form, Misfit, Resolved, Slot, Variable};
 use crate::error;
 use crate::ir::{Argument, ConstantKind, Flags, Lvalue, Rvalue, Value, printf};
 use crate::sema::ast::{ExprId, Name};
@@ -226,6 +226,13 @@ impl Checker<'_> {
                 }
                 _ => Argument::Value(self.value_of(operand, at)?),
             });
+        }
+        if let [Argument::Value(Rvalue { value: Value::Const(_), ty: Type::F32, .. }), ..] =
+            passed[..]
+            && let (Some(Resolved { form, .. }), _) | (_, Some((form, _))) = (&exact, &converted)
+            && let Some(folded) = self.folded_call(*form, arguments)
+        {
+            return Ok(Some(folded));
         }
         let result = match &exact {
             Some(resolved) => self.builder.call_resolved(resolved, &passed, &spans, span)?,

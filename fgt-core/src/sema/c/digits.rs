@@ -1,17 +1,21 @@
 //! The digits of scalar `float` constants. glslang holds them as doubles until they are used, so
 //! shaders count on `H * H / (K * K)` not underflowing, and on `double(0.1)` being a tenth.
 //!
-//! The IR has each constant rounded. Arithmetic is done as `double` only if the digits of both
-//! operands are known: a rounded 0.7 times 10 would be less than 7, which neither way gives.
+//! The IR has each constant rounded. An operation is done as `double` only if the digits of all its
+//! operands are known, or if `float` lacks the range: a rounded 0.7 times 10 would be less than 7,
+//! which neither way gives.
 
 use super::ast::CExpr;
 use crate::base::hash::NumberMap;
+use crate::builtin::{self, Form};
 use crate::ir::{Operator, Rvalue, Value, eval};
 use crate::sema::ast::{ExprId, ExprKind};
+use crate::sema::call::Arguments;
+use crate::sema::scope::Meaning;
 use crate::sema::{Checker, Operand};
 use crate::types::{Number, Scalar, Type};
 
-/// The values of operations, by their right operands, and of names, by their bindings inverted.
+/// The values of operations and calls, by their last operands, and of names, by their bindings inverted.
 #[derive(Default)]
 pub struct Unrounded {
     positions: NumberMap,
@@ -29,27 +33,55 @@ impl Unrounded {
     }
 }
 
+/// Whether a `float` holds the number with all of its own precision.
+fn is_in_range(number: Number) -> bool {
+    number.as_float() == 0.0 || (number.as_float() as f32).is_normal()
+}
+
 impl Checker<'_> {
-    /// `operand`, the value of `expr`, if it is a `float` whose digits are known, or an integer.
-    fn unrounded(&mut self, operand: Operand, mut expr: ExprId) -> Option<f64> {
+    /// `operand`, the value of `expr`, if it is a known `float`, `int` or `uint`; and whether that
+    /// is all its digits.
+    fn digits(&mut self, operand: Operand, mut expr: ExprId) -> Option<(f64, bool)> {
         let Operand::Value(value @ Rvalue { ty: Type::F32 | Type::I32 | Type::U32, .. }) = operand
         else {
             return None;
         };
         let rounded = match self.builder.number(value).filter(|_| self.is_c())? {
             Number::Float(rounded) => rounded,
-            integer => return Some(integer.as_float()),
+            integer => return Some((integer.as_float(), true)),
         };
-        while let ExprKind::Negate(inner) = self.expr(expr).kind {
+        while let ExprKind::Negate(inner) | ExprKind::C(CExpr::Plus(inner)) = self.expr(expr).kind {
             expr = inner;
         }
-        let kept = match self.expr(expr).kind {
-            ExprKind::C(CExpr::Number(scalar, digits)) => Some(digits.value(scalar).as_float()),
+        let kept = match &self.expr(expr).kind {
+            ExprKind::C(CExpr::Number(scalar, digits)) => Some(digits.value(*scalar).as_float()),
             ExprKind::Binary(_, _, right) => self.c.unrounded.get(right.0),
-            ExprKind::Name(name) => self.find(name.symbol).and_then(|at| self.c.unrounded.get(!at)),
+            ExprKind::Call(_, arguments) if let [.., last] = &arguments[..] => {
+                self.c.unrounded.get(last.value.0)
+            }
+            ExprKind::Name(name) if let Some(at) = self.find(name.symbol) => {
+                match self.bindings[at as usize].meaning {
+                    // Only a `float` replaces what an earlier binding has left at its position.
+                    Meaning::Operand(Operand::Value(own)) if own.ty != Type::F32 => {
+                        self.builder.number(own).map(Number::as_float)
+                    }
+                    _ => self.c.unrounded.get(!at),
+                }
+            }
             _ => None,
         };
-        kept.map(|kept| kept.copysign(rounded)).filter(|&kept| kept as f32 == rounded as f32)
+        Some(match kept {
+            Some(kept) if kept.copysign(rounded) as f32 == rounded as f32 => {
+                (kept.copysign(rounded), true)
+            }
+            _ => (rounded, false),
+        })
+    }
+
+    /// The same, only if it has all its digits.
+    fn unrounded(&mut self, operand: Operand, expr: ExprId) -> Option<f64> {
+        let (value, true) = self.digits(operand, expr)? else { return None };
+        Some(value)
     }
 
     /// Keeps the digits of the constant that is bound next, whose `value` is that of `expr`.
@@ -60,7 +92,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The result of arithmetic on two such constants, if it is a `float` and is defined.
+    /// The result of arithmetic on two such constants, or of comparing them, if one is a `float`.
     #[inline(always)]
     pub(in crate::sema) fn folded(
         &mut self,
@@ -68,23 +100,57 @@ impl Checker<'_> {
         left: (Operand, ExprId),
         right: (Operand, ExprId),
     ) -> Option<Operand> {
-        use Operator::{Add, Divide, Multiply, Subtract};
         let (
             Operand::Value(Rvalue { value: Value::Const(_), ty: first, .. }),
             Operand::Value(Rvalue { value: Value::Const(_), ty: second, .. }),
-            Add | Subtract | Multiply | Divide,
-        ) = (left.0, right.0, operator)
+        ) = (left.0, right.0)
         else {
             return None;
         };
-        if first != Type::F32 && second != Type::F32 {
+        if first != Type::F32 && second != Type::F32 || operator == Operator::Remainder {
             return None;
         }
-        let (x, y) = (self.unrounded(left.0, left.1)?, self.unrounded(right.0, right.1)?);
-        let result = eval::binary(operator.on_scalars(), Number::Float(x), Number::Float(y))
-            .filter(|result| result.as_float().is_finite())?;
-        self.c.unrounded.keep(right.1.0, Some(result.as_float()));
-        Some(Operand::Value(self.builder.filled(Type::F32, result)))
+        let ((x, is_x_whole), (y, is_y_whole)) =
+            (self.digits(left.0, left.1)?, self.digits(right.0, right.1)?);
+        let (x, y) = (Number::Float(x), Number::Float(y));
+        let result = eval::binary(operator.on_scalars(), x, y)?;
+        let is_for_float = !(is_x_whole && is_y_whole) && is_in_range(x) && is_in_range(y);
+        self.double_result(result, right.1, is_for_float)
+    }
+
+    /// The result of a built-in function that takes such constants as `float`s and gives one.
+    pub(super) fn folded_call(&mut self, form: Form, arguments: &Arguments) -> Option<Operand> {
+        let (mut inputs, mut is_whole, mut fits) = (Vec::new(), true, true);
+        for at in 0..arguments.written.len() {
+            let (value, is_all) =
+                self.digits(arguments.operands[at], arguments.written[at].value)?;
+            inputs.push(vec![Number::Float(value)]);
+            (is_whole, fits) = (is_whole && is_all, fits && is_in_range(Number::Float(value)));
+        }
+        let [result @ Number::Float(_)] = builtin::fold(form, Type::F64, &inputs)?[..] else {
+            return None;
+        };
+        self.double_result(result, arguments.written.last()?.value, !is_whole && fits)
+    }
+
+    /// The `result` of an operation whose `last` operand that is, unless it is undefined, or the
+    /// operands are for `float` arithmetic and it is too.
+    fn double_result(
+        &mut self,
+        result: Number,
+        last: ExprId,
+        is_for_float: bool,
+    ) -> Option<Operand> {
+        let ty = match result {
+            _ if is_for_float && is_in_range(result) => return None,
+            Number::Float(value) if !value.is_finite() => return None,
+            Number::Float(value) => {
+                self.c.unrounded.keep(last.0, Some(value));
+                Type::F32
+            }
+            _ => Type::BOOL,
+        };
+        Some(Operand::Value(self.builder.filled(ty, result)))
     }
 
     /// `operand`, the value of `expr`, on its way to becoming a `ty` or meeting one.
@@ -111,8 +177,15 @@ impl Checker<'_> {
         expr: ExprId,
         ty: Type,
     ) -> Operand {
-        if let Operand::Value(Rvalue { value: Value::Const(_), ty: Type::F32, .. }) = operand
-            && let Some(to) = ty.scalar().filter(|&to| to.is_integer() || to == Scalar::F64)
+        let Operand::Value(Rvalue { value: Value::Const(_), ty: from, .. }) = operand else {
+            return operand;
+        };
+        if ty == Type::F32
+            && let Some(kept) = self.unrounded(operand, expr)
+        {
+            self.c.unrounded.keep(expr.0, Some(kept));
+        } else if let (Type::F32, Some(to)) = (from, ty.scalar())
+            && (!to.is_float() || to == Scalar::F64)
             && let Some(kept) = self.unrounded(operand, expr)
             && let Some(number) = eval::convertible(Number::Float(kept), to)
         {
