@@ -7,6 +7,26 @@ pub const HELP: &str = "\
 It also takes glslc's -c, -O, -Os, -g, -S, -E, -x, -Werror, -M, -MM, -MD, -MF, -MT,
 -std, -mfmt, --target-env, --target-spv, -fshader-stage and -fentry-point.";
 
+/// Those of our flags that a later one of glslc's replaces. Their values follow a `=`.
+const REPEATABLE: [&str; 9] = [
+    "--target=",
+    "--spirv=",
+    "--force-stage=",
+    "--entry=",
+    "--debug=",
+    "--deny-warnings",
+    "--hlsl-16bit-types",
+    "--dependencies-only",
+    "--dependencies",
+];
+
+/// Whether the argument is that flag, with any value.
+fn is_named(argument: &OsString, name: &str) -> bool {
+    argument
+        .to_str()
+        .is_some_and(|text| text == name || name.ends_with('=') && text.starts_with(name))
+}
+
 /// The command line, with each of glslc's flags replaced by ours.
 pub fn translate(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let (mut arguments, mut ours) = (arguments.peekable(), Vec::<OsString>::new());
@@ -18,7 +38,7 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
             "" => arguments.next().unwrap_or_default().to_string_lossy().into_owned(),
             _ => value.to_owned(),
         };
-        ours.push(match flag {
+        let own: OsString = match flag {
             "--" => {
                 ours.extend([argument].into_iter().chain(arguments));
                 break;
@@ -39,8 +59,7 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
                 name => format!("--force-stage={name}").into(),
             },
             "-fentry-point" => format!("--entry={}", value()).into(),
-            // Build systems repeat it.
-            "-g" if ours.iter().any(|it| it == "--debug=full") => continue,
+
             "-g" => "--debug=full".into(),
             "-S" => "--emit=asm".into(),
             "-E" => {
@@ -60,14 +79,23 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
             }
             "-fhlsl-16bit-types" => "--hlsl-16bit-types".into(),
             "-x" => "--lang".into(),
-            "-O" if arguments.peek().is_some_and(|next| next == "0" || next == "1") => argument,
+            "-xglsl" | "-xhlsl" => format!("--lang={}", &flag[2..]).into(),
+            "-O" if arguments.peek().is_some_and(|next| next == "0" || next == "1") => "-O".into(),
             "-O" | "-Os" => "-O1".into(),
             "-Werror" => "--deny-warnings".into(),
             "-MD" => "--dependencies".into(),
             "-MF" => "--dependency-file".into(),
             "-MT" => "--dependency-target".into(),
-            _ => argument,
-        });
+            _ => {
+                ours.push(argument);
+                continue;
+            }
+        };
+        // Build systems repeat flags, and the last one counts.
+        if let Some(name) = REPEATABLE.iter().find(|name| is_named(&own, name)) {
+            ours.retain(|earlier| !is_named(earlier, name));
+        }
+        ours.push(own);
     }
     // `-M` implies `-E`, and wins over it.
     if is_preprocessing
@@ -75,6 +103,7 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
         && let Some(subcommand) = ours.iter_mut().find(|it| *it == "build")
     {
         *subcommand = "preprocess".into();
+        ours.retain(|it| it != "--emit=asm");
     }
     ours
 }

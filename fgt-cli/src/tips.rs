@@ -30,6 +30,11 @@ pub fn improve(mut error: Error, arguments: &[OsString]) -> Error {
         ErrorKind::UnknownArgument => match text(ContextKind::InvalidArg).as_str() {
             "--release" => "shaders are optimised unless `-O0` is given".to_owned(),
             "-V" => "SPIR-V for Vulkan is the default, so leave it out".to_owned(),
+            flag if flag.starts_with("--dependenc")
+                && arguments.iter().any(|it| it == "preprocess") =>
+            {
+                "`-E` writes no Make rules: get them from a second call, with `-M`".to_owned()
+            }
             _ if !is_render => return error,
             "--width" | "--height" => "write `--size 640x480`".to_owned(),
             path if path.ends_with(".png") => format!("write `-o {path}`"),

@@ -114,34 +114,21 @@ fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
     let mut wanted = all.clone();
     wanted.retain(|module| selection.wants(module.stage, module.name.as_deref()));
 
-    if rules.is_all {
-        let modules =
-            batch.units.iter().flat_map(|unit| unit.modules.iter().map(move |it| (it, unit)));
-        let wanted = modules.filter(|(it, _)| selection.wants(it.stage, it.name.as_deref()));
-        let targets: Vec<_> =
-            wanted.map(|(it, unit)| (PathBuf::from(&it.file_name), unit)).collect();
-        return rules.write(
-            &targets,
-            Some(if output == "." { Path::new("-") } else { output }),
-            console,
-        );
-    }
-
     let (extension, other) = if as_text { ("spvasm", "spv") } else { ("spv", "spvasm") };
-    if output.extension().is_some_and(|it| it == other) && !output.is_dir() {
+    if output.extension().is_some_and(|it| it == other) && !output.is_dir() && !rules.is_all {
         let (name, flag) = (output.display(), if as_text { "with" } else { "without" });
         return Err(Stop::WrongCall(format!(
             "`{name}` must end in `.{extension}` {flag} `--emit asm`"
         )));
     }
-    // Words for C go into files of all names, such as `sky.frag.inc` and `sky.h`.
-    let is_for_c = matches!(form, Form::Numbers | Form::List);
-    let ends_in_slash = is_for_c && output.to_string_lossy().ends_with(std::path::is_separator);
+    // Words for C go into files of all names, such as `sky.frag.inc` and `sky.h`, but a shader's.
+    let ends_in_slash = output.to_string_lossy().ends_with(std::path::is_separator);
+    let is_like_shader = FileName::of(output).is_some() && !ends_in_slash;
+    let is_for_c = matches!(form, Form::Numbers | Form::List) && !ends_in_slash && !is_like_shader;
     let is_one_file = output == "-"
+        || rules.is_all && output != "."
         || output.metadata().is_ok_and(|it| !it.is_dir() && !it.is_file())
-        || (output.extension().is_some_and(|it| it == extension || is_for_c)
-            && !output.is_dir()
-            && !ends_in_slash);
+        || (output.extension().is_some_and(|it| it == extension || is_for_c) && !output.is_dir());
     // The search has said that it found nothing.
     if batch.units.is_empty() && !is_one_file {
         return Ok(());
@@ -157,6 +144,17 @@ fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
         }
         return console.report(&[message(&none)]);
     }
+    let modules = batch.units.iter().flat_map(|unit| unit.modules.iter().map(move |it| (unit, it)));
+    let modules = modules.filter(|(_, it)| selection.wants(it.stage, it.name.as_deref()));
+    if rules.is_all {
+        let targets: Vec<_> =
+            modules.map(|(unit, it)| (PathBuf::from(&it.file_name), unit)).collect();
+        return rules.write(
+            &targets,
+            Some(if is_one_file { output } else { Path::new("-") }),
+            console,
+        );
+    }
     if is_one_file && wanted.len() > 1 {
         return Err(Stop::WrongCall(format!(
             "`-o {}` takes one module, and there are {}: {}\n\
@@ -167,9 +165,7 @@ fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
         )));
     }
     // Nobody means a new folder by `sky.frag`, unless it ends in a slash.
-    let is_like_file = FileName::of(output).is_some()
-        && !output.to_string_lossy().ends_with(std::path::is_separator);
-    if !is_one_file && !output.is_dir() && (output.is_file() || is_like_file) {
+    if !is_one_file && !output.is_dir() && (output.is_file() || is_like_shader) {
         let name = output.display();
         return Err(Stop::WrongCall(format!(
             "`{name}` is neither a folder nor a `.{extension}` file"
@@ -190,8 +186,7 @@ fn write(batch: &Batch, to: &Output, console: &Console) -> Result<(), Stop> {
     }
 
     let mut written = Vec::new();
-    let modules = batch.units.iter().flat_map(|unit| unit.modules.iter().map(move |it| (unit, it)));
-    for (unit, module) in modules.filter(|(_, it)| selection.wants(it.stage, it.name.as_deref())) {
+    for (unit, module) in modules {
         let path = if is_one_file {
             output.to_owned()
         } else {

@@ -102,3 +102,28 @@ fn writes_rules_alone_and_words_for_c() {
     let list = folder.run("build a.comp -DN=3 -I@ -mfmt=c -o -", 0).stdout;
     assert_eq!(list, format!("{{{}}}\n", numbers.trim_end()).as_bytes());
 }
+
+#[test]
+fn the_last_of_a_repeated_flag_counts() {
+    let folder = Folder::new();
+    folder.write("a.comp", STORE);
+    folder.write("my shaders/k.glsl", "const int K = 2;");
+    let flags =
+        "-DN=3 -I@ -xglsl -Werror -MD --target-env=opengl -Werror -MD --target-env=vulkan1.3";
+    folder.run(&format!("build a.comp {flags} -o a.spv"), 0);
+    let options = [("define", "N=3"), ("include", "my shaders"), ("target", "vulkan1.3")];
+    assert_eq!(folder.expected("a.comp", &options), [folder.read("a.spv")]);
+}
+
+#[test]
+fn says_what_it_cannot_write() {
+    let folder = Folder::new();
+    folder.write("a.comp", STORE);
+    folder.write("my shaders/k.glsl", "const int K = 2;");
+    let run = |flags, status| folder.run(&format!("build a.comp -DN=3 -I@ {flags}"), status);
+    assert!(stderr(&run("-mfmt=c -o a.comp", 2)).contains("neither a folder nor"));
+    assert_eq!(folder.read("a.comp"), STORE.as_bytes());
+    assert!(stderr(&run("-M --stage vertex", 1)).contains("there is no"));
+    assert!(stderr(&run("-E -MD -MF a.d", 2)).contains("with `-M`"));
+    assert_eq!(run("-E -S", 0).stdout, run("-E", 0).stdout);
+}
