@@ -25,8 +25,15 @@ void main() {
     imageStore(image, ivec2(gl_GlobalInvocationID), vec4(0.25));
 }";
 
+/// Two specialization constants have the id 0, each with its own default.
+const SHARED_ID: &str = "#version 450
+layout(local_size_x_id = 0) in;
+layout(constant_id = 0) const uint COUNT = 4;
+layout(binding = 0) buffer B { uint data[]; };
+void main() { data[gl_LocalInvocationIndex] = COUNT + gl_WorkGroupSize.x; }";
+
 /// The source, what the reference has in place of a part of it, and the verdict.
-const PLANTED: [(Stage, &str, &str, &str, &str); 11] = [
+const PLANTED: [(Stage, &str, &str, &str, &str); 13] = [
     (Stage::Vertex, VERTEX, "", "", "same values"),
     (Stage::Vertex, VERTEX, "turn * position", "position * turn", "other values"),
     (Stage::Vertex, VERTEX, "= 7", "= 8", "other values"),
@@ -38,6 +45,8 @@ const PLANTED: [(Stage, &str, &str, &str, &str); 11] = [
     (Stage::Compute, COMPUTE, "+=", "-=", "other values"),
     (Stage::Compute, COMPUTE, "0.25", "0.27", "other values"),
     (Stage::Compute, COMPUTE, "size_x = 4", "size_x = 2", "other interface"),
+    (Stage::Compute, SHARED_ID, "", "", "same values"),
+    (Stage::Compute, SHARED_ID, "COUNT = 4", "COUNT = 5", "other interface"),
 ];
 
 /// The exit status and the output.
