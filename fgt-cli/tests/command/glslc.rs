@@ -127,3 +127,17 @@ fn says_what_it_cannot_write() {
     assert!(stderr(&run("-E -MD -MF a.d", 2)).contains("with `-M`"));
     assert_eq!(run("-E -S", 0).stdout, run("-E", 0).stdout);
 }
+
+#[test]
+fn a_tessellation_stage_finds_either_spelling_of_its_vertex_stage() {
+    let vertex = "out vec2 first; out float second; void main() { second = 1.0; }";
+    let control = "layout(vertices = 3) out; in float second[];
+        void main() { gl_TessLevelOuter[0] = second[0]; }";
+    for name in ["a.vs", "a.vsh"] {
+        let folder = Folder::new();
+        folder.write(name, vertex);
+        folder.write("a.tcs", control);
+        let text = folder.run("build a.tcs -Werror -S -o -", 0).stdout;
+        assert!(String::from_utf8_lossy(&text).contains("Location 1"), "{name}");
+    }
+}

@@ -126,13 +126,24 @@ impl<'a> FileName<'a> {
 
     /// The name that the same program's file for another stage would have.
     pub fn sibling(&self, stage: Stage) -> Option<String> {
+        self.sibling_spelled(stage, 0)
+    }
+
+    /// The same, in each `spelling` from 0 that has this file's word: `a.tcs` goes with `a.vs` and `a.vsh`.
+    pub(crate) fn sibling_spelled(&self, stage: Stage, mut spelling: usize) -> Option<String> {
         let own = &self.name[self.word.clone()];
-        let word =
-            match STAGE_WORDS.iter().find(|words| words.contains(&&*own.to_ascii_lowercase())) {
-                Some(words) => words[WORD_STAGES.iter().position(|&other| other == stage)?],
-                None if own.is_empty() => return None,
-                None => stage.extension(),
-            };
+        let mut word = (spelling == 0 && !own.is_empty()).then_some(stage.extension());
+        for words in &STAGE_WORDS {
+            if !words.contains(&&*own.to_ascii_lowercase()) {
+                continue;
+            }
+            if spelling == 0 {
+                word = Some(words[WORD_STAGES.iter().position(|&other| other == stage)?]);
+                break;
+            }
+            spelling -= 1;
+        }
+        let word = word?;
         let is_capital = !own.contains(|letter: char| letter.is_ascii_lowercase());
         let word = if is_capital { word.to_ascii_uppercase() } else { word.to_owned() };
         Some([&self.name[..self.word.start], &word, &self.name[self.word.end..]].concat())

@@ -96,13 +96,11 @@ impl Reader<'_, '_> {
     /// Adds `own` and the other stages of its program, in pipeline order. A header is left out, and
     /// so is a stage that has errors; they are reported when it is compiled itself.
     fn whole_program(&mut self, path: &Path, own: Unit) {
-        let (name, own_stage, mut own) = (FileName::of(path), own.stage, Some(own));
+        let (own_stage, mut own) = (own.stage, Some(own));
         for stage in PROGRAM_STAGES {
             if stage == own_stage {
                 self.program.units.extend(own.take());
-            } else if let Some(sibling) = name.as_ref().and_then(|name| name.sibling(stage))
-                && let Ok(Some(source @ 1..)) =
-                    self.files.open(path.with_file_name(&sibling), &sibling, Span::NONE)
+            } else if let Some(source @ 1..) = self.sibling(path, stage)
                 && let report = &mut Report::default()
                 && let Ok(Some(unit)) = self.unit(source, Some(stage), &mut Vec::new(), report)
                 && report.errors == 0
@@ -111,6 +109,20 @@ impl Reader<'_, '_> {
             {
                 self.program.units.push(unit);
             }
+        }
+    }
+
+    /// The position in the sources of the file for another `stage` of the program of `path`.
+    fn sibling(&mut self, path: &Path, stage: Stage) -> Option<usize> {
+        let (name, mut spelling) = (FileName::of(path)?, 0);
+        loop {
+            let sibling = name.sibling_spelled(stage, spelling)?;
+            if let Ok(Some(source)) =
+                self.files.open(path.with_file_name(&sibling), &sibling, Span::NONE)
+            {
+                return Some(source);
+            }
+            spelling += 1;
         }
     }
 
