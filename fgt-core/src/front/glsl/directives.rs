@@ -198,6 +198,7 @@ impl Directives {
                     .note("the newest are `460` and `320 es`"));
             }
         };
+        self.pragmas = if self.is_es { vec![Pragma::NarrowLiterals] } else { Vec::new() };
         const ES_PRECISIONS: &str =
             "precision mediump int; precision lowp sampler2D; precision lowp samplerCube;";
         let start =

@@ -38,6 +38,8 @@ pub enum Pragma {
     VulkanMemoryModel,
     InvariantOutputs,
     OptionalAttachmentIndex,
+    /// In ESSL a literal beyond the range of `float` is zero or infinity.
+    NarrowLiterals,
     /// An array of descriptors with no length and no binding is then a view of a heap.
     DescriptorHeaps,
     /// What ARB's and EXT's extensions make of `post_depth_coverage`.

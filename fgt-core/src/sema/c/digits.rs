@@ -20,6 +20,7 @@ use crate::types::{Number, Scalar, Type};
 pub struct Unrounded {
     positions: NumberMap,
     values: Vec<f64>,
+    pub has_narrow_literals: bool,
 }
 
 impl Unrounded {
@@ -54,6 +55,11 @@ impl Checker<'_> {
             expr = inner;
         }
         let kept = match &self.expr(expr).kind {
+            ExprKind::C(CExpr::Number(..))
+                if self.c.unrounded.has_narrow_literals && !(rounded as f32).is_normal() =>
+            {
+                Some(rounded)
+            }
             ExprKind::C(CExpr::Number(scalar, digits)) => Some(digits.value(*scalar).as_float()),
             ExprKind::Binary(_, _, right) => self.c.unrounded.get(right.0),
             ExprKind::Call(_, arguments) if let [.., last] = &arguments[..] => {

@@ -204,6 +204,7 @@ impl<'a> Checker<'a> {
                 self.builder.module.vulkan_memory_model |= self.c.entry.is_some()
             }
             Pragma::OptionalAttachmentIndex => self.c.is_attachment_index_optional = true,
+            Pragma::NarrowLiterals => self.c.unrounded.has_narrow_literals = true,
             Pragma::DescriptorHeaps => self.c.has_heaps = true,
             Pragma::InvariantOutputs => self.c.has_invariant_outputs = true,
             Pragma::Mode(mode, span) => return self.add_mode(mode, None, span),
