@@ -173,19 +173,27 @@ impl Checker<'_> {
             .map(|unit| unit.span));
         let (Some((entry, _)), Some(span)) = (self.c.entry, span) else { return Ok(()) };
         let extents = self.workgroup_extents();
-        let [x, y, z] =
-            extents.map(|extent| self.builder.number(extent).map_or(4, |extent| extent.as_int()));
-        let declared = self.builder.entry_mut(entry, span)?;
-        if declared.mode(Mode::DerivativeQuads).is_some() && (x | y) & 1 != 0
-            || declared.mode(Mode::DerivativeLinear).is_some() && x * y * z % 4 != 0
-        {
-            return fail(error!(
-                InvalidModifier,
-                span, "this workgroup does not divide into quads"
-            ));
-        }
+        let size = extents.map(|extent| self.builder.number(extent));
+        check_quads(self.builder.entry_mut(entry, span)?, size, span)?;
         Ok(self.builder.set_workgroup_size(entry, extents, span)?)
     }
+}
+
+/// Checks that a workgroup that takes derivatives has whole quads. An extent that the host sets is `None`.
+pub(super) fn check_quads(
+    entry: &crate::ir::EntryPoint,
+    size: [Option<crate::types::Number>; 3],
+    span: Span,
+) -> Outcome<()> {
+    let [x, y, z] = size.map(|extent| extent.map_or(4, |extent| extent.as_int()));
+    let rule = if entry.mode(Mode::DerivativeQuads).is_some() && (x | y) & 1 != 0 {
+        "its derivatives need an even width and height"
+    } else if entry.mode(Mode::DerivativeLinear).is_some() && x * y * z % 4 != 0 {
+        "its derivatives need a multiple of 4 invocations"
+    } else {
+        return Ok(());
+    };
+    fail(error!(InvalidModifier, span, "this workgroup does not divide into quads").note(rule))
 }
 
 fn too_early(used: Span, declared: Span) -> Box<crate::Diagnostic> {

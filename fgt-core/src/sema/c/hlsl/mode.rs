@@ -8,7 +8,8 @@ use crate::base::stage::Stage;
 use crate::builtin::Effect;
 use crate::error;
 use crate::ir::{Entry, Mode, Op};
-use crate::sema::{Checker, Outcome, fail};
+use crate::sema::c::mode::check_quads;
+use crate::sema::{Checker, Failed, Outcome, fail};
 
 impl<'a> Checker<'a> {
     pub(super) fn required_text(
@@ -127,15 +128,19 @@ impl<'a> Checker<'a> {
                     .iter()
                     .any(|&inst| is_derivative(module.function(id).inst(inst).op))
             });
-            let is_flat = size[1..].iter().all(|&extent| {
-                module.constants.number(extent).is_some_and(|number| number.as_int() == 1)
-            });
-            if takes_any {
-                module.entry_points[position].modes.push((
-                    if is_flat { Mode::DerivativeLinear } else { Mode::DerivativeQuads },
-                    0,
-                    span,
-                ));
+            if !takes_any {
+                continue;
+            }
+            let size = size.map(|extent| module.constants.number(extent));
+            let is_flat = size[1..].iter().all(|extent| extent.is_some_and(|it| it.as_int() == 1));
+            let entry = &mut module.entry_points[position];
+            entry.modes.push((
+                if is_flat { Mode::DerivativeLinear } else { Mode::DerivativeQuads },
+                0,
+                span,
+            ));
+            if let Err(Failed(Some(error))) = check_quads(entry, size, span) {
+                self.report.add(error);
             }
         }
     }
@@ -149,7 +154,7 @@ pub fn takes_derivatives(row: &str) -> bool {
     )
 }
 
-fn missing(attribute: &str, span: Span) -> crate::sema::Failed {
+fn missing(attribute: &str, span: Span) -> Failed {
     error!(MissingModifier, span, "this entry point needs the attribute `[{attribute}(...)]`")
         .into()
 }

@@ -210,7 +210,6 @@ impl Checker<'_> {
 
     /// Fills in the `arguments` that `pattern` names. Says whether that takes a scalar for a vector of one,
     /// which is a last resort: the two are one type here, but not in HLSL.
-
     pub(super) fn match_pattern(
         &self,
         pattern: ExprId,
