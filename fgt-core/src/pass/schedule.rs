@@ -341,7 +341,18 @@ impl Schedule<'_> {
     ) -> Box<Diagnostic> {
         let function = &self.functions[id.0 as usize];
         let span = call.map_or(function.span, |call| function.inst(call).span);
-        Diagnostic::error(code, span, words.to_owned())
+        let error = Diagnostic::error(code, span, words.to_owned());
+        if let Some(Op::Call(callee)) = call.map(|call| &function.inst(call).op)
+            && self.functions[callee.0 as usize].parameters.len() > limit::PARAMETERS
+        {
+            let most = limit::PARAMETERS;
+            return error
+                .note(&format!(
+                    "a derivative with more than {most} parameters is copied into each call"
+                ))
+                .help("gather the function's parameters in a struct");
+        }
+        error
             .note("a function that takes a texture, sampler, image or ray query is copied into each call")
             .help("let the function name the resource itself, or pass it an index into an array of them")
     }
