@@ -127,15 +127,15 @@ impl Checker<'_> {
 
     /// The name that a chain of fields, indices and casts starts from.
     pub(super) fn root_name(&self, mut expr: ExprId) -> Option<Name> {
+        #[cfg(feature = "hlsl")]
+        use super::c::{ast::CExpr, hlsl::ast::HlslExpr};
         loop {
             match self.expr(expr).kind {
                 ExprKind::Field(base, _) | ExprKind::Index(base, _) => expr = base,
                 #[cfg(feature = "hlsl")]
-                ExprKind::C(super::c::ast::CExpr::Hlsl(super::c::hlsl::ast::HlslExpr::Cast(
-                    _,
-                    _,
-                    value,
-                ))) => expr = value,
+                ExprKind::C(CExpr::Hlsl(
+                    HlslExpr::Cast(_, _, value) | HlslExpr::Base(value, _),
+                )) => expr = value,
                 ExprKind::Name(name) => return Some(name),
                 _ => return None,
             }

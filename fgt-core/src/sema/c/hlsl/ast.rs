@@ -171,6 +171,8 @@ pub enum HlslExpr {
     Call(ExprId, Arguments),
     /// `receiver.name<arguments>(arguments)`
     Method(ExprId, Box<Segment>, Box<Arguments>),
+    /// The `receiver.Base` of `receiver.Base::name`.
+    Base(ExprId, ExprId),
     /// `(type[2])value`
     Cast(ExprId, Box<[Dimension]>, ExprId),
 }

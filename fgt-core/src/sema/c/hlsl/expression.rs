@@ -117,6 +117,9 @@ impl Checker<'_> {
             ExprKind::C(CExpr::Hlsl(HlslExpr::Cast(ty, dimensions, value))) => {
                 self.written_cast(*ty, dimensions, *value, span)
             }
+            ExprKind::C(CExpr::Hlsl(HlslExpr::Base(receiver, base))) => {
+                self.named_base(*receiver, *base, span)
+            }
             _ => self.leaf(kind, span),
         }
     }

@@ -31,6 +31,8 @@ pub struct Overload<'a> {
     pub(super) arguments: Vec<Term>,
     /// The template that it has been made from.
     template: Option<u32>,
+    /// The instance that an explicit specialization is the code of, once a call has asked.
+    replaced: Option<u32>,
     pub instances: Vec<(Bound, Callee)>,
 }
 
@@ -90,6 +92,7 @@ impl<'a> Checker<'a> {
             signature: None,
             arguments,
             template: None,
+            replaced: None,
             instances: Vec::new(),
         };
         if !overload.is_template() {
@@ -302,6 +305,7 @@ impl<'a> Checker<'a> {
             signature,
             arguments,
             template: Some(position),
+            replaced: None,
             instances: Vec::new(),
         });
         self.hlsl.index.insert(key, made);
@@ -311,23 +315,46 @@ impl<'a> Checker<'a> {
     /// Gives an instance of a template the code that is written for just that one, if any overload from
     /// `last` back has it.
     pub(super) fn adopt_explicit(&mut self, made: u32, last: u32) {
-        let (functions, mut next) = (&mut self.hlsl.functions, Some(last));
+        let mut next = Some(last);
         while let (Some(position), own @ Overload { template: Some(_), .. }) =
-            (next, &functions[made as usize])
+            (next, &self.hlsl.functions[made as usize])
         {
-            let other = &functions[position as usize];
+            let other = &self.hlsl.functions[position as usize];
+            let code = (other.definition, other.scope, other.positions.1);
             next = other.previous;
-            let written = own.arguments.get(..other.arguments.len());
             if other.is_explicit()
                 && other.signature == own.signature
-                && written.is_some_and(|written| same_arguments(written, &other.arguments))
+                && other.replaced.or_else(|| self.find_replaced(position, made)) == Some(made)
             {
-                let code = (other.definition, other.scope, other.positions.1);
-                let own = &mut functions[made as usize];
+                let own = &mut self.hlsl.functions[made as usize];
                 (own.definition, own.scope, own.positions.1) = code;
                 return;
             }
         }
+    }
+
+    /// The instance that an explicit specialization is written for, given a `sibling` of it with the same
+    /// signature. An argument that is neither written nor fixed by the signature has its default.
+    fn find_replaced(&mut self, explicit: u32, sibling: u32) -> Option<u32> {
+        let [own, sibling] = [explicit, sibling].map(|at| &self.hlsl.functions[at as usize]);
+        let (template, written, span) =
+            (sibling.template?, own.arguments.len(), own.declaration.head.declarators[0].name.span);
+        let mut arguments = [&own.arguments, sibling.arguments.get(written..)?].concat();
+        let mut instance_for = |arguments: &[Term]| {
+            let made = self.specialize_function(template, arguments.to_vec(), span).ok()?;
+            let [own, instance] = [explicit, made].map(|at| &self.hlsl.functions[at as usize]);
+            (instance.signature == own.signature).then_some(made)
+        };
+        let mut found = instance_for(&arguments)?;
+        for position in written..arguments.len() {
+            let given = std::mem::replace(&mut arguments[position], Term::Void);
+            match instance_for(&arguments) {
+                Some(defaulted) => found = defaulted,
+                None => arguments[position] = given,
+            }
+        }
+        self.hlsl.functions[explicit as usize].replaced = Some(found);
+        Some(found)
     }
 
     /// The IR's function for an overload and these objects. Its body comes later.

@@ -357,6 +357,22 @@ impl<'a> Checker<'a> {
         Some(self.description(from)?.bases.iter().position(|&base| base == to)? as u32 + 1)
     }
 
+    /// What `receiver.Base::name` takes its `name` from.
+    pub(super) fn named_base(
+        &mut self,
+        receiver: ExprId,
+        base: ExprId,
+        span: Span,
+    ) -> Outcome<Term> {
+        let (receiver, base) = (self.term(receiver)?, self.written_type(base)?);
+        let ty = self.type_of(receiver);
+        if ty != base && self.base_distance(ty, base).is_none() {
+            let (base, whole) = (self.builder.quote(base), self.noun(receiver));
+            return fail(error!(WrongKindOfName, span, "{base} is not a base of {whole}"));
+        }
+        self.as_base(receiver, base, span)
+    }
+
     /// The part of a struct that is its base `to`. Any other term stays as it is.
     pub(super) fn as_base(&mut self, mut term: Term, to: Type, span: Span) -> Outcome<Term> {
         while self.base_distance(self.type_of(term), to).is_some() {

@@ -9,7 +9,7 @@ use crate::error;
 use crate::sema::ast::{ExprId, Name};
 use crate::sema::scope::Origin;
 use crate::sema::{Checker, Outcome, REPORTED, fail};
-use crate::types::Type;
+use crate::types::{Number, Type};
 
 pub struct Template<'a> {
     /// Its first declaration, which has the defaults, and its last.
@@ -147,7 +147,12 @@ impl<'a> Checker<'a> {
             (ty @ Term::Type(_), None) => ty,
             (number @ Term::Literal(_), Some(ty)) => {
                 let ty = self.written_type(ty)?;
-                Term::Value(self.implicit(number, ty, span)?)
+                let value = self.implicit(number, ty, span)?;
+                // Instances are told apart by the converted number: as a `bool`, 4 is 1.
+                if let Some(converted) = self.builder.number(value) {
+                    arguments[position] = Term::Literal(Number::Int(converted.as_int()));
+                }
+                Term::Value(value)
             }
             _ => {
                 let (name, wanted) = (
@@ -304,7 +309,7 @@ impl<'a> Checker<'a> {
         arguments: &[Term],
         span: Span,
     ) -> Outcome<(&'a Record, u32)> {
-        let Template { record, scope: parent, ref partial, .. } =
+        let Template { parameters: primary, record, scope: parent, ref partial, .. } =
             self.hlsl.templates[position as usize];
         let mut best: Option<((bool, u64), &'a Record, u32)> = None;
         for partial in partial.clone() {
@@ -326,8 +331,9 @@ impl<'a> Checker<'a> {
             let outer = self.enter_scope(scope);
             let written = self.template_arguments(patterns);
             self.return_to(outer);
-            let fits = written.is_ok_and(|written| {
-                arguments.get(..written.len()).is_some_and(|given| same_arguments(&written, given))
+            let fits = written.is_ok_and(|mut written| {
+                self.template_scope(parent, primary, &mut written, span).is_ok()
+                    && same_arguments(&written, arguments)
             });
             let looseness = (is_stretched, self.bulk(&deduced));
             if fits && best.is_none_or(|best| looseness <= best.0) {

@@ -362,14 +362,9 @@ impl Parser<'_> {
             }
             segments.push(segment);
         };
-        // `receiver.Base::name` is `((Base)receiver).name`.
         if !segments.is_empty() {
             let base = self.push(hlsl(HlslExpr::Path(segments.into(), false)), first, *height)?;
-            receiver = self.push(
-                hlsl(HlslExpr::Cast(base, Box::default(), receiver)),
-                first,
-                self.height(base),
-            )?;
+            receiver = self.push(hlsl(HlslExpr::Base(receiver, base)), first, self.height(base))?;
             *height = self.height(receiver);
         }
         Ok(Some(match self.peek().kind {
