@@ -98,6 +98,7 @@ pub fn run(module: &mut Module, options: &Options, report: &mut Report) -> Falli
     if options.limits.float_atomics == 0 {
         lower::add_by_exchange(module)?;
     }
+    schedule::remove_unreached(module);
     run_chosen(module, options, if options.optimize { Pass::ALL } else { &[] }, report)
 }
 

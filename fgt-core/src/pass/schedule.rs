@@ -17,6 +17,7 @@ use crate::base::code::Code;
 use crate::base::diagnostic::{Diagnostic, Fallible};
 use crate::base::hash::{HashIndex, mix};
 use crate::base::limit;
+use crate::base::mapped::Mapped;
 use crate::ir::{Function, FunctionId, InstId, Module, Op, RegionId};
 use crate::types::Space;
 
@@ -372,6 +373,23 @@ fn find_calls(function: &Function, region: RegionId, found: &mut Vec<(InstId, Fu
             _ => {}
         }
     }
+}
+
+/// Removes the functions that no entry point leads to, without looking into them. Headers bring many.
+pub fn remove_unreached(module: &mut Module) {
+    let mut is_reached = vec![false; module.functions.len()];
+    let mut calls = module.entry_points.mapped(|entry| (InstId(0), entry.function));
+    let mut unreached = is_reached.len();
+    while let Some((_, id)) = calls.pop() {
+        if !std::mem::replace(&mut is_reached[id.0 as usize], true) {
+            unreached -= 1;
+            if unreached == 0 {
+                return;
+            }
+            find_calls(module.function(id), Function::BODY, &mut calls);
+        }
+    }
+    remove_unused(module, &is_reached);
 }
 
 fn remove_unused(module: &mut Module, is_needed: &[bool]) {

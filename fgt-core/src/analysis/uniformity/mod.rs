@@ -66,7 +66,7 @@ struct Solved {
 }
 
 pub struct Uniformity {
-    /// By `FunctionId`.
+    /// By `FunctionId`, for those that an entry point reaches.
     functions: Vec<Option<Solved>>,
 }
 
@@ -83,9 +83,13 @@ impl Uniformity {
         let mut functions = Vec::new();
         functions.resize_with(module.functions.len(), || None);
         let written = walk::written_globals(module, uses);
-        for &id in &uses.order {
-            let solved = walk::solve(module, id, &functions, &written, doubt);
-            functions[id.0 as usize] = Some(solved);
+        for entry in &uses.entries {
+            for &id in &entry.functions {
+                if functions[id.0 as usize].is_none() {
+                    functions[id.0 as usize] =
+                        Some(walk::solve(module, id, &functions, &written, doubt));
+                }
+            }
         }
         for entry in &module.entry_points {
             let Some(solved) = &mut functions[entry.function.0 as usize] else { continue };
@@ -99,9 +103,13 @@ impl Uniformity {
         }
         let mut uniformity = Uniformity { functions };
         for &caller in uses.order.iter().rev() {
+            let Some(Solved { varying: inherited, .. }) = uniformity.functions[caller.0 as usize]
+            else {
+                continue;
+            };
             let function = module.function(caller);
             for &(callee, call) in &uses.function(caller).calls {
-                let mut varying = uniformity.solved(caller).varying & COMMON;
+                let mut varying = inherited & COMMON;
                 for (position, argument) in
                     function.operands(function.inst(call)).iter().enumerate()
                 {
@@ -119,13 +127,9 @@ impl Uniformity {
         uniformity
     }
 
-    fn solved(&self, function: FunctionId) -> &Solved {
-        self.functions[function.0 as usize].as_ref().expect("every function is in the call order")
-    }
-
     /// Whether a value may differ, in any entry point and at any call.
     pub fn varies(&self, function: FunctionId, value: InstId) -> bool {
-        let solved = self.solved(function);
+        let Some(solved) = &self.functions[function.0 as usize] else { return false };
         solved.sources[value.0 as usize] & solved.varying != 0
     }
 
@@ -137,8 +141,8 @@ impl Uniformity {
         id: FunctionId,
         matters: &dyn Fn(InstId) -> bool,
     ) -> Vec<(InstId, Divergence)> {
-        let (function, solved) = (module.function(id), self.solved(id));
-        let (mut causes, mut found) = (None, Vec::new());
+        let Some(solved) = &self.functions[id.0 as usize] else { return Vec::new() };
+        let (function, mut causes, mut found) = (module.function(id), None, Vec::new());
         for &(inst, flow) in &solved.flows {
             if solved.sources[flow as usize] & solved.varying == 0 || !matters(inst) {
                 continue;
