@@ -50,7 +50,13 @@ impl Interner {
 
     #[inline(always)]
     fn find_hashed(&self, name: &str, hash: u64) -> Option<Symbol> {
-        Some(Symbol(self.index.find(hash, |at| self.text(Symbol(at)) == name)?))
+        let (text, places) = (self.text.as_bytes(), self.places.as_slice());
+        // As bytes, since slicing a `str` checks both ends.
+        let is_it = |at: u32| {
+            let (start, end) = places[at as usize];
+            text[start as usize..end as usize] == *name.as_bytes()
+        };
+        Some(Symbol(self.index.find(hash, is_it)?))
     }
 
     /// The text of a symbol.

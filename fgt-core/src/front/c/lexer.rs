@@ -32,8 +32,8 @@ pub fn lex(text: &str, start: u32, names: &mut Interner) -> Fallible<Vec<Token>>
                 continue;
             }
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, after_number(rest)),
-            [b'/', b'/', after @ ..] => {
-                rest = after_line(after);
+            [b'/', b'/', ..] => {
+                rest = after_line(&text[first..]).as_bytes();
                 continue;
             }
             [b'/', b'*', ..] => {
@@ -159,16 +159,17 @@ fn after_comment(mut rest: &str) -> Option<&str> {
     }
 }
 
-fn after_line(mut rest: &[u8]) -> &[u8] {
-    loop {
-        rest = match rest {
-            [b' '..=b'[' | b']'.., after @ ..] => after,
-            [] | [b'\n' | b'\r', ..] => return rest,
-            [b'\\', b'\r', b'\n', after @ ..] => after,
-            [b'\\', b'\n', after @ ..] => after,
-            [_, after @ ..] => after,
-        };
+/// From the first line feed that no backslash continues.
+fn after_line(text: &str) -> &str {
+    let mut from = 0;
+    while let Some(found) = text[from..].find('\n') {
+        let (line, rest) = text.split_at(from + found);
+        if !matches!(line.as_bytes(), [.., b'\\'] | [.., b'\\', b'\r']) {
+            return rest;
+        }
+        from += found + 1;
     }
+    ""
 }
 
 /// A quote that its line does not close is a stray one, which takes the rest of the line with it.

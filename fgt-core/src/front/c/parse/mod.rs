@@ -12,6 +12,8 @@ mod resize;
 mod statement;
 mod word;
 
+use std::cell::Cell;
+
 use super::token::{Kind, Token};
 use crate::base::diagnostic::{Diagnostic, Fallible, Report};
 use crate::base::intern::Interner;
@@ -35,6 +37,8 @@ pub struct Parser<'a> {
     arguments: Vec<Argument>,
     names: &'a mut Interner,
     sources: &'a SourceMap,
+    /// All of the file that was last looked up, which the next span is likely to be in.
+    recent_file: Cell<Span>,
     report: &'a mut Report,
     /// By `Symbol`, once it has been asked for.
     keywords: Vec<Option<Keyword>>,
@@ -106,6 +110,7 @@ impl<'a> Parser<'a> {
             arguments: Vec::with_capacity(16),
             names,
             sources,
+            recent_file: Cell::new(Span::NONE),
             report,
             keywords,
             depth: 0,
@@ -186,13 +191,17 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     fn since(&self, first: Span) -> Span {
         let last = self.tokens[self.at - 1].span;
+        let file = self.recent_file.get();
         let is_near = last.end >= first.end
-            && (self.sources.files().len() == 1 || self.is_one_file(first, last));
+            && (file.start <= first.start && last.end <= file.end || self.is_one_file(first, last));
         if is_near { first.to(last) } else { first }
     }
 
     fn is_one_file(&self, first: Span, last: Span) -> bool {
-        self.sources.file_index(first) == self.sources.file_index(last)
+        let Some(file) = self.sources.file(first) else { return false };
+        let whole = Span { start: file.start(), end: file.start() + file.text().len() as u32 };
+        self.recent_file.set(whole);
+        whole.start <= last.start && last.end <= whole.end
     }
 
     /// Counts a level of nesting, which `self.depth -= 1` ends. An error leaves that to `recover`.

@@ -52,8 +52,8 @@ impl Preprocessor<'_, '_> {
         let mut resolved = Vec::with_capacity(tokens.len());
         while let [token, rest @ ..] = tokens {
             tokens = rest;
-            if let (Meaning::HasInclude, [Token { kind: OpenParen, .. }, rest @ ..]) =
-                (self.operator(token), rest)
+            if let (Name, [Token { kind: OpenParen, .. }, rest @ ..]) = (token.kind, rest)
+                && let Meaning::HasInclude = self.meaning(token.symbol)
             {
                 let end = rest
                     .iter()

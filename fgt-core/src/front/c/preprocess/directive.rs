@@ -52,7 +52,8 @@ impl Preprocessor<'_, '_> {
         let [hash, line @ ..] = &tokens[range] else { return Ok(()) };
         let [word, rest @ ..] = line else { return Ok(()) };
         let (head, whole) = (hash.span.to(word.span), hash.span.to(line[line.len() - 1].span));
-        let name = DIRECTIVES.into_iter().find(|&name| name == word.text(self.names)).unwrap_or("");
+        let written = word.text(self.names);
+        let name = DIRECTIVES.into_iter().find(|&name| name == written).unwrap_or("");
         match name {
             "define" => self.define_macro(rest, head, false),
             "undef" => {
@@ -159,8 +160,14 @@ impl Preprocessor<'_, '_> {
         may_replace: bool,
     ) -> Fallible<()> {
         let name = self.macro_name(tokens, head)?;
-        let mut definition =
-            Macro { name: name.span, parameters: None, is_variadic: false, body: Vec::new() };
+        let mut definition = Macro {
+            name: name.span,
+            parameters: None,
+            is_variadic: false,
+            body: Vec::new(),
+            is_plain: false,
+            is_active: false.into(),
+        };
         let mut body = &tokens[1..];
         if let [Token { kind: Kind::OpenParen, follows_space: false, .. }, after @ ..] = body {
             body = self.parameters(after, &mut definition, head)?;
@@ -171,11 +178,13 @@ impl Preprocessor<'_, '_> {
             return Err(error!(Directive, edge.span, "`##` needs a token on each side"));
         }
         definition.body = body.to_vec();
-        let text = self.names.text(name.symbol).to_owned();
-        match self.meaning(name.symbol) {
-            Meaning::Macro(old) | Meaning::Active(old)
-                if !may_replace && !is_same(old, &definition) =>
-            {
+        definition.is_plain =
+            definition.parameters.is_none() && !body.iter().any(|token| token.is(Kind::HashHash));
+        // This finds out whether it is predefined.
+        self.meaning(name.symbol);
+        let text = self.names.text(name.symbol);
+        match &mut self.meanings[name.symbol.0 as usize] {
+            Meaning::Macro(old) if !may_replace && !is_same(old, &definition) => {
                 let error = error!(
                     DuplicateName,
                     name.span, "the macro `{text}` is defined again, differently"

@@ -11,36 +11,35 @@ use crate::error;
 use crate::front::c::lexer::lex;
 use crate::front::c::token::{Kind, Token};
 
-/// Tokens to be read before any more of the file.
-pub struct Expansion {
-    /// Last first.
-    tokens: Vec<Token>,
-    /// The macro that stays inactive until they are used up.
-    name: Option<Symbol>,
-}
-
 impl Preprocessor<'_, '_> {
     /// The next token, with no macro expanded.
+    #[inline(always)]
     fn next_raw(&mut self) -> Fallible<Token> {
-        while let Some(top) = self.expansions.last_mut() {
-            if let Some(token) = top.tokens.pop() {
-                return Ok(token);
-            }
-            self.end_expansion();
+        self.end_expansions();
+        match self.pending.pop() {
+            Some(token) => Ok(token),
+            None => self.next_in_file(),
         }
-        self.next_in_file()
     }
 
-    fn end_expansion(&mut self) {
-        if let Some(Expansion { name: Some(name), .. }) = self.expansions.pop()
-            && let Meaning::Active(definition) = self.meaning(name)
+    /// Lets the macros whose tokens are used up be expanded again.
+    #[inline(always)]
+    pub(super) fn end_expansions(&mut self) {
+        while let [.., (definition, below)] = self.active.as_slice()
+            && *below >= self.pending.len()
         {
-            *self.meaning(name) = Meaning::Macro(definition.clone());
+            definition.is_active.set(false);
+            self.active.pop();
         }
     }
 
-    fn put_back(&mut self, token: Token) {
-        self.expansions.push(Expansion { tokens: vec![token], name: None });
+    /// Has `tokens` read next, with the span of the macro's use if they are a body.
+    fn put_back(&mut self, mut tokens: &[Token], used: Option<Span>) {
+        while let [before @ .., token] = tokens {
+            let span = if let Some(span) = used { span } else { token.span };
+            self.pending.push(Token { span, ..*token });
+            tokens = before;
+        }
     }
 
     pub(super) fn next_expanded(&mut self) -> Fallible<Token> {
@@ -53,7 +52,7 @@ impl Preprocessor<'_, '_> {
                 Meaning::Unknown | Meaning::Nothing | Meaning::Pragma | Meaning::HasInclude => {
                     return Ok(token);
                 }
-                Meaning::Active(_) => {
+                Meaning::Macro(definition) if definition.is_active.get() => {
                     token.is_inert = true;
                     return Ok(token);
                 }
@@ -92,7 +91,7 @@ impl Preprocessor<'_, '_> {
         if let Some(parameters) = &definition.parameters {
             let next = self.next_raw()?;
             if !next.is(Kind::OpenParen) {
-                self.put_back(next);
+                self.pending.push(next);
                 return Ok(false);
             }
             let close = self.arguments(name, &definition, parameters.len(), &mut arguments)?;
@@ -102,26 +101,28 @@ impl Preprocessor<'_, '_> {
                 span.end = close.end;
             }
         }
-        if self
-            .macro_uses
-            .last()
-            .is_none_or(|last| span.start < last.0.start || last.0.end < span.end)
+        if !matches!(self.macro_uses.as_slice(), [.., (last, _)] if last.start <= span.start && span.end <= last.end)
         {
-            self.macro_uses.push((
-                span,
-                definition
-                    .body
-                    .last()
-                    .map_or(definition.name, |last| definition.name.to(last.span)),
-            ));
+            let whole = match definition.body.as_slice() {
+                [.., last] => definition.name.to(last.span),
+                [] => definition.name,
+            };
+            self.macro_uses.push((span, whole));
         }
-        let mut tokens = self.substitute(&definition, &arguments, span)?;
-        if let Some(first) = tokens.first_mut() {
+        let below = self.pending.len();
+        if definition.is_plain {
+            // As in `substitute`, each token is read and made.
+            self.spend(2 * definition.body.len(), span)?;
+            self.put_back(&definition.body, Some(span));
+        } else {
+            let tokens = self.substitute(&definition, &arguments, span)?;
+            self.put_back(&tokens, None);
+        }
+        if let [.., first] = self.pending.split_at_mut(below).1 {
             first.follows_space = name.follows_space;
         }
-        tokens.reverse();
-        *self.meaning(name.symbol) = Meaning::Active(definition);
-        self.expansions.push(Expansion { tokens, name: Some(name.symbol) });
+        definition.is_active.set(true);
+        self.active.push((definition, below));
         Ok(true)
     }
 
@@ -154,7 +155,7 @@ impl Preprocessor<'_, '_> {
                 Kind::OpenParen => depth += 1,
                 Kind::CloseParen => depth -= 1,
                 Kind::Name => {
-                    token.is_inert |= matches!(self.meaning(token.symbol), Meaning::Active(_))
+                    token.is_inert |= matches!(self.meaning(token.symbol), Meaning::Macro(it) if it.is_active.get())
                 }
                 _ => {}
             }
@@ -255,14 +256,10 @@ impl Preprocessor<'_, '_> {
                 limit::MACRO_DEPTH
             ));
         }
-        let (outer, mut output) =
-            (self.expansions.len(), Vec::<Token>::with_capacity(tokens.len()));
-        let tokens = [Token::new(Kind::End, Symbol(0), span)]
-            .iter()
-            .chain(tokens.iter().rev())
-            .copied()
-            .collect();
-        self.expansions.push(Expansion { tokens, name: None });
+        let (below, mut output) = (self.pending.len(), Vec::<Token>::with_capacity(tokens.len()));
+        let end = Token::new(Kind::End, Symbol(0), span);
+        self.pending.push(end);
+        self.put_back(tokens, None);
         self.argument_depth += 1;
         let result = loop {
             // The name that a macro's `defined` asks about is not expanded.
@@ -275,8 +272,11 @@ impl Preprocessor<'_, '_> {
             }
         };
         self.argument_depth -= 1;
-        while self.expansions.len() > outer {
-            self.end_expansion();
+        if result.is_err() {
+            // The macros that were active before stay so.
+            self.pending.resize(below + 1, end);
+            self.end_expansions();
+            self.pending.pop();
         }
         result
     }

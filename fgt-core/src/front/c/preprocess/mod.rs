@@ -14,6 +14,7 @@ pub use directive::expected;
 #[cfg(feature = "ir-text")]
 pub use text::expanded_text;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::lexer::lex;
@@ -71,16 +72,17 @@ struct Macro {
     parameters: Option<Vec<Symbol>>,
     is_variadic: bool,
     body: Vec<Token>,
+    /// Whether it expands to its body as that stands: it has no parameters and no `##`.
+    is_plain: bool,
+    /// Whether it is being expanded.
+    is_active: Cell<bool>,
 }
 
-#[derive(Clone)]
 enum Meaning {
     /// Nobody has asked yet whether it is predefined.
     Unknown,
     Nothing,
     Macro(Rc<Macro>),
-    /// A macro that is being expanded.
-    Active(Rc<Macro>),
     Predefined(u32),
     Line,
     File,
@@ -124,7 +126,10 @@ pub struct Preprocessor<'a, 'f> {
     /// By position in the source map: its tokens, and whether it has said `#pragma once`.
     lexed: Vec<(Option<Rc<Vec<Token>>>, bool)>,
     conditionals: Vec<Conditional>,
-    expansions: Vec<expand::Expansion>,
+    /// Tokens to be read before any more of the file, last first.
+    pending: Vec<Token>,
+    /// The macros being expanded, each with how many tokens were pending before its own.
+    active: Vec<(Rc<Macro>, usize)>,
     /// How deep arguments are being expanded inside arguments.
     argument_depth: usize,
     /// Whether the condition of an `#if` is being expanded.
@@ -140,7 +145,7 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
         names: &'a mut Interner,
         report: &'a mut Report,
     ) -> Self {
-        let (macro_uses, meanings, open, lexed, conditionals, expansions) = Default::default();
+        let (macro_uses, meanings, open, lexed, conditionals, pending, active) = Default::default();
         let budget = limit::PREPROCESSED_TOKENS;
         Preprocessor {
             dialect,
@@ -152,7 +157,8 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
             open,
             lexed,
             conditionals,
-            expansions,
+            pending,
+            active,
             argument_depth: 0,
             is_in_condition: false,
             budget,
@@ -181,11 +187,14 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
         self.enter_prelude(Span::NONE)?;
         let mut output = Vec::with_capacity(self.open[0].tokens.len());
         loop {
-            if self.expansions.is_empty() {
+            if self.pending.is_empty() {
+                self.end_expansions();
                 self.copy_plain_tokens(&mut output);
             }
             let token = self.next_expanded()?;
-            if let Meaning::Pragma = self.operator(&token) {
+            if token.is(Kind::Name)
+                && let Meaning::Pragma = self.meaning(token.symbol)
+            {
                 self.pragma_operator(token)?;
                 self.dialect.reached(output.len());
                 continue;
@@ -311,25 +320,25 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
         }
     }
 
+    #[inline(always)]
     fn meaning(&mut self, symbol: Symbol) -> &mut Meaning {
-        let meaning = &mut self.meanings[symbol.0 as usize];
-        if let Meaning::Unknown = meaning {
-            *meaning = match self.names.text(symbol) {
-                "__LINE__" => Meaning::Line,
-                "__FILE__" => Meaning::File,
-                #[cfg(feature = "hlsl")]
-                "__COUNTER__" if self.dialect.is_like_cpp() => Meaning::Counter(0),
-                "_Pragma" if self.dialect.is_like_cpp() => Meaning::Pragma,
-                "__has_include" if self.dialect.is_like_cpp() => Meaning::HasInclude,
-                name => self.dialect.predefined(name).map_or(Meaning::Nothing, Meaning::Predefined),
-            };
+        let at = symbol.0 as usize;
+        if let Meaning::Unknown = self.meanings.as_slice()[at] {
+            self.meanings[at] = self.first_meaning(symbol);
         }
-        meaning
+        &mut self.meanings.as_mut_slice()[at]
     }
 
-    /// What a token means, if it is a name.
-    fn operator(&mut self, token: &Token) -> Meaning {
-        if token.is(Kind::Name) { self.meaning(token.symbol).clone() } else { Meaning::Nothing }
+    fn first_meaning(&self, symbol: Symbol) -> Meaning {
+        match self.names.text(symbol) {
+            "__LINE__" => Meaning::Line,
+            "__FILE__" => Meaning::File,
+            #[cfg(feature = "hlsl")]
+            "__COUNTER__" if self.dialect.is_like_cpp() => Meaning::Counter(0),
+            "_Pragma" if self.dialect.is_like_cpp() => Meaning::Pragma,
+            "__has_include" if self.dialect.is_like_cpp() => Meaning::HasInclude,
+            name => self.dialect.predefined(name).map_or(Meaning::Nothing, Meaning::Predefined),
+        }
     }
 
     /// Counts tokens that a macro reads or makes.
@@ -337,19 +346,25 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
         self.charge(tokens * MACRO_COST, at)
     }
 
+    #[inline(always)]
     fn charge(&mut self, tokens: usize, at: Span) -> Fallible<()> {
-        let most = limit::PREPROCESSED_TOKENS;
-        self.budget = self.budget.checked_sub(tokens).ok_or_else(|| {
-            error!(
-                InputTooLarge,
-                at, "the source, with its includes and macros, is more than {most} tokens"
-            )
-            .note(&format!(
-                "an include counts as {INCLUDE_COST} more, and a token in a macro as {MACRO_COST}"
-            ))
-        })?;
+        if tokens > self.budget {
+            return Err(over_budget(at));
+        }
+        self.budget -= tokens;
         Ok(())
     }
+}
+
+fn over_budget(at: Span) -> Box<Diagnostic> {
+    let most = limit::PREPROCESSED_TOKENS;
+    error!(
+        InputTooLarge,
+        at, "the source, with its includes and macros, is more than {most} tokens"
+    )
+    .note(&format!(
+        "an include counts as {INCLUDE_COST} more, and a token in a macro as {MACRO_COST}"
+    ))
 }
 
 /// Whether going on would only give more of the same, or errors that follow from this one.
