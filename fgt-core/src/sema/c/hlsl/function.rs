@@ -149,7 +149,10 @@ impl<'a> Checker<'a> {
             next = known.previous;
             let is_same = match (&known.signature, &new.signature) {
                 (Some(first), Some(second)) => {
-                    first.0 == second.0 && same_arguments(&known.arguments, &new.arguments)
+                    first.0 == second.0
+                        && same_arguments(&known.arguments, &new.arguments)
+                        && self.names_widened(known.declaration)
+                            == self.names_widened(new.declaration)
                 }
                 _ => known.is_template() && new.is_template() && known.definition.is_none(),
             };
@@ -322,15 +325,35 @@ impl<'a> Checker<'a> {
             let other = &self.hlsl.functions[position as usize];
             let code = (other.definition, other.scope, other.positions.1);
             next = other.previous;
-            if other.is_explicit()
-                && other.signature == own.signature
+            if !other.is_explicit() || other.signature != own.signature {
+                continue;
+            }
+            // One for `half` is a last resort, or it would take over `float`.
+            let is_widened = self.specializes_widened(other.declaration, own.declaration);
+            if (!is_widened || own.definition.is_none())
                 && other.replaced.or_else(|| self.find_replaced(position, made)) == Some(made)
             {
                 let own = &mut self.hlsl.functions[made as usize];
                 (own.definition, own.scope, own.positions.1) = code;
-                return;
+                if !is_widened {
+                    return;
+                }
             }
         }
+    }
+
+    /// Whether a template argument after its name is `half` or its like.
+    fn names_widened(&self, function: &Function) -> bool {
+        function.path.last().is_some_and(|name| self.has_widened(name))
+    }
+
+    /// Whether one that is written or deduced is.
+    fn specializes_widened(&self, explicit: &Function, template: &Function) -> bool {
+        let open = template.template.as_deref().unwrap_or(&[]);
+        let mut pairs = explicit.parameters.iter().zip(&template.parameters);
+        self.names_widened(explicit)
+            || pairs
+                .any(|(own, any)| self.is_widened(own.ty) && self.names_a_parameter(any.ty, open))
     }
 
     /// The instance that an explicit specialization is written for, given a `sibling` of it with the same

@@ -33,7 +33,9 @@ impl Checker<'_> {
                 let (arguments, is_stretched) = self.deduce(position, call);
                 let rank =
                     1 + self.bare_parameters(position) + if is_stretched { 1 << 12 } else { 0 };
-                looseness = rank << 16 | self.bulk(&arguments);
+                // Of two that differ only in `half` and `float`, that for `float` serves.
+                let widened = parameters.iter().filter(|it| self.is_widened(it.ty)).count();
+                looseness = rank << 17 | self.bulk(&arguments) << 8 | widened.min(255) as u64;
                 match self.specialize_function(position, arguments, call.name.span) {
                     Ok(made) => position = made,
                     Err(error) => {
@@ -69,7 +71,7 @@ impl Checker<'_> {
         function.parameters.iter().filter(is_bare).count() as u64
     }
 
-    fn names_a_parameter(&self, id: ExprId, parameters: &[TemplateParameter]) -> bool {
+    pub(super) fn names_a_parameter(&self, id: ExprId, parameters: &[TemplateParameter]) -> bool {
         matches!(self.expr(id).kind, ExprKind::Name(name) if parameters.iter().any(|it| it.name.symbol == name.symbol))
     }
 

@@ -31,7 +31,9 @@ impl<'a> Checker<'a> {
     ) -> Outcome<()> {
         let (name, scope) = (record.name.name, self.hlsl.scope);
         match (self.declared(name.symbol), &record.name.arguments) {
-            (Some(Term::Template(position)), Some(written)) if parameters.is_empty() => {
+            (Some(Term::Template(position)), Some(written))
+                if parameters.is_empty() && !self.has_widened(&record.name) =>
+            {
                 let (mut arguments, primary) = (
                     self.template_arguments(written)?,
                     self.hlsl.templates[position as usize].parameters,
@@ -318,7 +320,9 @@ impl<'a> Checker<'a> {
             else {
                 continue;
             };
-            let (mut deduced, mut is_stretched) = (vec![Term::Void; parameters.len()], false);
+            // One for `half` is a last resort too, or it would take over `float`.
+            let mut is_stretched = self.has_widened(&partial.name);
+            let mut deduced = vec![Term::Void; parameters.len()];
             for (&pattern, &actual) in patterns.iter().zip(arguments) {
                 is_stretched |= self.match_pattern(pattern, actual, parameters, &mut deduced);
             }

@@ -3,7 +3,7 @@
 //! The type of a texture, a buffer or another object is, in the IR, the struct that a handle of it
 //! is. `Described` says what it stands for.
 
-use super::ast::HlslExpr;
+use super::ast::{HlslExpr, Segment};
 use super::record::Field;
 use super::{Keyed, Term, key, unsupported};
 use crate::base::intern::Symbol;
@@ -266,12 +266,16 @@ impl<'a> Checker<'a> {
                         .binary_search_by_key(&name.symbol.0, |known| known.0)
                         .is_ok()
             }
-            ExprKind::C(CExpr::Hlsl(HlslExpr::Path(segments, _))) => segments
-                .iter()
-                .flat_map(|segment| segment.arguments.iter().flatten())
-                .any(|&inner| self.is_widened(inner)),
+            ExprKind::C(CExpr::Hlsl(HlslExpr::Path(segments, _))) => {
+                segments.iter().any(|segment| self.has_widened(segment))
+            }
             _ => false,
         }
+    }
+
+    /// Whether one of its template arguments does.
+    pub(super) fn has_widened(&self, segment: &Segment) -> bool {
+        segment.arguments.iter().flatten().any(|&argument| self.is_widened(argument))
     }
 
     pub(super) fn builtin_type(&mut self, name: Name, arguments: &[Term]) -> Outcome<Option<Type>> {

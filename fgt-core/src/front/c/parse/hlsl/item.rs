@@ -1,6 +1,6 @@
 //! HLSL's declarations: variables, functions, structs, enums, buffers, namespaces and templates.
 
-use super::{Keyword, Parser, TEMPLATE, TYPE, hlsl};
+use super::{KNOWN, Keyword, Parser, TEMPLATE, TYPE, hlsl};
 use crate::base::diagnostic::Fallible;
 use crate::error;
 use crate::front::c::token::Kind;
@@ -321,7 +321,7 @@ impl Parser<'_> {
                 .help("if the function before should have ended, it lacks a `}`"));
             }
             let outer = std::mem::take(&mut self.function);
-            let function = self.hlsl_function(template, prefix, ty);
+            let function = self.hlsl_function(template, prefix, ty, items);
             self.function = outer;
             items.push(Item::Function(function?));
             return Ok(());
@@ -390,11 +390,13 @@ impl Parser<'_> {
             && (words == 0 || !self.look(3).is(Kind::Name))
     }
 
+    /// A struct that a parameter is the first to name is added to `items`.
     fn hlsl_function(
         &mut self,
         template: Template,
         prefix: Prefix,
         ty: ExprId,
+        items: &mut Vec<Item>,
     ) -> Fallible<Function> {
         let (first, mut path) =
             (self.exprs.len() as u32, vec![self.segment("the name of the function", &mut 0)?]);
@@ -429,6 +431,17 @@ impl Parser<'_> {
             let mut prefix = self.prefix(0)?;
             if let Keyword::Struct = self.keyword() {
                 self.at += 1;
+                if self.past_path(0) == (1, KNOWN) {
+                    let name = Name { symbol: self.peek().symbol, span: self.peek().span };
+                    self.give_role(name.symbol, TYPE);
+                    items.push(Item::Record(Record {
+                        template: None,
+                        name: Segment { name, arguments: None },
+                        kind: RecordKind::Announced,
+                        bases: Vec::new(),
+                        items: Vec::new(),
+                    }));
+                }
             }
             let ty = self.path("a parameter")?;
             prefix.words |= self.words();
