@@ -86,15 +86,36 @@ pub fn trials() -> Vec<Trial> {
         Ok(())
     }));
     trials.push(trial("derivatives::growth::calls_with_a_wide_struct", || {
-    let source = |count| {
-        let list = |text| (0..count).map(|at| repeated(text, at)).collect::<String>();
-        let (fields, steps) = (list("a#: f32,"), list("STEP x *= s.a#\n"));
-        format!("struct Wide {{ {fields} }}\nfn g(x: f32, p: vec4, s: Wide) -> f32 {{ {steps} return x }}\n")
-            + &function(&["let s = Wide(", "p.y * #.5,", ")\n", "x = g(x, p, s)\n"], count)
-    };
-    assert_growth(REVERSE, 20, 11, source);
-    Ok(())
-}));
+        let source = |count| {
+            let list = |text| (0..count).map(|at| repeated(text, at)).collect::<String>();
+            let (fields, steps) = (list("a#: f32,"), list("STEP x *= s.a#\n"));
+            format!(
+                "struct Wide {{ {fields} }}
+                fn g(x: f32, p: vec4, s: Wide) -> f32 {{ {steps} return x }}\n"
+            ) + &function(&["let s = Wide(", "p.y * #.5,", ")\n", "x = g(x, p, s)\n"], count)
+        };
+        assert_growth(REVERSE, 20, 11, source);
+        Ok(())
+    }));
+    trials.push(trial("derivatives::growth::inlining_that_is_refused", || {
+        let list = |text| (0..130).map(|at| repeated(text, at)).collect::<String>();
+        let (parameters, arguments) = (list("a#: f32,"), list("a#,"));
+        let mut source = format!("fn g0({parameters}) -> f32 {{ return {} 1.0 }}\n", list("a# *"));
+        for at in 0..20 {
+            // Equal calls would be merged.
+            let [left, right] = ["sin", "cos"].map(|name| {
+                format!("g{at}({})", arguments.replacen("a0", &format!("{name}(a0)"), 1))
+            });
+            source +=
+                &format!("fn g{}({parameters}) -> f32 {{ return {left} * {right} }}\n", at + 1);
+        }
+        source += &function(&[&format!("x = g20({})", list("x,"))], 1);
+        let error = fgt_core::compile(&shader(&source, FORWARD), &Default::default())
+            .expect_err("a million copies are too many")
+            .to_string();
+        assert!(error.contains("a derivative with more than 255 parameters"), "{error}");
+        Ok(())
+    }));
     trials.push(trial("derivatives::growth::calls", || {
         for call in [FORWARD, REVERSE] {
             assert_growth(call, 20, 11, |count| calls("NEXT(x, p) * x", count));
@@ -128,13 +149,16 @@ fn calls(result: &str, count: usize) -> String {
     text + &function(&["x = g0(x, p)"], 1)
 }
 
+fn shader(functions: &str, call: &str) -> String {
+    format!(
+        "{functions}buffer data binding(0) : vec4
+        compute_shader workgroup_size(1) {{ let p = data  let k = i32(p.w)  data = {call} }}"
+    )
+}
+
 fn assert_growth(call: &str, count: usize, most: usize, source: impl Fn(usize) -> String) {
     let [small, large] = [count, 10 * count].map(|count| {
-        let text = format!(
-            "{}buffer data binding(0) : vec4
-            compute_shader workgroup_size(1) {{ let p = data  let k = i32(p.w)  data = {call} }}",
-            source(count)
-        );
+        let text = shader(&source(count), call);
         let compiled = fgt_core::compile(&text, &Default::default()).expect("it compiles");
         compiled.shaders[0].words.len()
     });
