@@ -21,16 +21,9 @@ const COMPUTE: &str = "#version 450
 layout(binding = 0) buffer Ubo { float x; } ubo;
 void main() { ubo.x = next(); }\n";
 
-fn with_glsl(name: &'static str) -> Project {
-    let project = Project::new(name);
-    let manifest = project.manifest().replace("\" }", "\", features = [\"glsl\"] }");
-    project.write("Cargo.toml", manifest + "[workspace]\n");
-    project
-}
-
 #[test]
 fn stage_files_share_a_module() {
-    let project = with_glsl("glsl_folder");
+    let project = Project::with_feature("glsl_folder", "glsl");
     let items = "fgt_macro::include_shaders!();
         use shaders::mesh::{self, bindings};
         const _: () = assert!(size_of::<mesh::Camera>() == 64);
@@ -105,7 +98,7 @@ fn stage_files_share_a_module() {
 
 #[test]
 fn the_macros_take_paths_and_strings() {
-    let project = with_glsl("glsl_macros");
+    let project = Project::with_feature("glsl_macros", "glsl");
     let items = "use fgt_macro::fgt_shader;
         fgt_macro::fgt_module! { mod blur { \"blur.glsl\", stage = compute } }
         const INLINE: &[u32] = fgt_shader! { #![lang = glsl, stage = compute] r#\"#version 450

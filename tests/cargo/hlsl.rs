@@ -10,16 +10,9 @@ SamplerState how : register(s1);
 [shader(\"pixel\")] float4 paint() : SV_Target { return albedo.Sample(how, tint.xy) * GAIN; }\n";
 const SKY: &str = "#include \"lib\\camera.hlsli\"\nfloat4 main() : SV_Target { return gain; }\n";
 
-fn with_hlsl(name: &'static str) -> Project {
-    let project = Project::new(name);
-    let manifest = project.manifest().replace("\" }", "\", features = [\"hlsl\"] }");
-    project.write("Cargo.toml", manifest + "[workspace]\n");
-    project
-}
-
 #[test]
 fn a_folder_gives_modules_and_bindings() {
-    let project = with_hlsl("hlsl_folder");
+    let project = Project::with_feature("hlsl_folder", "hlsl");
     let items = "fgt_macro::include_shaders!(); use shaders::mesh::{self, bindings};
         const _: () = assert!(size_of::<mesh::Camera>() == 80);
         const _: () = assert!(std::mem::offset_of!(mesh::Camera, tint) == 68);";
@@ -55,7 +48,7 @@ fn a_folder_gives_modules_and_bindings() {
 
 #[test]
 fn the_macros_take_paths_and_strings() {
-    let project = with_hlsl("hlsl_macros");
+    let project = Project::with_feature("hlsl_macros", "hlsl");
     let items = r##"use fgt_macro::fgt_shader;
         fgt_macro::fgt_module! { mod fill { "fill.hlsl", hlsl_shift = "u=3" } }
         const _: () = assert!(fill::bindings::WORDS.binding == 4);

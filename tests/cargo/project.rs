@@ -62,6 +62,15 @@ impl Project {
         project
     }
 
+    /// A project with this Cargo feature of the macros and the build helper on.
+    pub fn with_feature(name: &'static str, feature: &str) -> Project {
+        let project = Project::new(name);
+        let manifest =
+            project.manifest().replace("\" }", &format!("\", features = [\"{feature}\"] }}"));
+        project.write("Cargo.toml", manifest + "[workspace]\n");
+        project
+    }
+
     pub fn manifest(&self) -> String {
         let path = |name| format!("{name} = {{ path = {:?} }}", fgt_tests::root().join(name));
         let (name, macros, helper) = (self.name, path("fgt-macro"), path("fgt-build"));

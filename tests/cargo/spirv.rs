@@ -16,8 +16,7 @@ fn module(debug: DebugInfo) -> Vec<u8> {
 
 #[test]
 fn modules_get_bindings_with_or_without_names() {
-    let project = Project::new("spirv_folder");
-    let manifest = project.manifest().replace("\" }", "\", features = [\"spirv-in\"] }");
+    let project = Project::with_feature("spirv_folder", "spirv-in");
     let items = "fgt_macro::include_shaders!();
         use shaders::{named, stripped};
         const _: () = assert!(std::mem::offset_of!(named::Camera, exposure) == 64);
@@ -27,7 +26,6 @@ fn modules_get_bindings_with_or_without_names() {
     let printed =
         ["named::VERTEX", "slots(&[named::bindings::CAMERA])", "slots(stripped::bindings::ALL)"];
     project
-        .write("Cargo.toml", manifest + "[workspace]\n")
         .script("compile_dir(\"s\")")
         .write("s/named.vert.spv", module(DebugInfo::Names))
         .write("s/stripped.spv", module(DebugInfo::None))

@@ -33,9 +33,8 @@ fn nothing_goes_stale_once_the_files_have_rested() {
         let run = project.write("shaders/note.txt", "").run();
         for (name, printed) in ["a", "b"].iter().zip(&run.printed) {
             assert_eq!(*printed, project.expected(&format!("shaders/{name}.fgt"), &[]));
-            let module = fs::read(run.out_dir.join(format!("shaders/{name}.comp.spv"))).unwrap();
-            let words = module.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
-            assert_eq!(*printed, format!("{:?}", words.collect::<Vec<_>>()));
+            let module = run.out_dir.join(format!("shaders/{name}.comp.spv"));
+            assert_eq!(*printed, format!("{:?}", fgt_tests::khronos::read_words(&module).unwrap()));
         }
         run
     };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fgt_core::{FileName, GlslVersion, Language, Options, Shader, Source, Stage};
-use fgt_tests::{Result, Shaderc};
+use fgt_tests::{Result, Shaderc, khronos};
 
 pub struct Pair {
     pub name: &'static str,
@@ -94,9 +94,7 @@ fn stage_of(path: &Path) -> Result<Stage> {
 }
 
 fn read_module(path: &Path) -> Result<Built> {
-    let words =
-        std::fs::read(path)?.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-    Ok(Built { words, has_open_numbers: false })
+    Ok(Built { words: khronos::read_words(path)?, has_open_numbers: false })
 }
 
 /// The first module that fgt makes of a file.

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::ErrorKind;
+use std::path::Path;
 use std::process::Command;
 use std::sync::{LazyLock, Mutex};
 
-use fgt_core::Target;
+use fgt_core::{Stage, Target};
 
 use crate::{Missing, Module, Result};
 
@@ -24,6 +25,19 @@ pub fn run(command: &mut Command) -> Result<String> {
     } else {
         Err(format!("{name} failed:\n{out}{errors}").into())
     }
+}
+
+/// The words of a `.spv` file.
+pub fn read_words(path: &Path) -> Result<Vec<u32>> {
+    Ok(std::fs::read(path)?.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
+}
+
+/// The compute module that a tool writes.
+pub fn written_by(tool: &mut Command) -> Result<Module> {
+    let folder = tempfile::tempdir()?;
+    let output = folder.path().join("a.spv");
+    run(tool.arg("-o").arg(&output))?;
+    Ok(Module { stage: Stage::Compute, name: None, words: read_words(&output)?, glsl: None })
 }
 
 /// The module as spirv-dis prints it.

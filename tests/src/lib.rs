@@ -31,5 +31,6 @@ pub use random::Random;
 pub use runner::Runner;
 pub use shaderc::Shaderc;
 pub use trial::{
-    Missing, bless, files, main, name_of, root, sources, trial, unless_missing, within,
+    Missing, bless, files, main, name_of, on_small_stack, root, sources, trial, unless_missing,
+    within,
 };

@@ -98,6 +98,12 @@ pub fn trial(name: impl Into<String>, test: impl FnOnce() -> Result + Send + 'st
     })
 }
 
+/// Does `work` on a stack of 1 MiB, which every compile must fit.
+pub fn on_small_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let thread = std::thread::Builder::new().stack_size(1 << 20);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap())
+}
+
 /// Runs the tests that the command line selects, and names what was skipped.
 pub fn main(trials: Vec<Trial>) -> ExitCode {
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fgt_core::reflect::Number;
 use fgt_core::{Code, Compilation, Failure, Options, Source};
-use fgt_tests::{Result, Trial, trial};
+use fgt_tests::{Result, Trial, on_small_stack, trial};
 
 const HEAD: &str = "#version 450\nlayout(binding = 0) buffer Data { int x; };\n";
 
@@ -26,20 +26,8 @@ fn compile(text: &[u8], others: &[(String, String)]) -> std::result::Result<Comp
         std::fs::write(folder.path().join(name), text).unwrap();
     }
     let disk = fgt_core::FileSystem::new(folder.path());
-    let run = || {
-        fgt_core::compile(
-            Source::text(Path::new("a.comp"), text).loader(&disk),
-            &Options::default(),
-        )
-    };
-    std::thread::scope(|scope| {
-        std::thread::Builder::new()
-            .stack_size(1 << 20)
-            .spawn_scoped(scope, run)
-            .unwrap()
-            .join()
-            .unwrap()
-    })
+    let source = || Source::text(Path::new("a.comp"), text).loader(&disk);
+    on_small_stack(|| fgt_core::compile(source(), &Options::default()))
 }
 
 fn in_main(body: &str) -> String {

@@ -2,7 +2,7 @@
 
 use fgt_core::reflect::ResourceKind;
 use fgt_core::{Code, Compilation, Failure, Options, Source, Stage};
-use fgt_tests::{Result, Trial, trial};
+use fgt_tests::{Result, Trial, on_small_stack, trial};
 
 use super::glsl::nested;
 
@@ -23,9 +23,7 @@ pub fn trials() -> Vec<Trial> {
 
 /// Compiles on a stack of 1 MiB.
 fn compile(text: &[u8]) -> std::result::Result<Compilation, Failure> {
-    let run = || fgt_core::compile(Source::text("a.hlsl", text), &Options::default());
-    let thread = std::thread::Builder::new().stack_size(1 << 20);
-    std::thread::scope(|scope| thread.spawn_scoped(scope, run).unwrap().join().unwrap())
+    on_small_stack(|| fgt_core::compile(Source::text("a.hlsl", text), &Options::default()))
 }
 
 fn in_main(before: &str, body: &str) -> String {

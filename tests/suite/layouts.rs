@@ -6,7 +6,6 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 
-use fgt_core::Stage;
 use fgt_core::host::{RustFile, RustOptions, rust_items};
 use fgt_tests::{Job, Module, Program, Random, Result, Runner, Trial, Variant};
 use fgt_tests::{f16, khronos, trial, unless_missing};
@@ -110,14 +109,9 @@ fn run_rust(folder: &Path, source: &str) -> Result<String> {
 }
 
 fn glslang(folder: &Path, source: &str) -> Result<Module> {
-    let (file, binary) = (folder.join("reader.comp"), folder.join("reader.spv"));
+    let file = folder.join("reader.comp");
     std::fs::write(&file, source)?;
-    khronos::run(
-        Command::new("glslc").args(["--target-env=vulkan1.2", "-o"]).args([&binary, &file]),
-    )?;
-    let words =
-        std::fs::read(binary)?.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
-    Ok(Module { stage: Stage::Compute, name: None, words, glsl: None })
+    khronos::written_by(Command::new("glslc").arg("--target-env=vulkan1.2").arg(file))
 }
 
 impl Case {

@@ -1,7 +1,7 @@
 //! Inputs as long as generators write them must not only compile, but compute the right values.
 
 use fgt_core::{Code, Options};
-use fgt_tests::{Job, Program, Result, Trial, Variant, trial};
+use fgt_tests::{Job, Program, Result, Trial, Variant, on_small_stack, trial};
 
 /// Mesa's CPU drivers skip what is nested more than 80 deep, whichever compiler wrote it, and they
 /// nest each arm of a choice in the one before. So longer choices are only validated.
@@ -75,15 +75,14 @@ fn deepest_fit_a_small_stack() -> Result {
         );
         fgt_core::compile(&source, &Options::default()).err().map(|it| it.diagnostics.list[0].code)
     };
-    let search = move || {
+    on_small_stack(|| {
         for nest in NESTS {
             let deepest = Vec::from_iter(1..200).partition_point(|&it| compile(nest, it).is_none());
             assert!(deepest >= 30, "`{nest}` nests only {deepest} deep");
             assert_eq!(compile(nest, deepest + 1), Some(Code::NestingTooDeep), "{nest}");
         }
-    };
-    let thread = std::thread::Builder::new().stack_size(1 << 20).spawn(search)?;
-    thread.join().map_err(|_| "the search failed".into())
+    });
+    Ok(())
 }
 
 /// Each constant is written with the one before twice, and is first met in code that cannot run.

@@ -4,7 +4,8 @@
 
 use fgt_core::{Code, DebugInfo, Options, Pass, Source, steps};
 use fgt_tests::{
-    Job, Program, Result, Runner, Trial, Variant, bless, files, khronos, name_of, trial,
+    Job, Program, Result, Runner, Trial, Variant, bless, files, khronos, name_of, on_small_stack,
+    trial,
 };
 
 pub fn trials() -> Vec<Trial> {
@@ -30,7 +31,7 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+pub fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(|index| line(index) + "\n").collect()
 }
 
@@ -53,15 +54,14 @@ fn chain(count: usize, takes_picture: bool, body: &str) -> String {
 
 /// The size in words, or the first error. It is compiled on a stack of 1 MiB.
 fn size(source: String, optimize: bool) -> std::result::Result<usize, Code> {
-    let compile = move || {
+    on_small_stack(|| {
         let mut options = Options::default();
         options.optimize = optimize;
         match fgt_core::compile(Source::text("large.fgt", &source), &options) {
             Ok(compilation) => Ok(compilation.shaders[0].words.len()),
             Err(failure) => Err(failure.diagnostics.list[0].code),
         }
-    };
-    std::thread::Builder::new().stack_size(1 << 20).spawn(compile).unwrap().join().unwrap()
+    })
 }
 
 fn long_chains_need_no_stack() -> Result {

@@ -10,7 +10,7 @@ use std::process::Command;
 use fgt_core::{Failure, GlslVersion, Options, Source, Stage, Target};
 use fgt_tests::{
     Module, Program, Random, Result, Shaderc, Trial, Variant, bless, directive, files, khronos,
-    name_of, root, trial,
+    name_of, on_small_stack, root, trial,
 };
 
 pub fn trials() -> Vec<Trial> {
@@ -71,17 +71,7 @@ fn from_opengl(path: &Path) -> Result {
 }
 
 fn for_opengl(path: &Path) -> Result<Module> {
-    written_by(Command::new("glslang").args(["-G", "--quiet"]).arg(path))
-}
-
-/// The compute module that a tool writes.
-fn written_by(tool: &mut Command) -> Result<Module> {
-    let folder = tempfile::tempdir()?;
-    let output = folder.path().join("a.spv");
-    khronos::run(tool.arg("-o").arg(&output))?;
-    let words =
-        std::fs::read(output)?.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
-    Ok(Module { stage: Stage::Compute, name: None, words, glsl: None })
+    khronos::written_by(Command::new("glslang").args(["-G", "--quiet"]).arg(path))
 }
 
 /// Runs a module as the directives in this file say.
@@ -132,7 +122,7 @@ fn assemble(text: &str) -> Result<Module> {
     let folder = tempfile::tempdir()?;
     let source = folder.path().join("a.spvasm");
     std::fs::write(&source, text)?;
-    written_by(Command::new("spirv-as").args(["--target-env", "spv1.0"]).arg(source))
+    khronos::written_by(Command::new("spirv-as").args(["--target-env", "spv1.0"]).arg(source))
 }
 
 fn read(bytes: &[u8], options: &Options) -> std::result::Result<Vec<Module>, Failure> {
@@ -357,13 +347,9 @@ fn long_and_deep_modules() -> Result {
     let deep: String = (0..1000).map(open).chain((0..1000).rev().map(close)).collect();
     let [long, deep] = [long, deep].map(|code| assemble(&complete(&(start.to_owned() + &code))?));
     let (long, deep) = (long?.to_bytes(), deep?.to_bytes());
-    let check = move || {
+    on_small_stack(|| {
         assert_eq!(read(&long, &Options::default()).unwrap().len(), 1);
         assert!(message(&deep).contains("nested more than"));
-    };
-    std::thread::Builder::new()
-        .stack_size(1 << 20)
-        .spawn(check)?
-        .join()
-        .map_err(|_| "it panicked".into())
+    });
+    Ok(())
 }

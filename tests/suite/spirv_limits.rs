@@ -3,6 +3,8 @@
 use fgt_core::{Code, DebugInfo};
 use fgt_tests::{Program, Result, Runner, Trial, Variant, trial};
 
+use super::passes::lines;
+
 pub fn trials() -> Vec<Trial> {
     vec![
         trial("spirv_limits::long_name", || {
@@ -10,8 +12,8 @@ pub fn trials() -> Vec<Trial> {
             refused(&format!("private {name} : u32"), &format!("sum = {name}"), "bytes in a name")
         }),
         trial("spirv_limits::many_variables", || {
-            let items = each(66_000, |n| format!("private p{n} : u32"));
-            refused(&items, &each(66_000, |n| format!("sum += p{n}")), "global variables")
+            let items = lines(66_000, |n| format!("private p{n} : u32"));
+            refused(&items, &lines(66_000, |n| format!("sum += p{n}")), "global variables")
         }),
         trial("spirv_limits::long_instruction", || {
             refused("private all : [Ptr<u32>; 100000]", "sum = all[sum][0]", "words in one")
@@ -24,14 +26,14 @@ pub fn trials() -> Vec<Trial> {
             Ok(())
         }),
         trial("spirv_limits::chain_of_addresses", || {
-            let items = each(5_000, |n| format!("struct S{n} {{ next: Ptr<S{}> }}", n + 1));
+            let items = lines(5_000, |n| format!("struct S{n} {{ next: Ptr<S{}> }}", n + 1));
             let items = items + "struct S5000 { x: u32 } push_constant first : Ptr<S0>";
             program(&items, "sum = u32(u64(first.next))")
                 .compile(&Variant::PLAIN, &Runner::VULKAN)?;
             Ok(())
         }),
         trial("spirv_limits::copy_of_a_million_fields", || {
-            let items = each(20, |n| format!("struct S{} {{ a: S{n}, b: S{n} }}", n + 1));
+            let items = lines(20, |n| format!("struct S{} {{ a: S{n}, b: S{n} }}", n + 1));
             let items = items
                 + "struct S0 { a: bool } buffer to binding(1) : S20 uniform from binding(2) : S20";
             let modules = program(&items, "to = from").compile(&Variant::PLAIN, &Runner::VULKAN)?;
@@ -39,10 +41,6 @@ pub fn trials() -> Vec<Trial> {
             Ok(())
         }),
     ]
-}
-
-fn each(count: usize, line: impl Fn(usize) -> String) -> String {
-    (0..count).map(|number| line(number) + "\n").collect()
 }
 
 fn program(items: &str, body: &str) -> Program {

@@ -87,8 +87,7 @@ pub fn trials() -> Vec<Trial> {
     }));
     trials.push(trial("derivatives::growth::calls_with_a_wide_struct", || {
         let source = |count| {
-            let list = |text| (0..count).map(|at| repeated(text, at)).collect::<String>();
-            let (fields, steps) = (list("a#: f32,"), list("STEP x *= s.a#\n"));
+            let (fields, steps) = (list("a#: f32,", count), list("STEP x *= s.a#\n", count));
             format!(
                 "struct Wide {{ {fields} }}
                 fn g(x: f32, p: vec4, s: Wide) -> f32 {{ {steps} return x }}\n"
@@ -98,7 +97,7 @@ pub fn trials() -> Vec<Trial> {
         Ok(())
     }));
     trials.push(trial("derivatives::growth::inlining_that_is_refused", || {
-        let list = |text| (0..130).map(|at| repeated(text, at)).collect::<String>();
+        let list = |text| list(text, 130);
         let (parameters, arguments) = (list("a#: f32,"), list("a#,"));
         let mut source = format!("fn g0({parameters}) -> f32 {{ return {} 1.0 }}\n", list("a# *"));
         for at in 0..20 {
@@ -130,10 +129,14 @@ fn repeated(text: &str, number: usize) -> String {
     text.replace("STEP", "x = sin(x * p.y) * p.z + #.5\n").replace('#', &number.to_string()) + " "
 }
 
+fn list(text: &str, count: usize) -> String {
+    (0..count).map(|at| repeated(text, at)).collect()
+}
+
 fn function(parts: &[&str], count: usize) -> String {
     let mut text = "fn f(p: vec4, k: i32) -> f32 {\nlet x = p.x\n".to_owned();
     for (position, part) in parts.iter().enumerate() {
-        text.extend((0..if position % 2 == 0 { 1 } else { count }).map(|at| repeated(part, at)));
+        text += &list(part, if position % 2 == 0 { 1 } else { count });
     }
     text + "\nreturn x * x\n}\n"
 }
