@@ -228,6 +228,17 @@ impl Program {
         runner.run(&modules, job)
     }
 
+    /// Runs these variants on Vulkan, and then as GLSL. It is for tests too many or too large to run everywhere.
+    pub fn run_briefly(&self, variants: &[Variant], job: &Job) -> Result<Vec<Run>> {
+        let mut runs = Vec::new();
+        for variant in variants {
+            let outputs = self.run(variant, &Runner::VULKAN, job)?;
+            runs.push(Run { name: variant.name.into(), outputs });
+        }
+        runs.extend(self.run_as_glsl(job)?);
+        Ok(runs)
+    }
+
     /// Runs every variant on every runner that it does not skip and that this machine has, and then as GLSL.
     pub fn run_everywhere(&self, job: &Job) -> Result<Vec<Run>> {
         let mut runs = Vec::new();

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 use fgt_core::host::{RustFile, RustOptions, rust_items};
-use fgt_tests::{Job, Module, Program, Random, Result, Runner, Trial, Variant};
+use fgt_tests::{Job, Module, Program, Random, Result, Run, Runner, Trial, Variant};
 use fgt_tests::{f16, khronos, trial, unless_missing};
 
 /// Each scalar: its name here, in GLSL, and the prefix of its vectors in both.
@@ -65,6 +65,8 @@ fn check(layout: &'static str) -> Result {
         program
             .validator_flags
             .extend((layout == "scalar").then(|| "--scalar-block-layout".into()));
+        // OpenGL lacks the narrow types and the scalar layout.
+        program.skip.push("opengl".into());
         let source = fgt_core::Source::text(format!("{number}.fgt"), &program.text);
         let items =
             rust_items(&fgt_core::compile(source, &program.options)?, RustOptions::default());
@@ -81,17 +83,18 @@ fn check(layout: &'static str) -> Result {
         let bytes = bytes.collect::<std::result::Result<Vec<u8>, _>>()?;
         let job = Job::compute(1).output(1, case.leaves.len() * 4);
         let job = if layout == "std140" { job.uniform(0, bytes) } else { job.input(0, bytes) };
-        let mut runs = Vec::new();
-        for variant in [Variant::PLAIN, Variant::OPTIMIZED] {
-            runs.push((variant.name, program.run(&variant, &Runner::VULKAN, &job)?));
-        }
+        let mut runs = program.run_briefly(&[Variant::PLAIN, Variant::OPTIMIZED], &job)?;
         for runner in program.wgpu_runners() {
-            runs.push((runner.name, program.run(&Variant::OPTIMIZED, runner, &job)?));
+            let outputs = program.run(&Variant::OPTIMIZED, runner, &job)?;
+            runs.push(Run { name: runner.name.into(), outputs });
         }
         if let Some(module) = unless_missing(glslang(folder.path(), &case.glsl()))? {
-            runs.push(("glslang", Runner::VULKAN.run(&[module], &job)?));
+            runs.push(Run {
+                name: "glslang".into(),
+                outputs: Runner::VULKAN.run(&[module], &job)?,
+            });
         }
-        for (name, outputs) in runs {
+        for Run { name, outputs } in runs {
             for (found, (place, value)) in outputs.get::<u32>(1).into_iter().zip(&case.leaves) {
                 let source = String::from_utf8_lossy(&program.text);
                 assert_eq!(found, *value, "{name} read {place} wrongly in\n{source}");

@@ -103,15 +103,14 @@ fn output_stays_linear() -> Result {
 }
 
 fn many_jumps_keep_their_values() -> Result {
-    for count in [20, 400] {
-        let job = Job::compute(1).input(0, [9i32]);
-        let outputs =
-            Program::new(many_jumps(count)).run(&Variant::OPTIMIZED, &Runner::VULKAN, &job)?;
-        assert_eq!(outputs.get::<i32>(0), [29]);
-    }
     let job = Job::compute(1).input(0, [9i32]);
-    let outputs = Program::new(many_arms(60)).run(&Variant::OPTIMIZED, &Runner::VULKAN, &job)?;
-    assert_eq!(outputs.get::<i32>(0), [9 + 9 + 59]);
+    for (source, expected) in
+        [(many_jumps(20), 29), (many_jumps(400), 29), (many_arms(60), 9 + 9 + 59)]
+    {
+        for run in Program::new(source).run_briefly(&[Variant::OPTIMIZED], &job)? {
+            assert_eq!(run.outputs.get::<i32>(0), [expected], "{}", run.name);
+        }
+    }
     Ok(())
 }
 

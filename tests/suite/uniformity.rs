@@ -6,9 +6,7 @@
 use std::collections::BTreeSet;
 
 use fgt_core::{Code, Options, Source};
-use fgt_tests::{
-    Job, Module, Place, Program, Random, Result, Runner, Trial, Variant, khronos, trial,
-};
+use fgt_tests::{Job, Module, Place, Program, Random, Result, Trial, Variant, khronos, trial};
 
 pub fn trials() -> Vec<Trial> {
     let kinds = KINDS.iter().map(|kind| {
@@ -423,7 +421,9 @@ fn what_is_proved_holds() -> Result {
             }}",
             helper.replace("outer(", "inner(")
         );
-        let program = Program::new(text.as_str());
+        let mut program = Program::new(text.as_str());
+        // OpenGL refuses the index in a variant that does not prove it.
+        program.skip.push("opengl".into());
         let is_decorated = |variant| -> Result<bool> {
             Ok(khronos::disassemble(&compile(&text, variant)?)?.contains("NonUniform"))
         };
@@ -433,10 +433,12 @@ fn what_is_proved_holds() -> Result {
         let job = Job::compute(1).input(1, [0u32; 4]).input(2, [1u32, 2, 0, 3]);
         let job =
             (0..2).fold(job, |job, element| job.input(Place::Binding(0, 0, element), [0u32; 4]));
-        let outputs = program.run(&Variant::PLAIN, &Runner::VULKAN, &job)?;
-        // An invocation that returned early left its zero.
-        let seen: BTreeSet<u32> = outputs.get::<u32>(1).into_iter().filter(|&it| it != 0).collect();
-        assert!(seen.len() <= 1, "{seen:?} from\n{text}");
+        for run in program.run_briefly(&[Variant::PLAIN], &job)? {
+            // An invocation that returned early left its zero.
+            let seen: BTreeSet<u32> =
+                run.outputs.get::<u32>(1).into_iter().filter(|&it| it != 0).collect();
+            assert!(seen.len() <= 1, "{}: {seen:?} from\n{text}", run.name);
+        }
         proved += 1;
     }
     assert!(proved >= 20, "only {proved} programs had an index that was proved uniform");

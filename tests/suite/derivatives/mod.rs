@@ -5,7 +5,7 @@ mod growth;
 mod programs;
 mod rules;
 
-use fgt_tests::{Job, Program, Random, Result, Runner, Trial, Variant, trial, within};
+use fgt_tests::{Job, Program, Random, Result, Run, Trial, Variant, trial, within};
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = rules::trials();
@@ -90,8 +90,8 @@ fn compare(source: &str, is_second_order: bool, variants: &[Variant]) -> Result 
     let program = Program::new(format!("{source}{HARNESS}{second}}}"));
     let points: Vec<f64> = (1..=32).map(|at| (at as f64 * at as f64 * 0.731).sin() * 1.4).collect();
     let job = Job::compute(1).input(0, points).input(1, vec![0f64; 32 * 8]);
-    for variant in variants {
-        let found = program.run(variant, &Runner::VULKAN, &job)?.get::<f64>(1);
+    for Run { name, outputs } in program.run_briefly(variants, &job)? {
+        let found = outputs.get::<f64>(1);
         for (invocation, row) in found.chunks(8).enumerate() {
             let checks = [
                 ("the value", 1, 0, 1e-12),
@@ -103,11 +103,7 @@ fn compare(source: &str, is_second_order: bool, variants: &[Variant]) -> Result 
             ];
             for (what, ours, expected, within) in checks {
                 if !is_close(row[ours], row[expected], within) {
-                    return Err(format!(
-                        "{}: {what}, invocation {invocation}: {row:?}",
-                        variant.name
-                    )
-                    .into());
+                    return Err(format!("{name}: {what}, invocation {invocation}: {row:?}").into());
                 }
             }
         }

@@ -3,7 +3,7 @@
 
 use std::array::from_fn;
 
-use fgt_tests::{Job, Program, Result, Runner, Trial, Variant, trial};
+use fgt_tests::{Job, Program, Result, Trial, Variant, trial};
 
 use super::is_close;
 
@@ -232,18 +232,28 @@ fn check(cases: &[Case], scalar: &str, prefix: &str, within: f64) -> Result {
     }
     let mut program = Program::new(text);
     program.options.deny_warnings = false;
+    program.skip.extend((scalar == "f16").then(|| "opengl".into()));
     let job = Job::compute(1).input(0, point().to_vec()).output(1, cases.len() * 16 * 24);
-    let found = program.run(&Variant::OPTIMIZED, &Runner::VULKAN, &job)?.get::<f64>(1);
     let mut faults = Vec::new();
-    for (position, row) in found.chunks(3).enumerate() {
-        let (Case { name, reference, .. }, axis) = (&cases[position / 16], position % 16);
-        let first = difference(reference, &point(), axis, 1e-6);
-        let second = difference(&|p| difference(reference, p, 0, 1e-4), &point(), axis, 1e-4);
-        if !is_close(row[0], first, within)
-            || !is_close(row[1], first, within)
-            || scalar == "f32" && !is_close(row[2], second, within)
-        {
-            faults.push(format!("{name}, axis {axis}: {row:?}, not {first} and {second}"));
+    for run in program.run_briefly(&[Variant::OPTIMIZED], &job)? {
+        for (position, row) in run.outputs.get::<f64>(1).chunks(3).enumerate() {
+            let (Case { name, reference, .. }, axis) = (&cases[position / 16], position % 16);
+            // Mesa 22's GLSL compiler takes `ldexp` of a zero double for a power of two.
+            let uses_ldexp = name.starts_with("ldexp") || name.starts_with("frexp");
+            if uses_ldexp && scalar == "f64" && run.name.contains("glsl-opengl") {
+                continue;
+            }
+            let first = difference(reference, &point(), axis, 1e-6);
+            let second = difference(&|p| difference(reference, p, 0, 1e-4), &point(), axis, 1e-4);
+            if !is_close(row[0], first, within)
+                || !is_close(row[1], first, within)
+                || scalar == "f32" && !is_close(row[2], second, within)
+            {
+                faults.push(format!(
+                    "{}: {name}, axis {axis}: {row:?}, not {first} and {second}",
+                    run.name
+                ));
+            }
         }
     }
     if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
